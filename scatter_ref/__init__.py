@@ -1,0 +1,10 @@
+"""The scatter ops of six array frameworks, as a reference implementation that draws itself."""
+
+from . import jax, numpy, onnx, paddle, tf, torch
+from .core.options import options
+from .core.rules import ScatterError
+from .explanation import explain
+
+__version__ = "0.1.0"
+
+__all__ = ["ScatterError", "explain", "jax", "numpy", "onnx", "options", "paddle", "tf", "torch"]

@@ -1,0 +1,5 @@
+"""Run a plan, with NumPy on the CPU or with CuPy on a GPU."""
+
+from .engine import execute, place
+
+__all__ = ["execute", "place"]

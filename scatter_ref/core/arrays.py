@@ -1,0 +1,149 @@
+"""Turn what the caller passed into named NumPy or CuPy arrays."""
+
+import sys
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+
+from .rules import Fault, Refusal, rule
+
+# CuPy arrays travel under this type too.
+Array: TypeAlias = npt.NDArray[Any]
+# A list, a scalar, a NumPy or CuPy array, or a framework's tensor.
+ArrayLike: TypeAlias = Any
+DType: TypeAlias = np.dtype[Any]
+Shape: TypeAlias = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Arg:
+    """An array under the name that the framework gives it."""
+
+    name: str
+    array: Array
+
+    @property
+    def shape(self) -> Shape:
+        return self.array.shape
+
+    @property
+    def ndim(self) -> int:
+        return self.array.ndim
+
+    @property
+    def size(self) -> int:
+        return self.array.size
+
+    @property
+    def dtype(self) -> DType:
+        return self.array.dtype
+
+
+@dataclass(frozen=True)
+class Framework:
+    """A framework's name, its word for an axis, and the dtypes it gives to Python numbers."""
+
+    name: str
+    title: str
+    axis_word: str = "axis"
+    integer: str = "int64"
+    floating: str = "float32"
+    complex: str = "complex64"
+
+    def read(self, name: str, value: ArrayLike) -> Arg:
+        """Read a target, or any other array whose dtype does not depend on another's."""
+        array = as_array(name, value)
+        if not is_literal(value):
+            return Arg(name, array)
+        default = {"i": self.integer, "f": self.floating, "c": self.complex}.get(array.dtype.kind)
+        return Arg(name, array if default is None else _cast_if_lossless(array, np.dtype(default)))
+
+    def read_updates(self, name: str, value: ArrayLike, dtype: DType) -> Arg:
+        """Read updates. Python numbers take the target's `dtype` when nothing is lost."""
+        if is_literal(value):
+            array = _cast_if_lossless(as_array(name, value), dtype)
+            if array.dtype == dtype:
+                return Arg(name, array)
+        return self.read(name, value)
+
+
+def read_index(name: str, value: ArrayLike) -> Arg:
+    array = as_array(name, value)
+    if is_literal(value) and (array.size == 0 or array.dtype.kind == "i"):
+        array = array.astype(np.int64)
+    return Arg(name, array)
+
+
+def is_literal(value: object) -> bool:
+    """Say whether `value` is Python numbers, which have no dtype of their own."""
+    return not hasattr(value, "dtype")
+
+
+def kind(dtype: DType) -> str:
+    """Like `dtype.kind`, but bfloat16 is a float."""
+    return "f" if dtype.name == "bfloat16" else dtype.kind
+
+
+def on_device(array: object) -> bool:
+    cupy = sys.modules.get("cupy")
+    return cupy is not None and isinstance(array, cupy.ndarray)
+
+
+def namespace(array: Array) -> Any:
+    """The module, NumPy or CuPy, that owns `array`."""
+    return sys.modules["cupy"] if on_device(array) else np
+
+
+def to_host(array: Array) -> Array:
+    return namespace(array).asnumpy(array) if on_device(array) else array
+
+
+@rule("numeric-array", "An array is a rectangular block of booleans or numbers.")
+def numeric_array(name: str, array: Array) -> Fault | None:
+    if kind(array.dtype) in "biufc":
+        return None
+    return Fault(name, f"{name} holds {array.dtype} values, not booleans or numbers of at most 64 bits")
+
+
+def as_array(name: str, value: ArrayLike) -> Array:
+    if on_device(value):
+        return value
+    try:
+        array = np.asarray(value.detach() if hasattr(value, "detach") else value)
+    except (ValueError, TypeError, RuntimeError) as error:
+        ragged = isinstance(value, list | tuple)
+        cause = "has rows of different lengths" if ragged else f"cannot be read as an array ({error})"
+        raise Refusal(numeric_array, Fault(name, f"{name} {cause}")) from None
+    numeric_array(name, array)
+    return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder())
+
+
+@rule("writable-target", "`{target}` is an array that can be written in place.")
+def writable_target(name: str, value: ArrayLike) -> Fault | None:
+    if not isinstance(value, np.ndarray) and not on_device(value):
+        first, second = as_array(name, value), as_array(name, value)
+        if is_literal(value) or (first.size and not np.may_share_memory(first, second)):
+            detail = f"{name} is a {type(value).__name__}, which cannot be written in place"
+            return Fault(name, detail, mend="Pass a NumPy or CuPy array.")
+    array = as_array(name, value)
+    if not on_device(array) and not array.flags.writeable:
+        return Fault(name, f"{name} is read-only", mend="Pass a copy.")
+    if array.size and any(step == 0 and n > 1 for step, n in zip(array.strides, array.shape, strict=True)):
+        return Fault(name, f"{name} is a broadcast view, whose cells share memory", mend="Pass a copy.")
+    return None
+
+
+def _cast_if_lossless(array: Array, dtype: DType) -> Array:
+    """Cast Python numbers. Rounding a float to another float's precision does not count as a loss."""
+    if array.dtype.kind == "c" and kind(dtype) != "c":
+        return array
+    with np.errstate(all="ignore"):
+        cast = array.astype(dtype)
+        if array.dtype.kind in "fc" and kind(dtype) in "fc":
+            kept = np.isfinite(cast) == np.isfinite(array)
+        else:
+            back = (cast.real if kind(dtype) == "c" else cast).astype(array.dtype)
+            kept = (back == array) & ((cast.real < 0) == (array < 0))
+    return cast if np.all(kept) else array

@@ -1,0 +1,78 @@
+"""The one form that every op is translated into."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from .addressing import Address, Operand
+from .arrays import Arg, Array, DType, Shape
+from .reductions import ASSIGN, Reduction
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Write `updates` into `target` at `address`. With no updates it is a gather, which reads there.
+
+    implicit_target
+        The op made the target itself, as `tf.scatter_nd` makes zeros. Its name says what it holds.
+    scale
+        A 0-d factor for every update, such as `alpha`.
+    work_dtype
+        The whole target is converted to this first. By default it is the result's dtype.
+    step_dtype
+        Updates are converted to this, and each step is computed in it and converted back to the working
+        dtype, as `np.add.at` does with mixed dtypes. By default it is the working dtype.
+    result_dtype
+        By default the target's.
+    gather_shape
+        The shape of a gather's result, where it is a reshape of the update space.
+    """
+
+    target: Arg
+    address: Address
+    updates: Operand | None = None
+    reduction: Reduction = ASSIGN
+    implicit_target: bool = False
+    scale: Arg | None = None
+    work_dtype: DType | None = None
+    step_dtype: DType | None = None
+    result_dtype: DType | None = None
+    gather_shape: Shape | None = None
+
+    @property
+    def is_gather(self) -> bool:
+        return self.updates is None
+
+    @property
+    def result_shape(self) -> Shape:
+        if not self.is_gather:
+            return self.target.shape
+        return self.address.shape if self.gather_shape is None else self.gather_shape
+
+    @property
+    def dtypes(self) -> tuple[DType, DType, DType]:
+        """The step, working and result dtypes, with the defaults filled in."""
+        result = self.target.dtype if self.result_dtype is None else self.result_dtype
+        work = result if self.work_dtype is None else self.work_dtype
+        return (work if self.step_dtype is None else self.step_dtype), work, result
+
+    def inputs(self) -> Iterator[Array]:
+        """Every array that is read, other than the target."""
+        yield from (index.array for _, _, index in self.address.indexed())
+        yield from (part.array for part in (self.updates, self.scale) if part is not None)
+
+    def map_arrays(self, function: Callable[[Array], Array]) -> "Plan":
+        """The same plan with `function` applied, once, to each of its arrays."""
+        done: dict[int, Array] = {}
+
+        def once(array: Array) -> Array:
+            if id(array) not in done:
+                done[id(array)] = function(array)
+            return done[id(array)]
+
+        return replace(
+            self,
+            target=Arg(self.target.name, once(self.target.array)),
+            address=self.address.map_arrays(once),
+            updates=self.updates and self.updates.map_arrays(once),
+            scale=self.scale and Arg(self.scale.name, once(self.scale.array)),
+        )

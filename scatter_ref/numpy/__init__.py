@@ -1,0 +1,1 @@
+"""The scatter ops of numpy."""

@@ -1,0 +1,5 @@
+"""Paddle's scatter and gather ops."""
+
+from ._rows import scatter
+
+__all__ = ["scatter"]

@@ -1,0 +1,84 @@
+"""What must hold for every op in the catalog."""
+
+import copy
+import doctest
+import functools
+import zlib
+
+import numpy as np
+import pytest
+
+import scatter_ref as sr
+from scatter_ref.calltext import parse
+from scatter_ref.catalog import OPS
+from scatter_ref.explanation import Explanation
+from scatter_ref.samples import sample
+
+each_op = pytest.mark.parametrize("op", OPS.values(), ids=OPS)
+
+
+def assert_identical(got, want, context):
+    assert (got.shape, got.dtype) == (want.shape, want.dtype), context
+    assert repr(got.tolist()) == repr(want.tolist()), context
+
+
+@each_op
+def test_name_is_the_attribute_path(op):
+    assert functools.reduce(getattr, op.name.split("."), sr).__wrapped__ is op.lowering
+
+
+@each_op
+def test_each_rule_is_broken_by_its_example(op):
+    assert len({rule.id for rule in op.entry.rules}) == len(op.entry.rules) > 0
+    for rule, text in op.entry.rules.items():
+        (call,) = parse(op.text(text))
+        error = Explanation(call).error
+        assert error is not None, text
+        assert (error.op, error.rule) == (op.name, rule.id)
+        assert op.sentence(rule).replace("`", "") in str(error)
+
+
+@each_op
+def test_docstring_has_examples_that_hold(op):
+    test = doctest.DocTestParser().get_doctest(op.doc, {"sr": sr, "np": np}, op.name, None, 0)
+    failed, attempted = doctest.DocTestRunner().run(test)
+    assert attempted and not failed
+
+
+@each_op
+def test_legend_shows_this_op(op):
+    calls = parse(op.text(op.entry.legend))
+    assert {call.op for call in calls} == {op.name}
+    assert all(Explanation(call).error is None for call in calls)
+
+
+@each_op
+def test_counterpart_tells_overwrite_from_accumulate(op):
+    plan = Explanation(parse(op.text(op.entry.legend))[0])._plan
+    if plan.is_gather or plan.address.style in ("view", "mask") or op.name == "onnx.TensorScatter":
+        assert op.entry.counterpart is None
+        return
+    calls = parse(op.text(op.entry.counterpart))
+    overwrite, accumulate = map(Explanation, calls)
+    assert op.name in {call.op for call in calls}
+    assert overwrite._plan.reduction.overwrites
+    assert not accumulate._plan.reduction.overwrites
+    assert overwrite._trace.counts.max() > 1 and overwrite._trace.counts.min() == 0
+    assert np.array_equal(overwrite._trace.counts, accumulate._trace.counts)
+    assert not np.array_equal(overwrite.result, accumulate.result)
+
+
+@each_op
+@pytest.mark.parametrize("edges", [False, True])
+def test_op_equals_its_plain_loop(op, edges):
+    rng = np.random.default_rng(zlib.crc32(op.name.encode()))
+    for _ in range(60):
+        call = sample(op.name, rng, edges)
+        untouched = repr(call)
+        with np.errstate(all="ignore"):
+            want = np.asarray(op.entry.loop(*call.args, **call.kwargs))
+        assert_identical(Explanation(call).result, want, call)
+        assert repr(call) == untouched
+        args = copy.deepcopy(call.args)
+        returned = op.run(args, call.kwargs)
+        assert_identical(args[0] if op.in_place else returned, want, call)
