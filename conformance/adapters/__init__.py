@@ -1,0 +1,3 @@
+"""One module for each framework. `run(call)` makes the call for real, and `VERSION` names the release."""
+
+FRAMEWORKS = ("torch", "paddle", "tf", "onnx", "jax", "numpy")

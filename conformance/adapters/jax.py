@@ -1,0 +1,31 @@
+from operator import attrgetter
+from typing import Any
+
+import jax
+import numpy as np
+
+from scatter_ref.core.arrays import Array
+from scatter_ref.core.call import Call
+
+from ..calls import map_arrays, named
+
+VERSION = f"JAX {jax.__version__}"
+
+jax.config.update("jax_enable_x64", True)
+
+
+def _native(value: Any) -> Any:
+    numbers = jax.lax.ScatterDimensionNumbers
+    if type(value).__name__ == numbers.__name__:
+        return numbers(*(getattr(value, field) for field in numbers._fields))
+    return value
+
+
+def run(call: Call) -> Array:
+    call, name = map_arrays(call, jax.device_put), call.op.removeprefix("jax.")
+    if name.startswith("at."):
+        arguments = named(call)
+        target, index, values = (arguments.pop(first) for first in list(arguments)[:3])
+        return np.asarray(getattr(target.at[index], name.removeprefix("at."))(values, **arguments))
+    kwargs = {keyword: _native(value) for keyword, value in call.kwargs.items()}
+    return np.asarray(attrgetter(name)(jax)(*map(_native, call.args), **kwargs))

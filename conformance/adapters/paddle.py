@@ -1,0 +1,27 @@
+from typing import Any
+
+import numpy as np
+import paddle
+
+from scatter_ref.core.arrays import Array
+from scatter_ref.core.call import Call
+
+from ..calls import map_arrays
+
+VERSION = f"Paddle {paddle.__version__}"
+
+
+def to_tensor(array: Array) -> Any:
+    # Paddle carries bfloat16 through NumPy as uint16.
+    if array.dtype == np.uint16:
+        raise TypeError("Paddle would read uint16 as bfloat16")
+    return paddle.to_tensor(array.view(np.uint16) if array.dtype.name == "bfloat16" else array)
+
+
+def to_array(tensor: Any) -> Array:
+    return tensor.numpy().view("bfloat16") if tensor.dtype == paddle.bfloat16 else tensor.numpy()
+
+
+def run(call: Call) -> Array:
+    call = map_arrays(call, to_tensor)
+    return to_array(getattr(paddle, call.op.removeprefix("paddle."))(*call.args, **call.kwargs))

@@ -1,0 +1,28 @@
+from typing import Any
+
+import numpy as np
+import torch
+
+from scatter_ref.core.arrays import Array
+from scatter_ref.core.call import Call
+
+from ..calls import map_arrays
+
+VERSION = f"PyTorch {torch.__version__.partition('+')[0]}"
+
+
+def to_tensor(array: Array) -> Any:
+    # torch.tensor gives even an empty array fresh strides; from_numpy would keep NumPy's zeros.
+    if array.dtype.name == "bfloat16":
+        return torch.tensor(array.astype(np.float32)).bfloat16()
+    return torch.tensor(array.copy()).clone(memory_format=torch.contiguous_format)
+
+
+def to_array(tensor: Any) -> Array:
+    return tensor.float().numpy().astype("bfloat16") if tensor.dtype == torch.bfloat16 else tensor.numpy()
+
+
+def run(call: Call) -> Array:
+    call = map_arrays(call, to_tensor)
+    target, *args = call.args or [call.kwargs.pop("input")]
+    return to_array(getattr(target, call.op.removeprefix("torch."))(*args, **call.kwargs))

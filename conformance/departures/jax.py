@@ -1,0 +1,3 @@
+from .model import Departure
+
+DEPARTURES: list[Departure] = []

@@ -1,0 +1,119 @@
+"""What a known departure is, and what it takes for one to excuse a mismatch."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from scatter_ref.catalog import OPS
+from scatter_ref.core.arrays import Array, kind
+from scatter_ref.core.call import Call
+
+from ..answers import Answer, Died, Refused, agreement, reference
+from ..calls import changed, from_text, map_arrays, named
+
+Ask = Callable[[Call], Answer]
+
+
+class Case:
+    """A call with both answers. The framework is asked only when `theirs` is first read."""
+
+    def __init__(self, call: Call, ask: Ask) -> None:
+        self.call, self.ask = call, ask
+        self.ours = reference(call)
+
+    @cached_property
+    def theirs(self) -> Answer:
+        return self.ask(self.call)
+
+    @cached_property
+    def agreement(self) -> str | None:
+        return agreement(self.call, self.ours, self.theirs)
+
+    @cached_property
+    def arguments(self) -> dict[str, Any]:
+        return named(self.call, defaults=True)
+
+    def __getitem__(self, name: str) -> Any:
+        return self.arguments.get(name)
+
+    def but(self, **changes: Any) -> Call:
+        return changed(self.call, **changes)
+
+    @property
+    def accepted(self) -> bool:
+        return not isinstance(self.ours, Refused)
+
+    def breaks(self, *rules: str) -> bool:
+        """Whether the reference refuses the call under one of these rules."""
+        return isinstance(self.ours, Refused) and self.ours.cause in rules
+
+    def raises(self, *causes: str) -> bool:
+        """Whether the framework raises one of these exceptions, or dies of one of these signals."""
+        return isinstance(self.theirs, Refused | Died) and self.theirs.cause in causes
+
+
+@dataclass(frozen=True, kw_only=True)
+class Departure:
+    """A kind of call on which the reference does not follow the framework, on purpose.
+
+    applies
+        The predicate. It states the condition in terms of the arguments, as narrowly as it can.
+    example
+        Call text for one call on which the two differ.
+    twin
+        Rewrites the call into one that means the same and that the framework gets right. The reference's
+        answer must agree with the framework's answer to that. Without a twin, a result must agree with the
+        op's plain loop. Either way, a departure cannot excuse a wrong result of ours.
+    corrupts
+        The framework writes outside its arrays, so a run does not send it such calls.
+    """
+
+    id: str
+    ops: tuple[str, ...]
+    reason: str
+    example: str
+    applies: Callable[[Case], object]
+    twin: Callable[[Case], Call] | None = None
+    corrupts: bool = False
+
+    @property
+    def call(self) -> Call:
+        return from_text(self.example)
+
+    def covers(self, case: Case) -> bool:
+        return any(fnmatchcase(case.call.op, op) for op in self.ops) and bool(self.applies(case))
+
+    def excuses(self, case: Case) -> bool:
+        if not self.covers(case):
+            return False
+        if self.twin is not None:
+            return _agrees_with_twin(case, case.ask(self.twin(case)))
+        if isinstance(case.ours, Refused):
+            return True
+        call = map_arrays(case.call, np.copy)
+        with np.errstate(all="ignore"):
+            looped = OPS[call.op].entry.loop(*call.args, **call.kwargs)
+        return agreement(case.call, case.ours, np.asarray(looped)) == "equal"
+
+
+def _agrees_with_twin(case: Case, answer: Answer) -> bool:
+    ours = case.ours
+    if isinstance(ours, np.ndarray) and isinstance(answer, np.ndarray) and ours.dtype != answer.dtype:
+        return _rounds_to(answer, ours)
+    return agreement(case.call, ours, answer) is not None
+
+
+def _rounds_to(wide: Array, narrow: Array) -> bool:
+    """Whether a result computed in a wider dtype is `narrow`, but for the rounding of a few steps."""
+    if wide.shape != narrow.shape:
+        return False
+    with np.errstate(all="ignore"):
+        cast = wide.astype(narrow.dtype)
+        if kind(narrow.dtype) != "f":
+            return np.array_equal(cast, narrow, equal_nan=narrow.dtype.kind == "c")
+        step = 2.0 ** -(7 if narrow.dtype.name == "bfloat16" else np.finfo(narrow.dtype).nmant)
+        return np.allclose(narrow.astype(float), cast.astype(float), 8 * step, 64 * step, equal_nan=True)
