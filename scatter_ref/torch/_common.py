@@ -1,0 +1,86 @@
+"""What all of torch's ops share: dtypes, numbers, reductions and the in-place forms."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any, ParamSpec
+
+import numpy as np
+
+from ..catalog import find, op
+from ..core.arrays import Arg, ArrayLike, DType, Framework, kind
+from ..core.plan import Plan
+from ..core.reductions import Kind, Reduction
+from ..core.rules import Fault, rule
+from ..core.torch_style import flag_argument, read_number
+
+P = ParamSpec("P")
+
+TORCH = Framework("torch", "PyTorch", axis_word="dim")
+
+_KINDS: dict[str, Kind] = {"sum": "add", "prod": "mul", "amax": "max", "amin": "min", "mean": "mean"}
+
+
+@rule("target-dtype", "`{target}` is not uint16, uint32 or uint64.")
+def has_kernel(target: Arg) -> Fault | None:
+    if target.dtype.kind != "u" or target.dtype.itemsize == 1:
+        return None
+    detail = f"{target.name} is {target.dtype}, for which torch has no kernel"
+    return Fault(target.name, detail, mend="Cast it to a signed dtype.")
+
+
+@rule(
+    "number-fits",
+    "A number is within the range of `{target}`'s dtype. For an integer dtype its fraction is dropped.",
+)
+def number_fits(name: str, number: Any, dtype: DType) -> Fault | None:
+    if dtype.kind == "b":
+        return None
+    if dtype.kind in "iu":
+        info = np.iinfo(dtype)
+        # torch lets a negative whole number wrap into an unsigned dtype.
+        least = -info.max if dtype.kind == "u" and isinstance(number, int) else info.min
+        fits = least <= number.real <= info.max
+    else:
+        zero = np.zeros((), dtype).real
+        most = float(np.nextafter(np.full_like(zero, np.inf), zero))
+        fits = not any(most < abs(part) < math.inf for part in (number.real, number.imag))
+    if fits and (number.imag == 0 or dtype.kind == "c"):
+        return None
+    return Fault(name, f"{name} is {number}, which {dtype} cannot hold")
+
+
+def read_scalar(name: str, value: ArrayLike, dtype: DType) -> Arg:
+    """Convert a number to the target's dtype, which torch does before any arithmetic."""
+    number = read_number(name, value)
+    number_fits(name, number, dtype)
+    if kind(dtype) in "iuf":
+        number = float(number.real) if kind(dtype) == "f" else int(number.real)
+    return Arg(name, np.asarray(number).astype(dtype))
+
+
+@rule("reducible-dtype", "A mean is not of booleans, and a minimum or maximum is not of complex numbers.")
+def reducible_dtype(target: Arg, reduce: Kind) -> Fault | None:
+    if (target.dtype.kind, reduce) not in (("b", "mean"), ("c", "min"), ("c", "max")):
+        return None
+    return Fault(target.name, f"{target.name} is {target.dtype}, which has no {reduce}")
+
+
+def read_reduction(target: Arg, reduce: str, include_self: bool, widen_half: bool) -> Reduction:
+    flag_argument("include_self", include_self)
+    how = _KINDS[{"max": "amax", "min": "amin"}.get(reduce, reduce)]
+    reducible_dtype(target, how)
+    return Reduction(how, old="combine" if include_self else "ignore", widen_half=widen_half)
+
+
+def in_place(function: Callable[P, Any], doc: str) -> Callable[P, Any]:
+    """Declare the form of an op whose name ends in an underscore."""
+    base = find(function)
+
+    @functools.wraps(base.lowering)
+    def lowering(*args: Any, **kwargs: Any) -> Plan:
+        return base.lowering(*args, **kwargs)
+
+    lowering.__name__ = lowering.__qualname__ = f"{function.__name__}_"
+    lowering.__doc__ = doc
+    return op(f"{base.name}_", base.entry.but(writes="in place"))(lowering)

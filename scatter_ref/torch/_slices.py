@@ -1,0 +1,300 @@
+"""Ops whose 1-D index picks whole slices across one axis."""
+
+import math
+
+from ..catalog import Entry, Names, op
+from ..core.addressing import Address, aligned, by_slice
+from ..core.arrays import Arg, ArrayLike, read_index
+from ..core.bounds import DROP, STRICT, WRAP, Bounds
+from ..core.checks import (
+    axis_in_range,
+    choice_rule,
+    dtype_rule,
+    index_int32_or_int64,
+    read_axis,
+    same_dtype,
+    shape_fault,
+)
+from ..core.plan import Plan
+from ..core.reductions import ADD, ASSIGN, Reduction
+from ..core.rules import Fault, Rule, rule
+from ..core.torch_style import flag_argument, read_number, single_number
+from ..loops import torch as loops
+from ._common import TORCH, has_kernel, in_place, number_fits, read_reduction, read_scalar, reducible_dtype
+
+index_int64 = dtype_rule("index-dtype", "index", "int64")
+known_reduce = choice_rule("reduce", "prod", "mean", "amax", "amin")
+
+
+@rule("index-is-vector", "`{index}` is 1-D or 0-d.")
+def index_is_vector(index: Arg) -> Fault | None:
+    if index.ndim <= 1:
+        return None
+    mend = "Flatten it, or address single elements with torch.scatter."
+    return Fault(index.name, f"{index.name} has shape {index.shape}", mend=mend)
+
+
+@rule("source-shape", "`{updates}` has the shape of `{target}`, but one slice on `{axis}` for each index.")
+def source_shape(source: Arg, address: Address, target: Arg, copies: bool) -> Fault | None:
+    if copies and (source.shape or (1,)) == address.shape:
+        return None
+    if target.ndim == 0 and not copies and address.size != 1:
+        return Fault("index", f"index has {address.size} entries, but a 0-d {target.name} takes one")
+    return shape_fault(source, address.shape if target.ndim or copies else ())
+
+
+@rule("real-value", "`value` is complex only if `{target}` is.")
+def real_value(value: object, target: Arg) -> Fault | None:
+    if not isinstance(value, complex) or target.dtype.kind == "c":
+        return None
+    return Fault("value", f"value is {value}, but {target.name} is {target.dtype}")
+
+
+def _address(
+    target: Arg,
+    dim: int,
+    index: ArrayLike,
+    index_dtype: Rule[[Arg]],
+    bounds: Bounds,
+    always_checks: bool = False,
+) -> Address:
+    shape, where = target.shape or (1,), read_index("index", index)
+    axis = read_axis("dim", dim, len(shape))
+    has_kernel(target)
+    index_dtype(where)
+    index_is_vector(where)
+    # torch checks an index as it writes the slice, so never where slices are empty.
+    if shape[axis] and not math.prod(shape) and not always_checks:
+        bounds = DROP
+    return by_slice(shape, axis, Arg(where.name, where.array.reshape(-1)), bounds)
+
+
+def _plan(
+    target: Arg, address: Address, source: ArrayLike, reduction: Reduction, scale: Arg | None = None
+) -> Plan:
+    values = TORCH.read_updates("source", source, target.dtype)
+    same_dtype(values, target)
+    source_shape(values, address, target, copies=reduction.overwrites)
+    return Plan(target, address, aligned(values, address.shape), reduction, scale=scale)
+
+
+def _index_rules(index_dtype: Rule[[Arg]], bounds: Bounds, rest: str) -> dict[Rule[...], str]:
+    """The rules on `input`, `dim` and `index`, broken by calls whose other arguments are `rest`."""
+    return {
+        axis_in_range: f"OP([10, 20], 1, [0], {rest})",
+        has_kernel: f'OP(array([10, 20], dtype="uint32"), 0, [0], {rest})',
+        index_dtype: f"OP([10, 20], 0, [0.5], {rest})",
+        index_is_vector: f"OP([10, 20], 0, [[0]], {rest})",
+        bounds.rule: f"OP([10, 20], 0, [{2 if bounds.wrap else -1}], {rest})",
+    }
+
+
+def _source_rules(index_dtype: Rule[[Arg]], rest: str = "") -> dict[Rule[...], str]:
+    return _index_rules(index_dtype, STRICT, f"[1]{rest}") | {
+        same_dtype: f"OP([10, 20], 0, [0], [1.5]{rest})",
+        source_shape: f"OP([10, 20], 0, [0], [1, 2]{rest})",
+    }
+
+
+_COUNTERPART = """
+    input = [10, 20, 30, 40, 50]
+    index = [3, 1, 0, 1]
+    source = [2, 7, 5, 4]
+"""
+
+INDEX_ADD = Entry(
+    framework=TORCH,
+    names=Names("input", "index", "source", "dim"),
+    loop=loops.index_add,
+    rules=_source_rules(index_int32_or_int64)
+    | {
+        single_number: "OP([10, 20], 0, [0], [1], alpha=[2])",
+        number_fits: 'OP(array([10, 20], dtype="uint8"), 0, [0], [1], alpha=300)',
+    },
+    legend="""
+        input = [[10, 11], [20, 21], [30, 31], [40, 41]]
+        OP(input, 0, [2, 0, 2], [[1, 2], [3, 4], [5, 6]])
+    """,
+    counterpart=_COUNTERPART
+    + "    torch.index_copy(input, 0, index, source)\n    OP(input, 0, index, source)",
+    half_precision="round each step",
+)
+
+
+@op("torch.index_add", INDEX_ADD)
+def index_add(input: ArrayLike, dim: int, index: ArrayLike, source: ArrayLike, *, alpha: complex = 1) -> Plan:
+    """Add slice `i` of `source`, times `alpha`, to slice `index[i]` of `input`.
+
+    >>> sr.torch.index_add([[10, 11], [20, 21]], 0, [1, 1], [[1, 2], [3, 4]])
+    array([[10, 11],
+           [24, 27]])
+    >>> sr.torch.index_add([10, 20, 30], 0, [2, 0], [1, 2], alpha=-1)
+    array([ 8, 20, 29])
+    """
+    target = TORCH.read("input", input)
+    address = _address(target, dim, index, index_int32_or_int64, STRICT)
+    factor = read_scalar("alpha", alpha, target.dtype)
+    return _plan(target, address, source, ADD, None if factor.array == 1 else factor)
+
+
+index_add_ = in_place(
+    index_add,
+    """Like `torch.index_add`, but write into `input` and return it.
+
+    >>> x = np.array([10, 20, 30])
+    >>> sr.torch.index_add_(x, 0, [2, 0, 2], [1, 2, 3]) is x
+    True
+    >>> x
+    array([12, 20, 34])
+    """,
+)
+
+INDEX_COPY = Entry(
+    framework=TORCH,
+    names=INDEX_ADD.names,
+    loop=loops.index_copy,
+    rules=_source_rules(index_int64),
+    legend=INDEX_ADD.legend,
+    counterpart=_COUNTERPART
+    + "    OP(input, 0, index, source)\n    torch.index_add(input, 0, index, source)",
+)
+
+
+@op("torch.index_copy", INDEX_COPY)
+def index_copy(input: ArrayLike, dim: int, index: ArrayLike, source: ArrayLike) -> Plan:
+    """Copy slice `i` of `source` to slice `index[i]` of `input`.
+
+    >>> sr.torch.index_copy([[10, 11, 12], [20, 21, 22]], 1, [2, 0], [[1, 2], [3, 4]])
+    array([[ 2, 11,  1],
+           [ 4, 21,  3]])
+    """
+    target = TORCH.read("input", input)
+    return _plan(target, _address(target, dim, index, index_int64, STRICT), source, ASSIGN)
+
+
+index_copy_ = in_place(
+    index_copy,
+    """Like `torch.index_copy`, but write into `input` and return it.
+
+    >>> x = np.array([10, 20, 30])
+    >>> sr.torch.index_copy_(x, 0, [2, 0], [1, 2]) is x
+    True
+    >>> x
+    array([ 2, 20,  1])
+    """,
+)
+
+INDEX_FILL = Entry(
+    framework=TORCH,
+    names=Names("input", "index", "value", "dim"),
+    loop=loops.index_fill,
+    rules=_index_rules(index_int64, WRAP, "1")
+    | {
+        single_number: "OP([10, 20], 0, [0], [1])",
+        real_value: "OP([10, 20], 0, [0], 1j)",
+        number_fits: 'OP(array([10, 20], dtype="uint8"), 0, [0], 300)',
+    },
+    legend="""
+        input = [[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]]
+        OP(input, 1, [2, 0], 7)
+    """,
+    counterpart="""
+        input = [10, 20, 30, 40, 50]
+        index = [3, 1, 0, 1]
+        OP(input, 0, index, 7)
+        torch.scatter(input, 0, index, 7, reduce="add")
+    """,
+)
+
+
+@op("torch.index_fill", INDEX_FILL)
+def index_fill(input: ArrayLike, dim: int, index: ArrayLike, value: ArrayLike) -> Plan:
+    """Fill the indexed slices of `input` with one number.
+
+    >>> sr.torch.index_fill([[10, 11, 12], [20, 21, 22]], 1, [0, -1], 7)
+    array([[ 7, 11,  7],
+           [ 7, 21,  7]])
+    """
+    target = TORCH.read("input", input)
+    address = _address(target, dim, index, index_int64, WRAP)
+    number = read_number("value", value)
+    real_value(number, target)
+    return Plan(target, address, aligned(read_scalar("value", number, target.dtype), address.shape))
+
+
+index_fill_ = in_place(
+    index_fill,
+    """Like `torch.index_fill`, but write into `input` and return it.
+
+    >>> x = np.array([10, 20, 30])
+    >>> sr.torch.index_fill_(x, 0, [2, 0], 7) is x
+    True
+    >>> x
+    array([ 7, 20,  7])
+    """,
+)
+
+
+@rule("real-vector", "A 1-D or 0-d `{target}` is neither boolean nor complex.")
+def real_vector(target: Arg) -> Fault | None:
+    if target.ndim > 1 or target.dtype.kind not in "bc":
+        return None
+    detail = f"{target.name} is {target.dtype} and has rank {target.ndim}"
+    return Fault(target.name, detail, mend="Use torch.scatter_reduce.")
+
+
+INDEX_REDUCE = Entry(
+    framework=TORCH,
+    names=INDEX_ADD.names,
+    loop=loops.index_reduce,
+    rules=_source_rules(index_int32_or_int64, ', "prod"')
+    | {
+        known_reduce: 'OP([10, 20], 0, [0], [1], "sum")',
+        flag_argument: 'OP([10, 20], 0, [0], [1], "prod", include_self=0)',
+        reducible_dtype: 'OP([[True, False]], 0, [0], [[True, True]], "mean")',
+        real_vector: 'OP([True, False], 0, [0], [True], "prod")',
+    },
+    legend="""
+        input = [[10, 11], [20, 21], [30, 31], [40, 41]]
+        source = [[1, 2], [4, 7], [5, 6]]
+        OP(input, 0, [2, 0, 2], source, "mean", include_self=True)
+        OP(input, 0, [2, 0, 2], source, "mean", include_self=False)
+    """,
+    counterpart=_COUNTERPART
+    + '    torch.index_copy(input, 0, index, source)\n    OP(input, 0, index, source, "prod")',
+    modes={"reduce": ("prod", "mean", "amax", "amin"), "include_self": (True, False)},
+    half_precision="round each step",
+)
+
+
+@op("torch.index_reduce", INDEX_REDUCE)
+def index_reduce(
+    input: ArrayLike, dim: int, index: ArrayLike, source: ArrayLike, reduce: str, *, include_self: bool = True
+) -> Plan:
+    """Reduce the slices of `source` that `index` sends to each slice, with or without its old value.
+
+    For a sum, use `torch.index_add`. A mean of integers rounds down.
+
+    >>> sr.torch.index_reduce([[10, 11], [20, 21]], 0, [1, 1], [[1, 2], [3, 4]], "mean", include_self=False)
+    array([[10, 11],
+           [ 2,  3]])
+    """
+    known_reduce(reduce)
+    target = TORCH.read("input", input)
+    reduction = read_reduction(target, reduce, include_self, widen_half=False)
+    real_vector(target)
+    address = _address(target, dim, index, index_int32_or_int64, STRICT, always_checks=True)
+    return _plan(target, address, source, reduction)
+
+
+index_reduce_ = in_place(
+    index_reduce,
+    """Like `torch.index_reduce`, but write into `input` and return it.
+
+    >>> x = np.array([10, 20, 30])
+    >>> sr.torch.index_reduce_(x, 0, [2, 0, 2], [1, 2, 3], "prod") is x
+    True
+    >>> x
+    array([20, 20, 90])
+    """,
+)
