@@ -1,5 +1,6 @@
 """Keep a framework in a process of its own, because some calls crash or hang it."""
 
+import ast
 import importlib
 import multiprocessing
 import os
@@ -41,10 +42,16 @@ class Worker:
         self.stop()
 
     def ask(self, call: Call) -> Answer:
-        if self._process is None:
-            self._start()
-        self._pipe.send(call)
-        return self._receive(self._seconds)
+        answer = self._request(call)
+        # An earlier call may have damaged the process, so a death counts only in a fresh one.
+        return self._request(call) if isinstance(answer, Died) else answer
+
+    def evaluate(self, program: str) -> str:
+        """Run one of our own programs, and give the value of its last line or the exception it raised."""
+        answer = self._request(program)
+        if isinstance(answer, str):
+            return answer
+        return f"raises {answer.cause}" if isinstance(answer, Refused) else f"dies: {answer.cause}"
 
     def stop(self) -> None:
         """End the process. The next call starts a fresh one."""
@@ -65,6 +72,12 @@ class Worker:
             self.stop()
             raise Unavailable(f"{self._adapter} did not load: {getattr(greeting, 'message', greeting.cause)}")
         self.version = greeting
+
+    def _request(self, request: Call | str) -> Any:
+        if self._process is None:
+            self._start()
+        self._pipe.send(request)
+        return self._receive(self._seconds)
 
     def _receive(self, seconds: float) -> Any:
         assert self._process is not None
@@ -93,11 +106,18 @@ def _serve(adapter: str, pipe: Connection) -> None:
     warnings.simplefilter("ignore")
     pipe.send(module.VERSION)
     while True:
-        call = pipe.recv()
+        request = pipe.recv()
         try:
-            pipe.send(np.array(module.run(call), order="C"))
+            pipe.send(_evaluate(request) if isinstance(request, str) else np.array(module.run(request), order="C"))
         except Exception as error:
             pipe.send(_refused(error))
+
+
+def _evaluate(program: str) -> str:
+    *statements, last = ast.parse(program).body
+    names: dict[str, Any] = {}
+    exec(ast.unparse(ast.Module(statements, [])), names)
+    return repr(eval(ast.unparse(last), names))
 
 
 def _refused(error: Exception) -> Refused:
