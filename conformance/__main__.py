@@ -1,44 +1,83 @@
 """Compare the reference with the real frameworks on seeded calls, valid and invalid."""
 
 import argparse
+import json
 import sys
 from collections import Counter
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 from scatter_ref.catalog import OPS
 
+from . import node_tests
 from .adapters import FRAMEWORKS
-from .answers import describe
 from .calls import framework_of
-from .departures import Case, verdict
-from .generate import generate
-from .spelling import spell
-from .worker import Worker
+from .run import Run
+from .worker import Unavailable, Worker
+
+RELEASES = Path(__file__).parents[1] / "scatter_ref" / "checked.json"
 
 
-def main() -> int:
+def _natural(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 0 or more")
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m conformance", description=__doc__)
-    parser.add_argument("--only", action="append", metavar="GLOB", help="ops to run, such as 'paddle.*'")
-    parser.add_argument("--calls", type=int, default=200, metavar="N", help="calls for each op")
-    parser.add_argument("--seed", type=int, default=0, metavar="N")
-    parser.add_argument("--show", type=int, default=3, metavar="N", help="mismatches to print for each op")
-    options = parser.parse_args()
+    add = parser.add_argument
+    add("--only", action="append", metavar="GLOB", help="ops to run, such as 'paddle.*'; may be repeated")
+    add("--calls", type=_natural, default=200, metavar="N", help="random calls for each op (default: 200)")
+    add("--seed", type=_natural, default=0, metavar="N", help="seed of the random calls (default: 0)")
+    add("--show", type=_natural, default=3, metavar="N", help="mismatches to print for each op (default: 3)")
+    add("--record", action="store_true", help="save the answers of each framework that has no failure")
+    return parser
+
+
+def _run(framework: str, ops: list[str], options: argparse.Namespace) -> Run:
+    with Worker(f"conformance.adapters.{framework}") as worker:
+        print(worker.version, flush=True)
+        run = Run(worker, options.seed, options.calls, options.show)
+        for op in ops:
+            run.check(op)
+    tests = [test for test in node_tests.collect() if test.call.op in ops] if framework == "onnx" else []
+    if tests:
+        run.check_node_tests(tests)
+    if options.record and not run.failures:
+        run.recording.save(framework)
+        if tests:
+            node_tests.save(tests)
+        releases = json.loads(RELEASES.read_text("utf-8")) | {framework: worker.version}
+        RELEASES.write_text(json.dumps(releases, indent=2) + "\n", "utf-8")
+    return run
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser = _parser()
+    options = parser.parse_args(argv)
+    for glob in options.only or []:
+        if not any(fnmatchcase(op, glob) for op in OPS):
+            parser.error(f"no op matches {glob!r}; `scatter-ref list` shows their names")
     chosen = [op for op in OPS if any(fnmatchcase(op, glob) for glob in options.only or ["*"])]
-    failures = 0
-    for framework in FRAMEWORKS:
-        if ops := [op for op in chosen if framework_of(op) == framework]:
-            with Worker(f"conformance.adapters.{framework}") as worker:
-                for op in ops:
-                    counts: Counter[str] = Counter()
-                    for number in range(options.calls):
-                        case = Case(generate(op, options.seed, number), worker.ask)
-                        counts[found := verdict(case)] += 1
-                        if found == "mismatch" and counts[found] <= options.show:
-                            print(f"#{number} {spell(case.call)}")
-                            print(f"    ours   {describe(case.ours)}\n    theirs {describe(case.theirs)}")
-                    print(f"{op}: {dict(counts)}", flush=True)
-                    failures += counts["mismatch"]
-    return int(bool(failures) or not chosen)
+    shares = {name: ops for name in FRAMEWORKS if (ops := [op for op in chosen if framework_of(op) == name])}
+    if options.record and any(framework_of(op) in shares and op not in chosen for op in OPS):
+        parser.error("--record takes whole frameworks, as in --only 'paddle.*'")
+    try:
+        runs = [_run(framework, ops, options) for framework, ops in shares.items()]
+    except Unavailable as error:
+        parser.exit(2, f"{error}\n`make conformance` installs the frameworks and runs this command.\n")
+    total: Counter[str] = Counter()
+    for run in runs:
+        for counts in run.recording.summary.counts.values():
+            total.update(counts)
+    failures = sum(run.failures for run in runs)
+    departures = total.total() - sum(total[found] for found in ("equal", "legal", "refused", "mismatch"))
+    print(
+        f"{total.total()} calls of {len(chosen)} ops: {total['equal']} equal, {total['legal']} legal, "
+        f"{total['refused']} refused by both, {departures} known departures. Failures: {failures}."
+    )
+    return int(failures > 0)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ IMPORTS = {
 class Contradiction:
     """`code` ends in an expression. The entry is true for as long as its output holds `sign`.
 
-    `silent` marks a wrong result with no error. `reference` says what scatter_ref does.
+    `silent` marks a wrong result with no error. `reference` makes the same call in scatter_ref.
     """
 
     op: str
@@ -41,10 +41,6 @@ class Contradiction:
         return f"{IMPORTS[self.framework]}\n{self.source}"
 
 
-FOLLOWS = "does what the framework does"
-DOCUMENTED = "gives the documented answer"
-REFUSES = "refuses the call"
-
 CONTRADICTIONS = [
     Contradiction(
         "torch.scatter",
@@ -56,7 +52,7 @@ CONTRADICTIONS = [
         x.scatter(0, torch.tensor([[1]]), 5.0).tolist()
         """,
         "[5.0, 0.0, 0.0]",
-        FOLLOWS,
+        'sr.torch.scatter(np.zeros((2, 3)), 0, [[1]], 5.0)',
         silent=True,
     ),
     Contradiction(
@@ -71,7 +67,7 @@ CONTRADICTIONS = [
         x.scatter_add(0, index, src)
         """,
         "RuntimeError",
-        "takes int32 in any layout",
+        'sr.torch.scatter_add(np.zeros((2, 16)), 0, np.ones((1, 16), "int32"), np.ones((1, 16))).sum()',
     ),
     Contradiction(
         "torch.scatter_add",
@@ -83,7 +79,7 @@ CONTRADICTIONS = [
         torch.zeros(3).scatter_add(5, empty, torch.ones(0))
         """,
         "IndexError",
-        FOLLOWS,
+        'sr.torch.scatter_add(np.zeros(3), 5, [], [])',
     ),
     Contradiction(
         "torch.scatter",
@@ -94,7 +90,7 @@ CONTRADICTIONS = [
         x.scatter_(0, torch.tensor([1]), torch.ones(1), reduce=None)
         """,
         "TypeError",
-        "takes `None`",
+        'sr.torch.scatter_(np.zeros(3), 0, [1], [1], reduce=None)',
     ),
     Contradiction(
         "torch.index_copy",
@@ -105,7 +101,7 @@ CONTRADICTIONS = [
         x.index_copy_(0, torch.tensor([1]), tensor=torch.ones(1))
         """,
         "TypeError",
-        FOLLOWS,
+        'sr.torch.index_copy_(np.zeros(3), 0, [1], tensor=[1])',
     ),
     Contradiction(
         "torch.index_reduce",
@@ -116,7 +112,7 @@ CONTRADICTIONS = [
         x.index_reduce(0, torch.tensor([0, 1]), source, "mean").tolist()
         """,
         "[-2, 1]",
-        FOLLOWS,
+        'sr.torch.index_reduce([0, 0], 0, [0, 1], [-3, 3], "mean")',
     ),
     Contradiction(
         "paddle.index_put",
@@ -129,7 +125,7 @@ CONTRADICTIONS = [
         paddle.index_put(x, (rows, columns), paddle.to_tensor([5.0])).tolist()
         """,
         "[5.0, 0.0]]",
-        REFUSES,
+        'sr.paddle.index_put(np.zeros((2, 2)), ([0], [2]), [5.0])',
         silent=True,
     ),
     Contradiction(
@@ -142,7 +138,7 @@ CONTRADICTIONS = [
         paddle.scatter_nd_add(x, paddle.zeros([2, 0], "int64"), updates).tolist()
         """,
         "[[11, 22], [13, 24]]",
-        DOCUMENTED,
+        'sr.paddle.scatter_nd_add([10, 20], [[], []], [[1, 2], [3, 4]])',
         silent=True,
     ),
     Contradiction(
@@ -155,7 +151,7 @@ CONTRADICTIONS = [
         paddle.put_along_axis(x, index, 1.0, 0, "add").tolist()
         """,
         "[[2.0, 0.0, 0.0]",
-        DOCUMENTED,
+        'sr.paddle.put_along_axis(np.zeros((2, 3)), [[0], [1], [0]], 1.0, 0, "add")',
         silent=True,
     ),
     Contradiction(
@@ -168,7 +164,7 @@ CONTRADICTIONS = [
         paddle.put_along_axis(x, index, values, 0).tolist()
         """,
         "[4.0, 0.0, 0.0]",
-        REFUSES,
+        'sr.paddle.put_along_axis(np.zeros((2, 3)), [[0, 0, 0, 0]], [[1, 2, 3, 4]], 0)',
         silent=True,
     ),
     Contradiction(
@@ -181,7 +177,7 @@ CONTRADICTIONS = [
         paddle.scatter(x, paddle.to_tensor(1), paddle.to_tensor([9.0])).tolist()
         """,
         "[[0.0, 9.0]",
-        REFUSES,
+        'sr.paddle.scatter(np.zeros((2, 2)), 1, [9.0])',
         silent=True,
     ),
     Contradiction(
@@ -193,7 +189,7 @@ CONTRADICTIONS = [
         paddle.put_along_axis(x, paddle.to_tensor([0]), x[1:], 0)
         """,
         "RuntimeError",
-        DOCUMENTED,
+        'sr.paddle.put_along_axis(np.float16([1, 2]), [0], [2], 0)',
     ),
     Contradiction(
         "paddle.scatter",
@@ -204,19 +200,19 @@ CONTRADICTIONS = [
         paddle.scatter(x, index, paddle.to_tensor([1, 2])).tolist()
         """,
         "[2, 20, 1]",
-        FOLLOWS,
+        'sr.paddle.scatter([10, 20, 30], [[2], [0]], [1, 2])',
     ),
     Contradiction(
         "tf.scatter_add",
         "`scatter_add` takes updates of the wrong shape",
-        "`updates` must have the shape `indices.shape + ref.shape[1:]`, here (1, 2). A resource variable "
-        "takes a shorter row and adds it to the start of the row.",
+        "`updates` must have the shape `indices.shape + ref.shape[1:]`, here (1, 2, 3). A resource "
+        "variable takes other shapes. If the updates are too few, it reads past their end.",
         """
-        ref = tf.Variable([[1, 2], [3, 4]])
-        tf.compat.v1.scatter_add(ref, [1], [[9]]).numpy().tolist()
+        ref = tf.Variable(tf.zeros([1, 2, 3], tf.int32))
+        tf.compat.v1.scatter_add(ref, [0], [[[1, 2], [3, 4], [5, 6]]]).numpy().tolist()
         """,
-        "[12, 4]",
-        REFUSES,
+        "[1, 2, 3]",
+        'sr.tf.scatter_add(np.zeros((1, 2, 3), "int32"), [0], [[[1, 2], [3, 4], [5, 6]]])',
         silent=True,
     ),
     Contradiction(
@@ -226,7 +222,7 @@ CONTRADICTIONS = [
         "-inf gets it too.",
         "tf.math.unsorted_segment_max([-np.inf], [0], 1).numpy().tolist()",
         "-3.40",
-        FOLLOWS,
+        'sr.tf.math.unsorted_segment_max([-np.inf], [0], 1)',
         silent=True,
     ),
     Contradiction(
@@ -235,7 +231,7 @@ CONTRADICTIONS = [
         "The op is documented as `/=`, which gives inf.",
         "tf.compat.v1.scatter_div(tf.Variable([1.0]), [0], [0.0])",
         "InvalidArgumentError",
-        FOLLOWS,
+        'sr.tf.scatter_div(np.ones(1), [0], [0.0])',
     ),
     Contradiction(
         "tf.scatter_nd",
@@ -243,7 +239,7 @@ CONTRADICTIONS = [
         "The docstring lists int16 among the dtypes of `indices`.",
         "tf.scatter_nd(tf.constant([[1]], tf.int16), [5.0], tf.constant([3], tf.int16))",
         "NotFoundError",
-        DOCUMENTED,
+        'sr.tf.scatter_nd(np.int16([[1]]), [5.0], [3])',
     ),
     Contradiction(
         "tf.tensor_scatter_nd_add",
@@ -254,7 +250,7 @@ CONTRADICTIONS = [
         tf.tensor_scatter_nd_add([False, False], [[1]], [True])
         """,
         "NotFoundError",
-        DOCUMENTED,
+        'sr.tf.tensor_scatter_nd_add([False, False], [[1]], [True])',
     ),
     Contradiction(
         "tf.tensor_scatter_nd_update",
@@ -262,7 +258,7 @@ CONTRADICTIONS = [
         "The docstring allows any length up to the rank of the tensor.",
         "tf.tensor_scatter_nd_update(tf.zeros([1] * 8), [[0] * 8], [5.0])",
         "InvalidArgumentError",
-        FOLLOWS,
+        'sr.tf.tensor_scatter_nd_update(np.zeros([1] * 8), [[0] * 8], [5.0])',
     ),
     Contradiction(
         "onnx.ScatterND",
@@ -283,7 +279,7 @@ CONTRADICTIONS = [
         any(session.run(None, feed)[0][0].min() < 8000 for _ in range(200))
         """,
         "True",
-        DOCUMENTED,
+        'sr.onnx.ScatterND(np.zeros((2, 1)), [[0]] * 8000, [[1]] * 8000, reduction="add")[0, 0] < 8000',
         silent=True,
     ),
     Contradiction(
@@ -302,7 +298,7 @@ CONTRADICTIONS = [
         session.run(None, {"x": [10.0, 20, 30], "i": [0, 0], "u": [1.0, 2]})[0].tolist()
         """,
         "[2.0, 20.0, 30.0]",
-        REFUSES,
+        'sr.onnx.ScatterElements([10.0, 20, 30], [0, 0], [1, 2], reduction="sum", opset=18)',
         silent=True,
     ),
     Contradiction(
@@ -319,7 +315,7 @@ CONTRADICTIONS = [
         session.run(None, {"x": [[10.0, 20.0]], "i": [[1], [0]]})[0].tolist()
         """,
         "[20.0, 10.0]",
-        REFUSES,
+        'sr.onnx.GatherND([[10.0, 20.0]], [[1], [0]], batch_dims=1)',
     ),
     Contradiction(
         "jax.at.set",
@@ -327,7 +323,7 @@ CONTRADICTIONS = [
         'With `mode="drop"` an index that is out of range is ignored.',
         'jnp.zeros(3).at[jnp.array([2**32 + 1])].set(9, mode="drop").tolist()',
         "9.0",
-        DOCUMENTED,
+        'sr.jax.at.set(np.zeros(3), np.array([2**32 + 1]), 9, mode="drop")',
         silent=True,
     ),
     Contradiction(
@@ -340,7 +336,7 @@ CONTRADICTIONS = [
         x.at[jnp.array([0, 0])].divide(values).tolist()
         """,
         "[0.0]",
-        DOCUMENTED,
+        'sr.jax.at.divide(np.float32([1e30]), np.array([0, 0]), np.float32([1e20, 1e20]))',
         silent=True,
     ),
     Contradiction(
@@ -349,7 +345,7 @@ CONTRADICTIONS = [
         "A negative index counts from the end. JAX adds the size of the axis in the dtype of the index.",
         "jnp.zeros(200).at[jnp.int8([-1])].set(9)",
         "OverflowError",
-        DOCUMENTED,
+        'sr.jax.at.set(np.zeros(200), np.int8([-1]), 9)[-1]',
     ),
     Contradiction(
         "numpy.add.at",
@@ -362,7 +358,7 @@ CONTRADICTIONS = [
         a.tolist()
         """,
         "9000.0",
-        DOCUMENTED,
+        'a = np.zeros(3); sr.numpy.add.at(a, np.array([[0, 1], [1, 2]]), [1, 10]); a',
         silent=True,
     ),
     Contradiction(
@@ -371,7 +367,7 @@ CONTRADICTIONS = [
         "With `axis=None` the array is documented to be treated as a flat view of itself.",
         "np.put_along_axis(np.zeros((2, 2)).T, np.array([1]), 5, None)",
         "ValueError",
-        DOCUMENTED,
+        'a = np.zeros((2, 2)).T; sr.numpy.put_along_axis(a, np.array([1]), 5, None); a',
     ),
     Contradiction(
         "numpy.put",
@@ -383,6 +379,6 @@ CONTRADICTIONS = [
         a.tolist()
         """,
         "[0.0, 0.0, 0.0]",
-        FOLLOWS,
+        'a = np.zeros(3); sr.numpy.put(a, [7], []); a',
     ),
 ]

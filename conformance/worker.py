@@ -47,7 +47,7 @@ class Worker:
         return self._request(call) if isinstance(answer, Died) else answer
 
     def evaluate(self, program: str) -> str:
-        """Run one of our own programs, and give the value of its last line or the exception it raised."""
+        """The value of a program's last line, or the exception that it raises, as text."""
         answer = self._request(program)
         if isinstance(answer, str):
             return answer
@@ -108,16 +108,17 @@ def _serve(adapter: str, pipe: Connection) -> None:
     while True:
         request = pipe.recv()
         try:
-            pipe.send(_evaluate(request) if isinstance(request, str) else np.array(module.run(request), order="C"))
+            pipe.send(repr(last_value(request)) if isinstance(request, str) else np.array(module.run(request), order="C"))
         except Exception as error:
             pipe.send(_refused(error))
 
 
-def _evaluate(program: str) -> str:
+def last_value(program: str) -> Any:
+    """Run one of our own programs, which ends in an expression."""
     *statements, last = ast.parse(program).body
     names: dict[str, Any] = {}
     exec(ast.unparse(ast.Module(statements, [])), names)
-    return repr(eval(ast.unparse(last), names))
+    return eval(ast.unparse(last), names)
 
 
 def _refused(error: Exception) -> Refused:

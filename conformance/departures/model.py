@@ -87,6 +87,10 @@ class Departure:
     def covers(self, case: Case) -> bool:
         return any(fnmatchcase(case.call.op, op) for op in self.ops) and bool(self.applies(case))
 
+    def holds(self, case: Case) -> bool:
+        """Whether the two answers differ, and for this reason."""
+        return case.agreement is None and self.excuses(case)
+
     def excuses(self, case: Case) -> bool:
         if not self.covers(case):
             return False

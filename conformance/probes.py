@@ -1,0 +1,2 @@
+def probe_calls(op):
+    return []
