@@ -52,7 +52,7 @@ CONTRADICTIONS = [
         x.scatter(0, torch.tensor([[1]]), 5.0).tolist()
         """,
         "[5.0, 0.0, 0.0]",
-        'sr.torch.scatter(np.zeros((2, 3)), 0, [[1]], 5.0)',
+        "sr.torch.scatter(np.zeros((2, 3)), 0, [[1]], 5.0)",
         silent=True,
     ),
     Contradiction(
@@ -79,7 +79,7 @@ CONTRADICTIONS = [
         torch.zeros(3).scatter_add(5, empty, torch.ones(0))
         """,
         "IndexError",
-        'sr.torch.scatter_add(np.zeros(3), 5, [], [])',
+        "sr.torch.scatter_add(np.zeros(3), 5, [], [])",
     ),
     Contradiction(
         "torch.scatter",
@@ -90,7 +90,7 @@ CONTRADICTIONS = [
         x.scatter_(0, torch.tensor([1]), torch.ones(1), reduce=None)
         """,
         "TypeError",
-        'sr.torch.scatter_(np.zeros(3), 0, [1], [1], reduce=None)',
+        "sr.torch.scatter_(np.zeros(3), 0, [1], [1], reduce=None)",
     ),
     Contradiction(
         "torch.index_copy",
@@ -101,7 +101,7 @@ CONTRADICTIONS = [
         x.index_copy_(0, torch.tensor([1]), tensor=torch.ones(1))
         """,
         "TypeError",
-        'sr.torch.index_copy_(np.zeros(3), 0, [1], tensor=[1])',
+        "sr.torch.index_copy_(np.zeros(3), 0, [1], tensor=[1])",
     ),
     Contradiction(
         "torch.index_reduce",
@@ -125,7 +125,7 @@ CONTRADICTIONS = [
         paddle.index_put(x, (rows, columns), paddle.to_tensor([5.0])).tolist()
         """,
         "[5.0, 0.0]]",
-        'sr.paddle.index_put(np.zeros((2, 2)), ([0], [2]), [5.0])',
+        "sr.paddle.index_put(np.zeros((2, 2)), ([0], [2]), [5.0])",
         silent=True,
     ),
     Contradiction(
@@ -138,7 +138,7 @@ CONTRADICTIONS = [
         paddle.scatter_nd_add(x, paddle.zeros([2, 0], "int64"), updates).tolist()
         """,
         "[[11, 22], [13, 24]]",
-        'sr.paddle.scatter_nd_add([10, 20], [[], []], [[1, 2], [3, 4]])',
+        "sr.paddle.scatter_nd_add([10, 20], [[], []], [[1, 2], [3, 4]])",
         silent=True,
     ),
     Contradiction(
@@ -164,7 +164,7 @@ CONTRADICTIONS = [
         paddle.put_along_axis(x, index, values, 0).tolist()
         """,
         "[4.0, 0.0, 0.0]",
-        'sr.paddle.put_along_axis(np.zeros((2, 3)), [[0, 0, 0, 0]], [[1, 2, 3, 4]], 0)',
+        "sr.paddle.put_along_axis(np.zeros((2, 3)), [[0, 0, 0, 0]], [[1, 2, 3, 4]], 0)",
         silent=True,
     ),
     Contradiction(
@@ -177,7 +177,7 @@ CONTRADICTIONS = [
         paddle.scatter(x, paddle.to_tensor(1), paddle.to_tensor([9.0])).tolist()
         """,
         "[[0.0, 9.0]",
-        'sr.paddle.scatter(np.zeros((2, 2)), 1, [9.0])',
+        "sr.paddle.scatter(np.zeros((2, 2)), 1, [9.0])",
         silent=True,
     ),
     Contradiction(
@@ -189,7 +189,7 @@ CONTRADICTIONS = [
         paddle.put_along_axis(x, paddle.to_tensor([0]), x[1:], 0)
         """,
         "RuntimeError",
-        'sr.paddle.put_along_axis(np.float16([1, 2]), [0], [2], 0)',
+        "sr.paddle.put_along_axis(np.float16([1, 2]), [0], [2], 0)",
     ),
     Contradiction(
         "paddle.scatter",
@@ -200,7 +200,7 @@ CONTRADICTIONS = [
         paddle.scatter(x, index, paddle.to_tensor([1, 2])).tolist()
         """,
         "[2, 20, 1]",
-        'sr.paddle.scatter([10, 20, 30], [[2], [0]], [1, 2])',
+        "sr.paddle.scatter([10, 20, 30], [[2], [0]], [1, 2])",
     ),
     Contradiction(
         "tf.scatter_add",
@@ -222,7 +222,7 @@ CONTRADICTIONS = [
         "-inf gets it too.",
         "tf.math.unsorted_segment_max([-np.inf], [0], 1).numpy().tolist()",
         "-3.40",
-        'sr.tf.math.unsorted_segment_max([-np.inf], [0], 1)',
+        "sr.tf.math.unsorted_segment_max([-np.inf], [0], 1)",
         silent=True,
     ),
     Contradiction(
@@ -231,7 +231,7 @@ CONTRADICTIONS = [
         "The op is documented as `/=`, which gives inf.",
         "tf.compat.v1.scatter_div(tf.Variable([1.0]), [0], [0.0])",
         "InvalidArgumentError",
-        'sr.tf.scatter_div(np.ones(1), [0], [0.0])',
+        "sr.tf.scatter_div(np.ones(1), [0], [0.0])",
     ),
     Contradiction(
         "tf.scatter_nd",
@@ -239,7 +239,7 @@ CONTRADICTIONS = [
         "The docstring lists int16 among the dtypes of `indices`.",
         "tf.scatter_nd(tf.constant([[1]], tf.int16), [5.0], tf.constant([3], tf.int16))",
         "NotFoundError",
-        'sr.tf.scatter_nd(np.int16([[1]]), [5.0], [3])',
+        "sr.tf.scatter_nd(np.int16([[1]]), [5.0], [3])",
     ),
     Contradiction(
         "tf.tensor_scatter_nd_add",
@@ -250,7 +250,7 @@ CONTRADICTIONS = [
         tf.tensor_scatter_nd_add([False, False], [[1]], [True])
         """,
         "NotFoundError",
-        'sr.tf.tensor_scatter_nd_add([False, False], [[1]], [True])',
+        "sr.tf.tensor_scatter_nd_add([False, False], [[1]], [True])",
     ),
     Contradiction(
         "tf.tensor_scatter_nd_update",
@@ -258,7 +258,7 @@ CONTRADICTIONS = [
         "The docstring allows any length up to the rank of the tensor.",
         "tf.tensor_scatter_nd_update(tf.zeros([1] * 8), [[0] * 8], [5.0])",
         "InvalidArgumentError",
-        'sr.tf.tensor_scatter_nd_update(np.zeros([1] * 8), [[0] * 8], [5.0])',
+        "sr.tf.tensor_scatter_nd_update(np.zeros([1] * 8), [[0] * 8], [5.0])",
     ),
     Contradiction(
         "onnx.ScatterND",
@@ -315,7 +315,7 @@ CONTRADICTIONS = [
         session.run(None, {"x": [[10.0, 20.0]], "i": [[1], [0]]})[0].tolist()
         """,
         "[20.0, 10.0]",
-        'sr.onnx.GatherND([[10.0, 20.0]], [[1], [0]], batch_dims=1)',
+        "sr.onnx.GatherND([[10.0, 20.0]], [[1], [0]], batch_dims=1)",
     ),
     Contradiction(
         "jax.at.set",
@@ -336,7 +336,7 @@ CONTRADICTIONS = [
         x.at[jnp.array([0, 0])].divide(values).tolist()
         """,
         "[0.0]",
-        'sr.jax.at.divide(np.float32([1e30]), np.array([0, 0]), np.float32([1e20, 1e20]))',
+        "sr.jax.at.divide(np.float32([1e30]), np.array([0, 0]), np.float32([1e20, 1e20]))",
         silent=True,
     ),
     Contradiction(
@@ -345,7 +345,7 @@ CONTRADICTIONS = [
         "A negative index counts from the end. JAX adds the size of the axis in the dtype of the index.",
         "jnp.zeros(200).at[jnp.int8([-1])].set(9)",
         "OverflowError",
-        'sr.jax.at.set(np.zeros(200), np.int8([-1]), 9)[-1]',
+        "sr.jax.at.set(np.zeros(200), np.int8([-1]), 9)[-1]",
     ),
     Contradiction(
         "numpy.add.at",
@@ -358,7 +358,7 @@ CONTRADICTIONS = [
         a.tolist()
         """,
         "9000.0",
-        'a = np.zeros(3); sr.numpy.add.at(a, np.array([[0, 1], [1, 2]]), [1, 10]); a',
+        "a = np.zeros(3); sr.numpy.add.at(a, np.array([[0, 1], [1, 2]]), [1, 10]); a",
         silent=True,
     ),
     Contradiction(
@@ -367,7 +367,7 @@ CONTRADICTIONS = [
         "With `axis=None` the array is documented to be treated as a flat view of itself.",
         "np.put_along_axis(np.zeros((2, 2)).T, np.array([1]), 5, None)",
         "ValueError",
-        'a = np.zeros((2, 2)).T; sr.numpy.put_along_axis(a, np.array([1]), 5, None); a',
+        "a = np.zeros((2, 2)).T; sr.numpy.put_along_axis(a, np.array([1]), 5, None); a",
     ),
     Contradiction(
         "numpy.put",
@@ -379,6 +379,6 @@ CONTRADICTIONS = [
         a.tolist()
         """,
         "[0.0, 0.0, 0.0]",
-        'a = np.zeros(3); sr.numpy.put(a, [7], []); a',
+        "a = np.zeros(3); sr.numpy.put(a, [7], []); a",
     ),
 ]

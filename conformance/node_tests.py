@@ -21,7 +21,11 @@ class NodeTest(NamedTuple):
 
     def passes(self) -> bool:
         ours = reference(self.call)
-        return isinstance(ours, np.ndarray) and ours.dtype == self.expected.dtype and np.array_equal(ours, self.expected)
+        return (
+            isinstance(ours, np.ndarray)
+            and ours.dtype == self.expected.dtype
+            and np.array_equal(ours, self.expected)
+        )
 
 
 def collect() -> list[NodeTest]:
@@ -40,7 +44,9 @@ def collect() -> list[NodeTest]:
             kwargs = {attribute.name: get_attribute_value(attribute) for attribute in node.attribute}
             kwargs = {name: v.decode() if isinstance(v, bytes) else v for name, v in kwargs.items()}
             kwargs["opset"] = case.model.opset_import[0].version
-            tests.append(NodeTest(case.name, Call(f"onnx.{node.op_type}", tuple(inputs), kwargs), np.asarray(expected)))
+            tests.append(
+                NodeTest(case.name, Call(f"onnx.{node.op_type}", tuple(inputs), kwargs), np.asarray(expected))
+            )
     return tests
 
 

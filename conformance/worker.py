@@ -108,7 +108,11 @@ def _serve(adapter: str, pipe: Connection) -> None:
     while True:
         request = pipe.recv()
         try:
-            pipe.send(repr(last_value(request)) if isinstance(request, str) else np.array(module.run(request), order="C"))
+            pipe.send(
+                repr(last_value(request))
+                if isinstance(request, str)
+                else np.array(module.run(request), order="C")
+            )
         except Exception as error:
             pipe.send(_refused(error))
 
