@@ -40,7 +40,7 @@ class Run:
             if verdict(case := self._keep(call)) == "mismatch":
                 self._fail(f"a probe of the comparison table differs: {_report(case)}")
         for departure in DEPARTURES:
-            if departure.call.op == op:
+            if departure.example.startswith(f"{op}("):
                 if not departure.holds(case := self._keep(departure.call)):
                     self._fail(f"departure {departure.id} is no longer true: {_report(case)}")
                 if departure.corrupts:
