@@ -125,7 +125,7 @@ class Address:
         """One coordinate of every destination, and whether it is kept. Both broadcast to `shape`."""
         coordinate, size = self.coordinates[axis], self.target_shape[axis]
         ones = (1,) * len(self.shape)
-        values, kept = np.full(ones, coordinate.start, np.int64), np.ones(ones, bool)
+        values, kept = np.full(ones, coordinate.start, np.int64), np.full(ones, size > 0)
         if coordinate.index is not None:
             index = coordinate.index.view(self.shape)
             values, kept = coordinate.bounds.resolve(index, size, coordinate.extent(self.shape))

@@ -13,10 +13,19 @@ import numpy as np
 from .addressing import Address, Coordinate, Operand, aligned
 from .arrays import Arg, Shape, namespace, read_index
 from .bounds import Bounds
-from .rules import Fault, rule
+from .rules import Fault, Rule, rule
 
 # An integer is a 0-d `Arg`, so that it is wrapped, checked and drawn like any other index.
 Part: TypeAlias = Arg | slice | EllipsisType | None
+
+
+@rule("index-dtype", "`{index}` holds integers, of any size or sign.")
+def integers(index: Arg) -> Fault | None:
+    if index.dtype.kind in "iu":
+        return None
+    return Fault(
+        index.name, f"{index.name} is {index.dtype}, not an integer type", mend="Cast it to integers."
+    )
 
 
 @rule("index-dtype", "An array in `{index}` holds integers or booleans.")
@@ -89,6 +98,21 @@ def updates_broadcast(updates: Arg, shape: Shape, spare_axes: bool) -> Fault | N
             detail = f"{updates.name} has shape {updates.shape}, which does not broadcast to {shape}"
             return Fault(updates.name, detail, axis=axis)
     return None
+
+
+# The rules of the expression itself, each with call text that breaks it for an `OP(target, index, updates)`.
+EXPRESSION_RULES: dict[Rule[...], str] = {
+    integers_or_booleans: "OP([10, 20], [0.5], 1)",
+    slice_of_integers: "OP([10, 20], slice(0, 2, 0), 1)",
+    one_ellipsis: "OP([10, 20], (..., ...), 1)",
+    within_rank: "OP([10, 20], (0, 1), 1)",
+    mask_fits: "OP([10, 20, 30], [True, False], 1)",
+    indices_broadcast: "OP([[10, 11, 12], [20, 21, 22]], ([1, 0], [2, 0, 1]), 1)",
+}
+
+
+def is_integer(part: Part) -> bool:
+    return isinstance(part, Arg) and part.ndim == 0 and not is_mask(part)
 
 
 def is_mask(part: Part) -> bool:

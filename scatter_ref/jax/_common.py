@@ -1,0 +1,72 @@
+"""What JAX's ops share: modes, reductions and the examples that tell reductions apart."""
+
+import enum
+from collections.abc import Callable
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from ..core.addressing import Address, Operand, aligned
+from ..core.arrays import Arg, DType, Framework
+from ..core.bounds import Bounds
+from ..core.checks import choice_rule
+from ..core.reductions import Kind, Reduction
+from ..core.rules import Fault, Rule, rule
+from ..loops import jax as loops
+
+JAX = Framework("jax", "JAX", integer="int32")
+
+# A string, or a member of JAX's own `GatherScatterMode`.
+Mode: TypeAlias = str | enum.Enum | None
+
+MODES = (None, "drop", "fill", "clip", "promise_in_bounds")
+_ENUM_MODES = {"CLIP": "clip", "FILL_OR_DROP": "drop", "PROMISE_IN_BOUNDS": "promise_in_bounds"}
+
+known_mode = choice_rule("mode", *MODES)
+
+COMBINE: dict[Kind, Callable[[Any, Any], Any]] = {
+    "assign": loops.overwrite,
+    "add": np.add,
+    "sub": np.subtract,
+    "mul": np.multiply,
+    "min": loops.minimum,
+    "max": loops.maximum,
+}
+
+ARITHMETIC = ("add", "sub", "mul", "div")
+
+
+@rule("no-boolean-arithmetic", "The op does not compute in `bool`, on which JAX has no arithmetic.")
+def not_boolean(updates: Arg, dtype: DType) -> Fault | None:
+    if dtype.kind != "b":
+        return None
+    mend = "Cast to integers, or use max for a logical or and min for a logical and."
+    return Fault(updates.name, f"{updates.name} is bool", mend=mend)
+
+
+def read_mode(mode: Mode, wrap: bool = False) -> Bounds:
+    spelt = _ENUM_MODES.get(mode.name, mode) if isinstance(mode, enum.Enum) else mode
+    known_mode(spelt)
+    return Bounds(wrap, "clip", "clip") if spelt == "clip" else Bounds(wrap, "drop", "drop")
+
+
+def reduction(kind: Kind, dtype: DType) -> Reduction:
+    return Reduction(kind, tie="new" if dtype.kind == "c" else "signed")
+
+
+def half_precision(kind: Kind) -> Literal["round each step"] | None:
+    return "round each step" if kind in ARITHMETIC else None
+
+
+def spread(updates: Arg, address: Address, fits: Rule[[Arg, tuple[int, ...], bool]]) -> Operand:
+    """Broadcast updates over the update space. Where that is empty, JAX never looks at their shape."""
+    if not address.size and fits.check(updates, address.shape, False):
+        return Operand(updates.name, updates.array, (address.shape.index(0),), flat=True)
+    fits(updates, address.shape, False)
+    return aligned(updates, address.shape)
+
+
+def counterpart_values(kind: Kind) -> str:
+    """Updates for cells 3, 1, 0 and 1 of [10, 20, 30, 40, 50]."""
+    special = {"min": "[2, 4, 15, 7]", "max": "[62, 37, 5, 24]", "div": "[8, 2, 4, 5]"}
+    return special.get(kind, "[2, 7, 5, 4]")

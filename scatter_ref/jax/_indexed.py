@@ -1,0 +1,80 @@
+"""What the methods of `x.at[index]` share."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from ..catalog import Entry, Names
+from ..core.addressing import Address
+from ..core.arrays import Arg, ArrayLike, DType, as_array
+from ..core.indexing import EXPRESSION_RULES, Part, by_expression, is_integer, read_parts, updates_broadcast
+from ..core.plan import Plan
+from ..core.reductions import Kind
+from ..core.rules import Fault, rule
+from ..loops import jax as loops
+from . import _common as common
+from ._common import JAX, Mode, known_mode, not_boolean
+from ._dtypes import inexact, promote, promote_with_number
+
+
+@rule(
+    "integer-on-empty-axis", "Where `{index}` holds no array, none of its integers is on an axis of size 0."
+)
+def integers_have_room(target: Arg, parts: Sequence[Part], address: Address) -> Fault | None:
+    if not all(is_integer(part) for part in parts if isinstance(part, Arg)):
+        return None
+    for axis, _, index in address.indexed():
+        if target.shape[axis] == 0:
+            return Fault(index.name, f"{index.name} is on axis {axis} of {target.name}, which has size 0", ())
+    return None
+
+
+def entry(kind: Kind, legend: str) -> Entry:
+    rules = {
+        **EXPRESSION_RULES,
+        integers_have_room: "OP([], 0, 1)",
+        updates_broadcast: "OP([10, 20, 30], [2, 0], [1, 2, 3])",
+        known_mode: 'OP([10, 20], [0], [1], mode="wrap")',
+    }
+    if kind in common.ARITHMETIC:
+        rules[not_boolean] = "OP([True, False], [0], [True])"
+    values = common.counterpart_values(kind)
+    return Entry(
+        framework=JAX,
+        names=Names("x", "index", "values"),
+        loop=loops.at_divide if kind == "div" else partial(loops.at, combine=common.COMBINE[kind]),
+        rules=rules,
+        legend=legend,
+        counterpart=f"""
+            x = [10, 20, 30, 40, 50]
+            jax.at.set(x, [3, 1, 0, 1], {values})
+            {"jax.at.add" if kind == "assign" else "OP"}(x, [3, 1, 0, 1], {values})
+        """,
+        modes={"mode": common.MODES, "wrap_negative_indices": (True, False)},
+        half_precision=common.half_precision(kind),
+    )
+
+
+def lower(kind: Kind, x: ArrayLike, index: Any, values: ArrayLike, mode: Mode, wrap: bool) -> Plan:
+    target, parts = JAX.read("x", x), read_parts("index", index)
+    address = by_expression(target, "index", parts, common.read_mode(mode, bool(wrap)))
+    integers_have_room(target, parts, address)
+    result = inexact(target.dtype) if kind == "div" else target.dtype
+    updates, work = _read_values(values, target, result)
+    if not address.size:
+        work = result
+    elif kind in common.ARITHMETIC:
+        not_boolean(updates, promote(target.dtype, updates.dtype))
+    spread = common.spread(updates, address, updates_broadcast)
+    return Plan(target, address, spread, common.reduction(kind, work), work_dtype=work, result_dtype=result)
+
+
+def _read_values(values: ArrayLike, target: Arg, dtype: DType) -> tuple[Arg, DType]:
+    """The values, and the dtype in which they meet an array of `dtype`."""
+    if type(values) in (bool, int, float, complex):
+        return Arg("values", as_array("values", values)), promote_with_number(dtype, values)
+    # A list of ones and zeros stays numbers, which can be added to booleans.
+    updates = (
+        JAX.read("values", values) if target.dtype == bool else JAX.read_updates("values", values, dtype)
+    )
+    return updates, promote(dtype, updates.dtype)

@@ -1,0 +1,93 @@
+"""What `lax.scatter` and its siblings share: from dimension numbers to an address."""
+
+from functools import partial
+from typing import Any
+
+from ..catalog import Entry, Names
+from ..core.addressing import Address, Coordinate, Fixed, Operand
+from ..core.arrays import Arg, ArrayLike, read_index
+from ..core.bounds import Bounds
+from ..core.checks import same_dtype
+from ..core.indexing import integers
+from ..core.plan import Plan
+from ..core.reductions import Kind
+from ..loops import jax as loops
+from . import _common as common
+from ._common import JAX, Mode, known_mode, not_boolean
+from ._dimension_numbers import (
+    RULES,
+    ScatterDimensionNumbers,
+    operand_window_dims,
+    read_dimension_numbers,
+    update_scatter_dims,
+)
+
+_CELLS = "ScatterDimensionNumbers((), (0,), (0,))"
+
+_LEGEND_UPDATES = {
+    "min": "[[4, 36], [2, 15], [9, 7], [5, 6]]",
+    "max": "[[58, 25], [42, 7], [44, 69], [95, 96]]",
+}
+
+
+def entry(kind: Kind) -> Entry:
+    rules = {
+        integers: f"OP([10, 20], [[0.5]], [1], {_CELLS})",
+        same_dtype: f"OP([10, 20], [[0]], [1.5], {_CELLS})",
+        **RULES,
+        known_mode: f'OP([10, 20], [[0]], [1], {_CELLS}, mode="wrap")',
+    }
+    if kind in common.ARITHMETIC:
+        rules[not_boolean] = f"OP([True, False], [[0]], [True], {_CELLS})"
+    arguments = f"operand, [[3], [1], [0], [1]], {common.counterpart_values(kind)}, dims"
+    return Entry(
+        framework=JAX,
+        names=Names("operand", "scatter_indices", "updates"),
+        loop=partial(loops.scatter, combine=common.COMBINE[kind]),
+        rules=rules,
+        legend=f"""
+            operand = [[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]]
+            updates = {_LEGEND_UPDATES.get(kind, "[[2, 3], [4, 5], [6, 7], [8, 9]]")}
+            dims = ScatterDimensionNumbers((1,), (0,), (0, 1))
+            OP(operand, [[2, 1], [0, 0], [2, 2], [1, 3]], updates, dims)
+        """,
+        counterpart=f"""
+            operand = [10, 20, 30, 40, 50]
+            dims = {_CELLS}
+            jax.lax.scatter({arguments})
+            {"jax.lax.scatter_add" if kind == "assign" else "OP"}({arguments})
+        """,
+        modes={"mode": common.MODES},
+        half_precision=common.half_precision(kind),
+    )
+
+
+def lower(
+    kind: Kind, operand: ArrayLike, scatter_indices: ArrayLike, updates: ArrayLike, numbers: Any, mode: Mode
+) -> Plan:
+    target, index = JAX.read("operand", operand), read_index("scatter_indices", scatter_indices)
+    values = JAX.read_updates("updates", updates, target.dtype)
+    integers(index)
+    same_dtype(values, target)
+    if kind in common.ARITHMETIC:
+        not_boolean(values, values.dtype)
+    dims = read_dimension_numbers(numbers, target, index, values)
+    # The index's axes come first, so that windows are applied whole and in the order of the index.
+    order = (*update_scatter_dims(dims, values), *dims.update_window_dims)
+    address = _by_window(target, index, tuple(values.shape[d] for d in order), dims, common.read_mode(mode))
+    laid = Operand(values.name, values.array, tuple(map(order.index, range(values.ndim))))
+    return Plan(target, address, laid, common.reduction(kind, target.dtype))
+
+
+def _by_window(
+    target: Arg, index: Arg, shape: tuple[int, ...], dims: ScatterDimensionNumbers, bounds: Bounds
+) -> Address:
+    outer = range(index.ndim - 1)
+    along = dict(zip(dims.operand_batching_dims, dims.scatter_indices_batching_dims, strict=True))
+    along |= {axis: d for d, axis in enumerate(operand_window_dims(dims, target), len(outer))}
+    starts = {
+        axis: Operand(index.name, index.array, (*outer, Fixed(k)))
+        for k, axis in enumerate(dims.scatter_dims_to_operand_dims)
+    }
+    coordinates = (Coordinate(starts.get(axis), bounds, along.get(axis)) for axis in range(target.ndim))
+    return Address("window", shape, target.shape, tuple(coordinates))

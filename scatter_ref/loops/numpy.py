@@ -1,0 +1,57 @@
+"""Plain-loop definitions of NumPy's ops."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Array
+
+
+def writes(a: Array, index: Any, values: Any) -> list[tuple[int, Any]]:
+    """Pair the flat number of each cell that `a[index]` reads with its value."""
+    cells = np.arange(a.size).reshape(a.shape)[index]
+    return [(cell, value) for cell, value in np.broadcast(cells, values)]
+
+
+def setitem(a: Array, index: Any, values: Any) -> Array:
+    out = a.flatten()
+    for cell, value in writes(a, index, np.asarray(values).astype(a.dtype)):
+        out[cell] = value
+    return out.reshape(a.shape)
+
+
+def setitem_iadd(a: Array, index: Any, values: Any) -> Array:
+    sums = a[index] + values  # every sum starts from the old value
+    return setitem(a, index, sums)
+
+
+def ufunc_at(a: Array, indices: Any, b: Any, *, ufunc: Callable[[Any, Any], Any]) -> Array:
+    out = a.flatten()
+    for cell, value in writes(a, indices, b):
+        out[cell] = ufunc(out[cell], value).astype(a.dtype)
+    return out.reshape(a.shape)
+
+
+def put(a: Array, ind: Any, v: Any, mode: str = "raise") -> Array:
+    out, values = a.flatten(), np.ravel(v).astype(a.dtype)
+    if values.size == 0:
+        return a.copy()
+    for k, cell in enumerate(map(int, np.ravel(ind))):
+        if mode == "wrap":
+            cell %= a.size
+        elif mode == "clip":
+            cell = min(max(cell, 0), a.size - 1)
+        out[cell] = values[k % values.size]
+    return out.reshape(a.shape)
+
+
+def put_along_axis(arr: Array, indices: Array, values: Any, axis: int | None) -> Array:
+    if axis is None:
+        return put_along_axis(arr.flatten(), indices, values, 0).reshape(arr.shape)
+    coordinates: list[Array] = list(np.indices(arr.shape, sparse=True))
+    coordinates[axis] = indices
+    out = arr.copy()
+    for *cell, value in np.broadcast(*coordinates, np.asarray(values).astype(arr.dtype)):
+        out[tuple(cell)] = value
+    return out

@@ -1,0 +1,42 @@
+"""What NumPy's ops share: the reading of values, and the rules of an index expression."""
+
+import numpy as np
+
+from ..core.arrays import Arg, ArrayLike, DType, Framework, is_literal
+from ..core.bounds import WRAP
+from ..core.indexing import EXPRESSION_RULES
+from ..core.rules import Fault, rule, subscript
+
+NUMPY = Framework("numpy", "NumPy", floating="float64", complex="complex128")
+
+INDEX_RULES = {**EXPRESSION_RULES, WRAP.rule: "OP([10, 20, 30], [2, 3], [1, 2])"}
+
+
+@rule(
+    "number-fits-dtype",
+    "A Python number in `{updates}` fits the dtype of `{target}`. An array is cast without a check.",
+)
+def numbers_fit(name: str, numbers: ArrayLike, dtype: DType) -> Fault | None:
+    def fits(value: object) -> bool:
+        try:
+            with np.errstate(all="ignore"):
+                np.array(value, dtype)
+        except (OverflowError, TypeError, ValueError):
+            return False
+        return True
+
+    if fits(numbers):
+        return None
+    position, number = next((at, n) for at, n in np.ndenumerate(np.array(numbers, object)) if not fits(n))
+    return Fault(name, f"{subscript(name, position)} is {number}, which {dtype} cannot hold", position)
+
+
+NUMBER_TOO_LARGE = 'OP(array([10, 20], dtype="uint8"), [0], 300)'
+
+
+def read_assigned(name: str, value: ArrayLike, dtype: DType) -> Arg:
+    """Read values that will be cast to `dtype`, as an assignment casts them."""
+    values = NUMPY.read_updates(name, value, dtype)
+    if is_literal(value) and values.dtype != dtype:
+        numbers_fit(name, value, dtype)
+    return values

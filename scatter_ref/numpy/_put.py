@@ -1,0 +1,164 @@
+"""`np.put`, which counts cells flat, and `np.put_along_axis`."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..catalog import Entry, Names, op
+from ..core.addressing import Address, Coordinate, Operand, aligned, along_axis
+from ..core.arrays import Arg, ArrayLike, Shape, namespace, read_index
+from ..core.bounds import CLIP, MODULO, WRAP
+from ..core.checks import axis_in_range, choice_rule, read_axis
+from ..core.indexing import integers, updates_broadcast
+from ..core.plan import Plan
+from ..core.rules import Fault, rule
+from ..loops import numpy as loops
+from ._common import NUMBER_TOO_LARGE, NUMPY, numbers_fit, read_assigned
+
+_BOUNDS = {"raise": WRAP, "wrap": MODULO, "clip": CLIP}
+
+known_mode = choice_rule("mode", *_BOUNDS)
+
+
+@rule("index-dtype", "`{index}` holds integers other than uint64, or booleans, which count as 0 and 1.")
+def casts_to_int64(index: Arg) -> Fault | None:
+    if np.can_cast(index.dtype, np.int64):
+        return None
+    return Fault(index.name, f"{index.name} is {index.dtype}", mend="Cast it to int64.")
+
+
+@rule("target-not-empty", "`{target}` has a cell, unless `{index}` is empty.")
+def has_a_cell(target: Arg, index: Arg) -> Fault | None:
+    if target.size or not index.size:
+        return None
+    return Fault(target.name, f"{target.name} has shape {target.shape}, so {index.name} can name no cell")
+
+
+PUT = Entry(
+    framework=NUMPY,
+    names=Names("a", "ind", "v"),
+    loop=loops.put,
+    rules={
+        known_mode: 'OP([10, 20], [0], [1], mode="drop")',
+        casts_to_int64: "OP([10, 20], [0.5], [1])",
+        has_a_cell: 'OP([], [0], [1], mode="clip")',
+        WRAP.rule: "OP([10, 20], [2], [1])",
+        numbers_fit: NUMBER_TOO_LARGE,
+    },
+    legend="""
+        a = [[10, 11, 12], [20, 21, 22]]
+        OP(a, [4, 7, -3, 4], [5, 7, 2, 8], mode="wrap")
+        OP(a, [4, 7, -3, 4], [5, 7, 2, 8], mode="clip")
+    """,
+    counterpart="""
+        a = [10, 20, 30, 40, 50]
+        OP(a, [3, 1, 0, 1], [2, 7, 5, 4])
+        numpy.add.at(a, [3, 1, 0, 1], [2, 7, 5, 4])
+    """,
+    modes={"mode": tuple(_BOUNDS)},
+    writes="in place, returning None",
+)
+
+
+@op("numpy.put", PUT)
+def put(a: ArrayLike, ind: ArrayLike, v: ArrayLike, mode: str = "raise") -> Plan:
+    """Replace cells of `a`, which are numbered in row-major order whatever its shape.
+
+    `v` repeats if it is shorter than `ind`, and its surplus is ignored if it is longer.
+
+    >>> a = np.array([[10, 11, 12], [20, 21, 22]])
+    >>> sr.numpy.put(a, [4, 0, 2], [1, 2])
+    >>> a
+    array([[ 2, 11,  1],
+           [20,  1, 22]])
+    """
+    target, index = NUMPY.read("a", a), read_index("ind", ind)
+    values = read_assigned("v", v, target.dtype)
+    known_mode(mode)
+    casts_to_int64(index)
+    has_a_cell(target, index)
+    cells = index.array.astype(np.int64) if index.dtype == bool else index.array
+    coordinate = Coordinate(Operand("ind", cells, (0,), flat=True), _BOUNDS[mode])
+    # With no values NumPy returns before it looks at an index.
+    address = Address("slice", (index.size if values.size else 0,), (target.size,), (coordinate,))
+    return Plan(target, address, Operand("v", values.array, (0,), flat=True))
+
+
+@rule("equal-ranks", "`{index}` has the rank of `{target}`, or rank 1 if `{axis}` is `None`.")
+def has_rank(index: Arg, rank: int) -> Fault | None:
+    if index.ndim == rank:
+        return None
+    mend = "Use keepdims=True, or np.expand_dims." if index.ndim == rank - 1 else None
+    return Fault(index.name, f"{index.name} has rank {index.ndim}, but rank {rank} would fit", mend=mend)
+
+
+@rule("index-broadcasts", "On every axis but `{axis}`, `{index}` and `{target}` broadcast to each other.")
+def broadcasts_off_axis(index: Arg, shape: Shape, axis: int) -> Fault | None:
+    for d, (have, want) in enumerate(zip(index.shape, shape, strict=True)):
+        if d != axis and have != want and 1 not in (have, want):
+            return Fault(
+                index.name, f"{index.name} has size {have} on axis {d}, but {want} or 1 would fit", axis=d
+            )
+    return None
+
+
+values_broadcast = replace(
+    updates_broadcast, sentence="`{updates}` broadcasts to the shape of `{index}`, once that is broadcast."
+)
+
+PUT_ALONG_AXIS = PUT.but(
+    names=Names("arr", "indices", "values"),
+    loop=loops.put_along_axis,
+    rules={
+        axis_in_range: "OP([10, 20], [0], [1], 1)",
+        integers: "OP([10, 20], [0.5], [1], 0)",
+        has_rank: "OP([[10, 11], [20, 21]], [1, 0], 5, 1)",
+        broadcasts_off_axis: "OP([[10, 11, 12], [20, 21, 22]], [[1, 0]], 5, 0)",
+        WRAP.rule: "OP([10, 20], [2], [1], 0)",
+        values_broadcast: "OP([10, 20, 30], [2, 0], [1, 2, 3], 0)",
+        numbers_fit: 'OP(array([10, 20], dtype="uint8"), [0], 300, 0)',
+    },
+    legend="""
+        arr = [[10, 11, 12, 13], [20, 21, 22, 23]]
+        OP(arr, [[3, 0], [1, 1]], [[5, 7], [2, 4]], axis=1)
+    """,
+    counterpart="""
+        arr = [10, 20, 30, 40, 50]
+        OP(arr, [3, 1, 0, 1], [2, 7, 5, 4], axis=0)
+        numpy.add.at(arr, [3, 1, 0, 1], [2, 7, 5, 4])
+    """,
+    modes={},
+)
+
+
+@op("numpy.put_along_axis", PUT_ALONG_AXIS)
+def put_along_axis(arr: ArrayLike, indices: ArrayLike, values: ArrayLike, axis: int | None) -> Plan:
+    """Replace cells of `arr`: each index gives the coordinate on `axis`, and its own position the others.
+
+    With `axis=None`, `arr` counts as flat.
+
+    >>> arr = np.array([[10, 31, 12], [40, 21, 22]])
+    >>> sr.numpy.put_along_axis(arr, arr.argmax(axis=1, keepdims=True), 0, axis=1)
+    >>> arr
+    array([[10,  0, 12],
+           [ 0, 21, 22]])
+    """
+    target, index = NUMPY.read("arr", arr), read_index("indices", indices)
+    updates = read_assigned("values", values, target.dtype)
+    sizes = (target.size,) if axis is None else target.shape
+    along = 0 if axis is None else read_axis("axis", axis, target.ndim)
+    integers(index)
+    has_rank(index, len(sizes))
+    broadcasts_off_axis(index, sizes, along)
+    shape = np.broadcast_shapes(index.shape, (*sizes[:along], 1, *sizes[along + 1 :]))
+    if 0 in shape:
+        # An index that broadcasts to nothing is never read, so its bounds are not checked.
+        index = Arg(index.name, namespace(index.array).broadcast_to(index.array, shape))
+    address = along_axis(sizes, along, index, WRAP, shape)
+    # Where the target is the one that broadcasts, every position means its only cell.
+    coordinates = (
+        c if c.index or shape[d] == sizes[d] else Coordinate() for d, c in enumerate(address.coordinates)
+    )
+    address = replace(address, coordinates=tuple(coordinates))
+    values_broadcast(updates, shape, True)
+    return Plan(target, address, aligned(updates, shape))

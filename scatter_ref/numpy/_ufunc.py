@@ -1,0 +1,64 @@
+"""What the `at` methods of NumPy's ufuncs share."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..catalog import Entry, Names
+from ..core.arrays import Arg, ArrayLike
+from ..core.bounds import WRAP
+from ..core.indexing import broadcast_over, by_expression, read_parts, updates_broadcast
+from ..core.plan import Plan
+from ..core.reductions import Kind, Reduction
+from ..core.rules import Fault, rule
+from ..loops import numpy as loops
+from ._common import INDEX_RULES, NUMPY
+
+_KINDS: dict[np.ufunc, Kind] = {
+    np.add: "add",
+    np.subtract: "sub",
+    np.multiply: "mul",
+    np.minimum: "min",
+    np.maximum: "max",
+}
+
+
+@rule("no-boolean-subtraction", "`{target}` and `{updates}` are not both boolean.")
+def not_both_boolean(target: Arg, updates: Arg) -> Fault | None:
+    if target.dtype != bool or updates.dtype != bool:
+        return None
+    return Fault(updates.name, f"{target.name} and {updates.name} are both bool", mend="Cast one of them.")
+
+
+def entry(ufunc: np.ufunc, legend: str, values: str = "[2, 7, 5, 4]") -> Entry:
+    """`values` are the updates of the counterpart."""
+    rules = {**INDEX_RULES, updates_broadcast: "OP([10, 20, 30], [2, 0], [1, 2, 3])"}
+    if ufunc is np.subtract:
+        rules[not_both_boolean] = "OP([True, False], [0], [True])"
+    return Entry(
+        framework=NUMPY,
+        names=Names("a", "indices", "b"),
+        loop=partial(loops.ufunc_at, ufunc=ufunc),
+        rules=rules,
+        legend=legend,
+        counterpart=f"""
+            a = [10, 20, 30, 40, 50]
+            numpy.setitem(a, [3, 1, 0, 1], {values})
+            OP(a, [3, 1, 0, 1], {values})
+        """,
+        half_precision=None if ufunc in (np.minimum, np.maximum) else "round each step",
+        writes="in place, returning None",
+    )
+
+
+def lower(ufunc: np.ufunc, a: ArrayLike, indices: Any, b: ArrayLike) -> Plan:
+    target, updates = NUMPY.read("a", a), NUMPY.read("b", b)
+    address = by_expression(target, "indices", read_parts("indices", indices), WRAP)
+    if ufunc is np.subtract:
+        not_both_boolean(target, updates)
+    step = ufunc.resolve_dtypes((target.dtype, updates.dtype, None))[-1]
+    # Between +0 and -0, NumPy's float16 and complex loops keep the old value and the others take the new.
+    reduction = Reduction(_KINDS[ufunc], tie="old" if step == np.float16 or step.kind == "c" else "new")
+    spread = broadcast_over(updates, address, spare_axes=False)
+    return Plan(target, address, spread, reduction, step_dtype=step)

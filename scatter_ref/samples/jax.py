@@ -1,0 +1,97 @@
+"""Random calls of JAX's ops."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from ..core.arrays import DType, Shape
+from ..core.call import Call
+from ..jax.lax import ScatterDimensionNumbers
+from .expressions import DTYPES, expression, indices, operands, shrunk
+from .values import pick, pick_dtype, shape, size, values
+
+
+def sample(op: str, rng: Generator, edges: bool) -> Call:
+    takes_bool = op.endswith(("set", "scatter", "min", "max"))
+    dtype = pick_dtype(rng, edges, DTYPES if takes_bool else DTYPES[1:])
+    sizes = shape(rng, edges, pick(rng, (1, 1, 2, 2, 2, 3, 3, 4)))
+    mode = pick(rng, (None, None, "drop", "fill", "clip", "clip", "promise_in_bounds"))
+    options: dict[str, Any] = {} if mode is None else {"mode": mode}
+    overshoot = 0 if mode == "promise_in_bounds" else pick(rng, (0, 1, 2))
+    family = {"at": _at, "lax": _lax, "ops": _segment}[op.split(".")[1]]
+    return Call(op, family(op, rng, edges, dtype, sizes, overshoot, options), options)
+
+
+def _at(
+    op: str, rng: Generator, edges: bool, dtype: DType, sizes: Shape, overshoot: int, options: dict[str, Any]
+) -> tuple[Any, ...]:
+    if edges and rng.random() < 0.04:
+        sizes = ()
+    if overshoot and rng.random() < 0.25:
+        options["wrap_negative_indices"] = False
+    index, selected = expression(rng, edges, sizes, overshoot)
+    if op != "jax.at.divide":
+        x, updates = operands(rng, edges, dtype, sizes, shrunk(rng, selected))
+        return x, index, updates
+    # JAX divides once, by the product. With small powers of two that equals dividing by each in turn.
+    divisors = (1, 2) if dtype.kind == "u" else (-1, 2, -2) if dtype.itemsize < 4 else (-1, 2, -2, 4)
+    return (
+        values(rng, edges, sizes, dtype),
+        index,
+        np.asarray(rng.choice(divisors, shrunk(rng, selected)), dtype),
+    )
+
+
+def _lax(
+    op: str, rng: Generator, edges: bool, dtype: DType, sizes: Shape, overshoot: int, options: dict[str, Any]
+) -> tuple[Any, ...]:
+    roles = [pick(rng, ("window", "window", "inserted", "inserted", "batching")) for _ in sizes]
+    roles[rng.integers(len(sizes))] = pick(rng, ("window", "inserted"))
+    window, inserted, batching = (
+        tuple(axis for axis, own in enumerate(roles) if own == role)
+        for role in ("window", "inserted", "batching")
+    )
+    free = [int(axis) for axis in rng.permutation([*window, *inserted])]
+    depth = 0 if edges and rng.random() < 0.04 else max(rng.integers(1, len(free) + 1, 2))
+    started = tuple(free[:depth])
+    extent = dict.fromkeys(inserted, 1)
+    for axis in window:
+        whole = axis not in started and rng.random() < 0.6
+        extent[axis] = sizes[axis] if whole else min(size(rng, edges, 3), sizes[axis])
+
+    outer = [sizes[axis] for axis in batching] + [
+        size(rng, edges, n) for n in pick(rng, ((), (4,), (4,), (4,), (2, 3)))
+    ]
+    order = [int(k) for k in rng.permutation(len(outer))]
+    outer_shape = tuple(outer[k] for k in order)
+    index = indices(rng, edges, (*outer_shape, depth), 0, 1)
+    for k, axis in enumerate(started):
+        low = 0 if index.dtype.kind == "u" else -min(overshoot, 1)
+        index[..., k] = rng.integers(low, max(sizes[axis] - extent[axis], 0) + 1 + overshoot, outer_shape)
+
+    rank = len(outer) + len(window)
+    window_dims = (
+        range(len(outer), rank) if rng.random() < 0.6 else sorted(rng.permutation(rank)[: len(window)])
+    )
+    updates_shape = list(outer_shape)
+    for d, axis in zip(window_dims, window, strict=True):
+        updates_shape.insert(d, extent[axis])
+    partners = tuple(order.index(k) for k in range(len(batching)))
+    dims = ScatterDimensionNumbers(tuple(map(int, window_dims)), inserted, started, batching, partners)
+    return values(rng, edges, sizes, dtype), index, values(rng, edges, tuple(updates_shape), dtype), dims
+
+
+def _segment(
+    op: str, rng: Generator, edges: bool, dtype: DType, sizes: Shape, overshoot: int, options: dict[str, Any]
+) -> tuple[Any, ...]:
+    count = size(rng, edges and overshoot > 0, 5)
+    ids_shape = (2, sizes[0]) if edges and rng.random() < 0.1 else sizes[:1]
+    data, ids = (
+        values(rng, edges, sizes, dtype),
+        indices(rng, edges, ids_shape, -overshoot, count + overshoot),
+    )
+    # Buckets regroup the arithmetic, which shows only where it rounds.
+    if not edges and rng.random() < 0.1:
+        options["bucket_size"] = size(rng, edges, 3)
+    return (data, ids) if ids.size and ids.max() >= 0 and rng.random() < 0.2 else (data, ids, count)
