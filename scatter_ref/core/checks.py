@@ -4,7 +4,7 @@ import operator
 from collections.abc import Collection
 from typing import Any
 
-from .arrays import Arg, Shape
+from .arrays import Arg, ArrayLike, Shape, read_index
 from .rules import Fault, Rule, rule
 
 
@@ -86,3 +86,64 @@ def shape_fault(arg: Arg, wanted: Shape) -> Fault | None:
     differing = (d for d, (have, want) in enumerate(zip(arg.shape, wanted, strict=False)) if have != want)
     axis = next(differing) if arg.ndim == len(wanted) else None
     return Fault(arg.name, f"{arg.name} has shape {arg.shape}, but {wanted} would fit", axis=axis)
+
+
+def rank_rule(role: str) -> Rule[[Arg]]:
+    """A rule that the argument in `role` ("target", "index" or "updates") is not a scalar."""
+
+    def check(arg: Arg) -> Fault | None:
+        return None if arg.ndim else Fault(arg.name, f"{arg.name} is a scalar, of shape ()")
+
+    return Rule(f"{role}-rank", f"`{{{role}}}` has rank 1 or more.", check)
+
+
+target_has_an_axis = rank_rule("target")
+index_has_an_axis = rank_rule("index")
+
+
+@rule("shape-argument", "`shape` is a list of one or more sizes, none of them negative.")
+def shape_argument(shape: Arg) -> Fault | None:
+    if shape.ndim != 1 or not shape.size:
+        return Fault(shape.name, f"{shape.name} is an array of shape {shape.shape}, not a list of sizes")
+    if shape.dtype.kind not in "iu":
+        return Fault(shape.name, f"{shape.name} holds {shape.dtype} values, not whole numbers")
+    for i, size in enumerate(shape.array.tolist()):
+        if size < 0:
+            return Fault(shape.name, f"{shape.name}[{i}] is {size}", (i,))
+    return None
+
+
+def read_shape(value: ArrayLike) -> Shape:
+    shape = read_index("shape", value)
+    shape_argument(shape)
+    return tuple(shape.array.tolist())
+
+
+@rule(
+    "batch-dims-in-range", "`batch_dims` is 0 or more, and less than the ranks of `{target}` and `{index}`."
+)
+def batch_dims_in_range(batch_dims: int, target: Arg, index: Arg) -> Fault | None:
+    lower = min(target, index, key=lambda arg: arg.ndim)
+    if 0 <= batch_dims < lower.ndim:
+        return None
+    allowed = f"{lower.name}, of rank {lower.ndim}, allows 0 to {lower.ndim - 1}"
+    return Fault("batch_dims", f"batch_dims is {batch_dims}, but {allowed}")
+
+
+@rule("same-batch-shape", "`{target}` and `{index}` have the same sizes on their first `batch_dims` axes.")
+def same_batch_shape(batch_dims: int, target: Arg, index: Arg) -> Fault | None:
+    return shape_fault(index, target.shape[:batch_dims] + index.shape[batch_dims:])
+
+
+def depth_fault(index: Arg, target: Arg, least: int, most: int) -> Fault | None:
+    """The check behind any rule on the length of index tuples."""
+    depth = index.shape[-1]
+    if least <= depth <= most:
+        return None
+    allowed = f"length {most}" if least == most else f"length {least} to {most}"
+    detail = (
+        f"{index.name} has shape {index.shape}, so its tuples have length {depth}, "
+        f"but {target.name}, of shape {target.shape}, takes {allowed}"
+    )
+    mend = f"If each value is an index of its own, pass {index.name}[..., None]." if depth > most else None
+    return Fault(index.name, detail, axis=index.ndim - 1, mend=mend)

@@ -1,0 +1,90 @@
+"""The reverse of the ops that scatter by index tuple."""
+
+import math
+
+from ..catalog import Entry, Names, op
+from ..core.addressing import by_tuple
+from ..core.arrays import Arg, ArrayLike, read_index
+from ..core.bounds import STRICT
+from ..core.checks import (
+    batch_dims_in_range,
+    depth_fault,
+    index_has_an_axis,
+    read_integer,
+    same_batch_shape,
+    target_has_an_axis,
+)
+from ..core.plan import Plan
+from ..core.rules import Fault, rule
+from ..loops import tf as loops
+from ._common import MAX_DEPTH, POLICIES, TF, index_int16_to_int64, known_policy, read_policy
+
+
+@rule(
+    "index-depth",
+    f"`batch_dims + {{index}}.shape[-1]` is at most the rank of `{{target}}`, and at most {MAX_DEPTH}.",
+)
+def index_depth(index: Arg, target: Arg, batch_dims: int) -> Fault | None:
+    if batch_dims > MAX_DEPTH:
+        return Fault("batch_dims", f"batch_dims is {batch_dims}")
+    return depth_fault(index, target, 0, min(target.ndim, MAX_DEPTH) - batch_dims)
+
+
+@rule("empty-params", "If `{target}` has no elements, `{index}` has no tuples.")
+def empty_params(index: Arg, target: Arg) -> Fault | None:
+    if target.size or not math.prod(index.shape[:-1]):
+        return None
+    detail = f"{index.name} has shape {index.shape}, but {target.name}, of shape {target.shape}, is empty"
+    return Fault(index.name, detail)
+
+
+GATHER_ND = Entry(
+    framework=TF,
+    names=Names("params", "indices"),
+    loop=loops.gather_nd,
+    rules={
+        index_int16_to_int64: "OP([10, 20], [[0.5]])",
+        target_has_an_axis: "OP(10, [[0]])",
+        index_has_an_axis: "OP([10, 20], 0)",
+        batch_dims_in_range: "OP([10, 20], [[1], [0]], batch_dims=1)",
+        same_batch_shape: "OP([[10, 11], [20, 21]], [[1], [0], [1]], batch_dims=1)",
+        index_depth: "OP([10, 20, 30], [2, 0])",
+        empty_params: "OP([], [[0]])",
+        STRICT.rule: "OP([10, 20, 30], [[-1]])",
+        known_policy: "OP([10, 20], [[0]], bad_indices_policy='ignore')",
+    },
+    legend="""
+        params = [[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]]
+        OP(params, [[2, 1], [0, 3], [1, 0], [0, 3]])
+    """,
+    modes={"bad_indices_policy": POLICIES},
+)
+
+
+@op("tf.gather_nd", GATHER_ND)
+def gather_nd(
+    params: ArrayLike,
+    indices: ArrayLike,
+    batch_dims: int = 0,
+    name: str | None = None,
+    bad_indices_policy: str = "",
+) -> Plan:
+    """Read the element or slice of `params` that each index tuple names.
+
+    >>> sr.tf.gather_nd([[10, 11], [20, 21]], [[1, 0], [0, 1]])
+    array([20, 11], dtype=int32)
+    >>> sr.tf.gather_nd([[10, 11], [20, 21]], [[1], [0]], batch_dims=1)
+    array([11, 20], dtype=int32)
+    >>> sr.tf.gather_nd([10, 20, 30], [[2], [-1]], bad_indices_policy="IGNORE")
+    array([30,  0], dtype=int32)
+    """
+    source, index = TF.read("params", params), read_index("indices", indices)
+    batch_dims, bounds = read_integer("batch_dims", batch_dims), read_policy(bad_indices_policy)
+    index_int16_to_int64(index)
+    target_has_an_axis(source)
+    index_has_an_axis(index)
+    batch_dims_in_range(batch_dims, source, index)
+    same_batch_shape(batch_dims, source, index)
+    index_depth(index, source, batch_dims)
+    empty_params(index, source)
+    return Plan(source, by_tuple(source.shape, index, bounds, batch_dims))
