@@ -1,11 +1,17 @@
 """Rules that PyTorch and Paddle share."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from .arrays import Arg, ArrayLike, Shape, as_array
-from .rules import Fault, rule
+from .addressing import Address, Operand
+from .arrays import Arg, ArrayLike, Shape, as_array, namespace, read_index
+from .bounds import WRAP, Bounds
+from .checks import index_int32_or_int64, same_dtype
+from .indexing import by_expression, indices_broadcast, mask_fits, updates_broadcast, within_rank
+from .rules import Fault, Rule, rule
 
 
 @rule("flag-argument", "A flag is `True` or `False`.")
@@ -62,12 +68,78 @@ def index_within_updates(index: Arg, updates: Arg) -> Fault | None:
     return None
 
 
+def checked_index(index: Arg) -> Arg:
+    """Check an index's dtype. Neither framework looks at that of an empty index."""
+    if index.size == 0 and index.dtype.name not in ("int32", "int64"):
+        return Arg(index.name, namespace(index.array).zeros(index.shape, np.int64))
+    index_int32_or_int64(index)
+    return index
+
+
+def unread(updates: Arg, address: Address) -> Operand:
+    """Lay updates of any shape over an empty update space."""
+    return Operand(updates.name, updates.array, (address.shape.index(0),), flat=True)
+
+
 def broadcast_fault(arg: Arg, shape: Shape) -> Fault | None:
     """The check behind any rule of the form "this argument broadcasts to that shape"."""
-    extra = arg.ndim - len(shape)
-    clashes = [d for d, size in enumerate(arg.shape) if d < extra or size not in (1, shape[d - extra])]
-    if not clashes:
+    fault = updates_broadcast.check(arg, shape, spare_axes=False)
+    return replace(fault, mend="Add a trailing axis.") if fault and arg.shape == shape[:-1] else fault
+
+
+@rule("tuple-of-indices", "`{index}` is a tuple or list of one or more arrays, for the leading axes.")
+def tuple_of_indices(indices: object) -> Fault | None:
+    if not isinstance(indices, tuple | list):
+        detail = f"indices is of type {type(indices).__name__}"
+        return Fault("indices", detail, mend="Wrap a single index, as in (index,).")
+    if not indices:
+        return Fault("indices", "indices is empty")
+    for k, part in enumerate(indices):
+        if part is None or part is ... or isinstance(part, slice) or is_number(part):
+            mend = "Give an array for each axis, as in ([0, 2],) for rows 0 and 2."
+            return Fault("indices", f"indices[{k}] is {part!r:.40}, not an array", mend=mend)
+    return None
+
+
+def read_indices(indices: Sequence[ArrayLike]) -> list[Arg]:
+    """Read the `indices` of `index_put`."""
+    tuple_of_indices(indices)
+    return [read_index(f"indices[{k}]", part) for k, part in enumerate(indices)]
+
+
+@rule("index-dtype", "Each array in `{index}` is int32, int64 or a mask.")
+def index_or_mask(index: Arg) -> Fault | None:
+    if index.dtype.name in ("int32", "int64", "bool"):
         return None
-    detail = f"{arg.name} has shape {arg.shape}, which does not broadcast to {shape}"
-    mend = "Add a trailing axis." if extra < 0 and arg.shape == shape[:-1] else None
-    return Fault(arg.name, detail, axis=clashes[0], mend=mend)
+    return Fault(index.name, f"{index.name} is {index.dtype}, not int32, int64 or bool")
+
+
+def put_address(target: Arg, indices: Sequence[Arg], bounds: Bounds) -> Address:
+    for index in indices:
+        index_or_mask(index)
+    return by_expression(target, "indices", indices, bounds)
+
+
+# The rules of `index_put`, each with call text that breaks it.
+PUT_RULES: dict[Rule[...], str] = {
+    tuple_of_indices: "OP([10, 20], [1, 0], [1, 2])",
+    index_or_mask: "OP([10, 20], ([0.5],), [1])",
+    within_rank: "OP([10, 20], ([0], [1]), [1])",
+    mask_fits: "OP([10, 20], ([True, False, True],), [1])",
+    indices_broadcast: "OP([[10, 11], [20, 21]], ([0, 1], [0, 1, 0]), [1])",
+    WRAP.rule: "OP([[10, 11], [20, 21]], ([0], [2]), [1])",
+    same_dtype: "OP([10, 20], ([0],), [1.5])",
+    updates_broadcast: "OP([10, 20], ([1, 0],), [1, 2, 3])",
+    flag_argument: "OP([10, 20], ([0],), [1], accumulate=1)",
+}
+PUT_LEGEND = """
+    x = [[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]]
+    indices = ([2, 0, 2], [1, 3, 1])
+    OP(x, indices, [4, 7, 5], accumulate=False)
+    OP(x, indices, [4, 7, 5], accumulate=True)
+"""
+PUT_COUNTERPART = """
+    x = [10, 20, 30, 40, 50]
+    OP(x, ([3, 1, 0, 1],), [2, 7, 5, 4], accumulate=False)
+    OP(x, ([3, 1, 0, 1],), [2, 7, 5, 4], accumulate=True)
+"""

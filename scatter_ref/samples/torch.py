@@ -65,7 +65,7 @@ def shrunk(rng: Generator, shape: Shape) -> Shape:
     return tuple(1 if flip(rng, 0.4) else n for n in shape[int(rng.integers(len(shape) + 1)) :])
 
 
-def index_tuple(rng: Generator, edges: bool, target: Shape) -> tuple[tuple[Array, ...], Shape]:
+def _index_tuple(rng: Generator, edges: bool, target: Shape) -> tuple[tuple[Array, ...], Shape]:
     """Indices for `index_put`, and the shape of what they address."""
     depth = int(rng.integers(1, len(target) + 1))
     if flip(rng, 0.2):
@@ -124,9 +124,9 @@ def _slices(name: str, rng: Generator, edges: bool) -> Arguments:
     return args, {"alpha": pick(rng, (-1, 2, 0.5))} if "add" in name and flip(rng, 0.4) else {}
 
 
-def _index_put(name: str, rng: Generator, edges: bool) -> Arguments:
+def index_put(name: str, rng: Generator, edges: bool) -> Arguments:
     input, _ = target_and_axis(rng, edges, pick_dtype(rng, edges, DTYPES), may_be_0d=False)
-    where, addressed = index_tuple(rng, edges, input.shape)
+    where, addressed = _index_tuple(rng, edges, input.shape)
     return (input, where, values(rng, edges, shrunk(rng, addressed), input.dtype)), {"accumulate": flip(rng)}
 
 
@@ -165,6 +165,6 @@ _SAMPLERS: dict[str, Callable[[str, Generator, bool], Arguments]] = {
     **dict.fromkeys(("scatter", "scatter_add", "scatter_reduce", "gather"), _elements),
     **dict.fromkeys(("index_add", "index_copy", "index_fill", "index_reduce"), _slices),
     **dict.fromkeys(("slice_scatter", "select_scatter", "diagonal_scatter"), _view),
-    "index_put": _index_put,
+    "index_put": index_put,
     "masked_scatter": _masked_scatter,
 }

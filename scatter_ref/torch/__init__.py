@@ -1,6 +1,7 @@
 """PyTorch's scatter and gather ops, as functions whose first parameter is `input`."""
 
 from ._elements import gather, scatter, scatter_, scatter_add, scatter_add_, scatter_reduce, scatter_reduce_
+from ._put import index_put, index_put_, masked_scatter, masked_scatter_
 from ._slices import (
     index_add,
     index_add_,
@@ -22,8 +23,12 @@ __all__ = [
     "index_copy_",
     "index_fill",
     "index_fill_",
+    "index_put",
+    "index_put_",
     "index_reduce",
     "index_reduce_",
+    "masked_scatter",
+    "masked_scatter_",
     "scatter",
     "scatter_",
     "scatter_add",

@@ -8,7 +8,8 @@ from typing import Any, ParamSpec
 import numpy as np
 
 from ..catalog import find, op
-from ..core.arrays import Arg, ArrayLike, DType, Framework, kind
+from ..core.arrays import Arg, ArrayLike, DType, Framework, Shape, kind
+from ..core.bounds import DROP, Bounds
 from ..core.plan import Plan
 from ..core.reductions import Kind, Reduction
 from ..core.rules import Fault, rule
@@ -57,6 +58,14 @@ def read_scalar(name: str, value: ArrayLike, dtype: DType) -> Arg:
     if kind(dtype) in "iuf":
         number = float(number.real) if kind(dtype) == "f" else int(number.real)
     return Arg(name, np.asarray(number).astype(dtype))
+
+
+def unless_slices_are_empty(bounds: Bounds, indexed: Shape, others: Shape) -> Bounds:
+    """torch checks an index as it writes the slice, so never where slices are empty.
+
+    `indexed` holds the sizes of the axes that the index chooses, and `others` those of a slice.
+    """
+    return DROP if all(indexed) and not all(others) else bounds
 
 
 @rule("reducible-dtype", "A mean is not of booleans, and a minimum or maximum is not of complex numbers.")

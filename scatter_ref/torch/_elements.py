@@ -23,6 +23,7 @@ from ..core.torch_style import (
     rank_fault,
     read_number,
     single_number,
+    unread,
 )
 from ..loops import torch as loops
 from ._common import TORCH, has_kernel, in_place, number_fits, read_reduction, read_scalar, reducible_dtype
@@ -93,15 +94,10 @@ def _scatter(
     address = _address(target, dim, where, look_alike)
     same_dtype(values, target)
     if where.size == 0:
-        return Plan(target, address, _unread(values, address), reduction)
+        return Plan(target, address, unread(values, address), reduction)
     same_rank(values, target)
     index_within_updates(where, values)
     return Plan(target, address, Operand("src", values.array, tuple(range(values.ndim))), reduction)
-
-
-def _unread(values: Arg, address: Address) -> Operand:
-    """Updates of any shape, laid over an empty update space."""
-    return Operand(values.name, values.array, (address.shape.index(0),), flat=True)
 
 
 def _scatter_reduction(reduce: str) -> Reduction:

@@ -1,11 +1,9 @@
 """Ops whose 1-D index picks whole slices across one axis."""
 
-import math
-
 from ..catalog import Entry, Names, op
 from ..core.addressing import Address, aligned, by_slice
 from ..core.arrays import Arg, ArrayLike, read_index
-from ..core.bounds import DROP, STRICT, WRAP, Bounds
+from ..core.bounds import STRICT, WRAP, Bounds
 from ..core.checks import (
     axis_in_range,
     choice_rule,
@@ -20,7 +18,16 @@ from ..core.reductions import ADD, ASSIGN, Reduction
 from ..core.rules import Fault, Rule, rule
 from ..core.torch_style import flag_argument, read_number, single_number
 from ..loops import torch as loops
-from ._common import TORCH, has_kernel, in_place, number_fits, read_reduction, read_scalar, reducible_dtype
+from ._common import (
+    TORCH,
+    has_kernel,
+    in_place,
+    number_fits,
+    read_reduction,
+    read_scalar,
+    reducible_dtype,
+    unless_slices_are_empty,
+)
 
 index_int64 = dtype_rule("index-dtype", "index", "int64")
 known_reduce = choice_rule("reduce", "prod", "mean", "amax", "amin")
@@ -63,9 +70,8 @@ def _address(
     has_kernel(target)
     index_dtype(where)
     index_is_vector(where)
-    # torch checks an index as it writes the slice, so never where slices are empty.
-    if shape[axis] and not math.prod(shape) and not always_checks:
-        bounds = DROP
+    if not always_checks:
+        bounds = unless_slices_are_empty(bounds, shape[axis : axis + 1], shape[:axis] + shape[axis + 1 :])
     return by_slice(shape, axis, Arg(where.name, where.array.reshape(-1)), bounds)
 
 

@@ -1,0 +1,108 @@
+"""What all of Paddle's ops share: empty targets, the torch-style forms and `out`."""
+
+import functools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, ParamSpec
+
+from ..catalog import find
+from ..core.arrays import (
+    Arg,
+    ArrayLike,
+    Framework,
+    as_array,
+    namespace,
+    on_device,
+    to_host,
+    writable_target,
+)
+from ..core.bounds import DROP, WRAP, Bounds
+from ..core.checks import dtype_rule, same_dtype, shape_fault
+from ..core.plan import Plan
+from ..core.rules import Fault, Refusal, Rule, rule
+
+P = ParamSpec("P")
+
+PADDLE = Framework("paddle", "Paddle")
+
+COMMON_DTYPES = ("int32", "int64", "float32", "float64")
+NARROW_DTYPES = ("bool", "uint8", "int8", "int16", "float16")
+COMPLEX_DTYPES = ("complex64", "complex128")
+
+
+def target_dtype(*others: str, role: str = "target") -> Rule[[Arg]]:
+    """The dtypes for which Paddle has a kernel or documents one: the common four and `others`."""
+    return dtype_rule("target-dtype", role, *COMMON_DTYPES, *others)
+
+
+any_paddle_dtype = target_dtype(*NARROW_DTYPES, "bfloat16", *COMPLEX_DTYPES)
+
+
+def write_bounds(target: Arg) -> Bounds:
+    """Paddle returns an empty target as it is, without a look at the index."""
+    return WRAP if target.size else DROP
+
+
+def read_bounds(others: Sequence[int]) -> Bounds:
+    """Nor does it look where the slices to read, whose sizes are `others`, are empty."""
+    return WRAP if all(others) else DROP
+
+
+def check_dtype(updates: Arg, target: Arg, index: Arg) -> None:
+    """Paddle finds a wrong dtype only when it reads the updates."""
+    if target.size and index.size:
+        same_dtype(updates, target)
+
+
+def is_torch_style(args: Sequence[Any], kwargs: Mapping[str, Any]) -> bool:
+    return isinstance(args[1], int) if len(args) > 1 else "dim" in kwargs
+
+
+def torch_style_rule(sentence: str) -> Rule[[Fault]]:
+    """One rule that stands for all those of an op's second form."""
+    return Rule(
+        "torch-style-form",
+        f"When the second argument is an integer or is named `dim`, {sentence}",
+        lambda fault: fault,
+    )
+
+
+@contextmanager
+def reported_under(form_rule: Rule[[Fault]]) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        form_rule(refusal.fault)
+
+
+@rule("out-fits", "`out`, if given, is a writable array with the shape and dtype of the result.")
+def out_fits(out: ArrayLike, plan: Plan) -> Fault | None:
+    if out is None:
+        return None
+    arg = Arg("out", as_array("out", out))
+    return (
+        writable_target.check("out", out)
+        or shape_fault(arg, plan.result_shape)
+        or same_dtype.check(arg, plan.target)
+    )
+
+
+def fitting(out: ArrayLike, plan: Plan) -> Plan:
+    out_fits(out, plan)
+    return plan
+
+
+def fills_out(function: Callable[P, Any]) -> Callable[P, Any]:
+    """Make an op copy its result into its `out` argument, which the lowering has checked."""
+    declared = find(function)
+
+    @functools.wraps(function)
+    def public(*args: P.args, **kwargs: P.kwargs) -> Any:
+        result = function(*args, **kwargs)
+        if (out := declared.bind(args, kwargs).arguments.get("out")) is not None:
+            array = as_array("out", out)
+            array[...] = namespace(array).asarray(result) if on_device(array) else to_host(result)
+        return result
+
+    public.__wrapped__ = declared.lowering
+    return public

@@ -1,0 +1,236 @@
+"""Ops that address by coordinates."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..catalog import Entry, Names, op
+from ..core.addressing import aligned, by_tuple
+from ..core.arrays import Arg, ArrayLike, Shape, namespace, read_index
+from ..core.bounds import WRAP
+from ..core.checks import index_int32_or_int64, same_dtype, shape_fault
+from ..core.indexing import broadcast_over
+from ..core.plan import Plan
+from ..core.reductions import ADD, ASSIGN
+from ..core.rules import Fault, rule
+from ..core.torch_style import (
+    PUT_COUNTERPART,
+    PUT_LEGEND,
+    PUT_RULES,
+    checked_index,
+    flag_argument,
+    put_address,
+    read_indices,
+)
+from ..loops import paddle as loops
+from ..loops.torch import index_put as index_put_loop
+from ._common import (
+    COMPLEX_DTYPES,
+    NARROW_DTYPES,
+    PADDLE,
+    any_paddle_dtype,
+    read_bounds,
+    target_dtype,
+    write_bounds,
+)
+
+nd_add_dtype = target_dtype("uint8")
+nd_dtype = target_dtype("uint8", role="updates")
+gather_nd_dtype = target_dtype(*NARROW_DTYPES, *COMPLEX_DTYPES)
+
+
+@rule("index-depth", "The last axis of `{index}` holds at most one coordinate for each axis of `{target}`.")
+def index_depth(index: Arg, target: Arg) -> Fault | None:
+    if index.ndim == 0:
+        return Fault("index", "index is 0-d, so it has no last axis")
+    if index.shape[-1] <= target.ndim:
+        return None
+    detail = f"index holds {index.shape[-1]} coordinates on its last axis, but {target.name} has rank {target.ndim}"
+    mend = "To pick rows, add a trailing axis: index[:, None]." if index.ndim == 1 else None
+    return Fault("index", detail, axis=index.ndim - 1, mend=mend)
+
+
+@rule(
+    "updates-shape",
+    "`{updates}` has the shape of `{index}` without its last axis, then that of one slice.",
+)
+def updates_shape(updates: Arg, shape: Shape) -> Fault | None:
+    return shape_fault(updates, shape)
+
+
+def _add(target: Arg, index: ArrayLike, updates: Arg, implicit_target: bool = False) -> Plan:
+    where = checked_index(read_index("index", index))
+    index_depth(where, target)
+    address = by_tuple(target.shape, where, write_bounds(target))
+    updates_shape(updates, address.shape)
+    return Plan(target, address, aligned(updates, address.shape), ADD, implicit_target=implicit_target)
+
+
+SCATTER_ND_ADD = Entry(
+    framework=PADDLE,
+    names=Names("x", "index", "updates"),
+    loop=loops.scatter_nd_add,
+    rules={
+        nd_add_dtype: "OP([True, False], [[0]], [False])",
+        same_dtype: "OP([10, 20], [[0]], [1.5])",
+        index_int32_or_int64: "OP([10, 20], [[0.5]], [1])",
+        index_depth: "OP([10, 20], [1, 0], [1, 2])",
+        updates_shape: "OP([10, 20], [[1], [0]], [1])",
+        WRAP.rule: "OP([10, 20], [[2]], [1])",
+    },
+    legend="""
+        x = [[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]]
+        OP(x, [[2, 1], [0, 3], [2, 1]], [4, 7, 5])
+    """,
+    counterpart="""
+        x = [10, 20, 30, 40, 50]
+        index = [[3], [1], [0], [1]]
+        paddle.scatter(x, index, [2, 7, 5, 4])
+        OP(x, index, [2, 7, 5, 4])
+    """,
+)
+
+
+@op("paddle.scatter_nd_add", SCATTER_ND_ADD)
+def scatter_nd_add(x: ArrayLike, index: ArrayLike, updates: ArrayLike, name: str | None = None) -> Plan:
+    """Add each update to the element or slice of `x` whose coordinates are on the last axis of `index`.
+
+    >>> sr.paddle.scatter_nd_add([[10, 11], [20, 21]], [[1, 0], [0, 1], [1, 0]], [1, 2, 3])
+    array([[10, 13],
+           [24, 21]])
+    """
+    target = PADDLE.read("x", x)
+    values = PADDLE.read_updates("updates", updates, target.dtype)
+    nd_add_dtype(target)
+    same_dtype(values, target)
+    return _add(target, index, values)
+
+
+@rule("shape-of-sizes", "`shape` is a list of sizes, none negative, of an array that fits in memory.")
+def shape_of_sizes(shape: Arg) -> Fault | None:
+    if shape.ndim > 1 or shape.dtype.kind not in "iu":
+        return Fault("shape", f"shape is {shape.dtype} of rank {shape.ndim}, not a list of whole numbers")
+    for k, size in enumerate(sizes := shape.array.reshape(-1).tolist()):
+        if size < 0:
+            return Fault("shape", f"shape[{k}] is {size}", (k,) if shape.ndim else ())
+    if len(sizes) > 32 or math.prod(max(size, 1) for size in sizes) > np.iinfo(np.intp).max // 8:
+        return Fault("shape", f"shape is {sizes!r:.60}, which is too large")
+    return None
+
+
+SCATTER_ND = Entry(
+    framework=PADDLE,
+    names=Names("out", "index", "updates"),
+    loop=loops.scatter_nd,
+    rules={
+        nd_dtype: "OP([[0]], [True], [2])",
+        shape_of_sizes: "OP([[0]], [1], [-1])",
+        index_int32_or_int64: "OP([[0.5]], [1], [2])",
+        index_depth: "OP([1, 0], [1, 2], [2])",
+        updates_shape: "OP([[1], [0]], [1], [2])",
+        WRAP.rule: "OP([[2]], [1], [2])",
+    },
+    legend="OP([[2, 1], [0, 3], [2, 1]], [4, 7, 5], [3, 4])",
+    counterpart="""
+        index = [[3], [1], [0], [1]]
+        paddle.scatter([0, 0, 0, 0, 0], index, [2, 7, 5, 4])
+        OP(index, [2, 7, 5, 4], [5])
+    """,
+)
+
+
+@op("paddle.scatter_nd", SCATTER_ND)
+def scatter_nd(index: ArrayLike, updates: ArrayLike, shape: Sequence[int], name: str | None = None) -> Plan:
+    """Add the updates into zeros of the given `shape`, at the coordinates on the last axis of `index`.
+
+    >>> sr.paddle.scatter_nd([[2], [0], [2]], [1, 2, 3], [4])
+    array([2, 0, 4, 0])
+    """
+    values, sizes = PADDLE.read("updates", updates), read_index("shape", shape)
+    nd_dtype(values)
+    shape_of_sizes(sizes)
+    xp = namespace(values.array)
+    zeros = xp.broadcast_to(xp.zeros((), values.dtype), tuple(sizes.array.reshape(-1).tolist()))
+    return _add(Arg("zeros", zeros), index, values, implicit_target=True)
+
+
+GATHER_ND = Entry(
+    framework=PADDLE,
+    names=Names("x", "index"),
+    loop=loops.gather_nd,
+    rules={
+        gather_nd_dtype: 'OP(array([10, 20], dtype="uint32"), [[0]])',
+        index_int32_or_int64: "OP([10, 20], [[0.5]])",
+        index_depth: "OP([10, 20], [1, 0])",
+        WRAP.rule: "OP([10, 20], [[2]])",
+    },
+    legend="""
+        x = [[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]]
+        OP(x, [[2, 1], [0, 3], [2, 1]])
+    """,
+)
+
+
+@op("paddle.gather_nd", GATHER_ND)
+def gather_nd(x: ArrayLike, index: ArrayLike, name: str | None = None) -> Plan:
+    """Read the elements or slices of `x` whose coordinates are on the last axis of `index`.
+
+    >>> sr.paddle.gather_nd([[10, 11], [20, 21]], [[1, 0], [0, -1]])
+    array([20, 11])
+    """
+    target, where = PADDLE.read("x", x), read_index("index", index)
+    gather_nd_dtype(target)
+    index_int32_or_int64(where)
+    index_depth(where, target)
+    return Plan(target, by_tuple(target.shape, where, read_bounds(target.shape[where.shape[-1] :])))
+
+
+@rule("put-ranks", "`{target}` has at most 6 axes, and some array in `{index}` has at least one.")
+def put_ranks(target: Arg, indices: Sequence[Arg]) -> Fault | None:
+    if target.ndim > 6:
+        return Fault(target.name, f"{target.name} has {target.ndim} axes")
+    if any(index.ndim for index in indices):
+        return None
+    return Fault("indices", "every array in indices is 0-d", mend="Give one of them the shape (1,).")
+
+
+INDEX_PUT = Entry(
+    framework=PADDLE,
+    names=Names("x", "indices", "value"),
+    loop=index_put_loop,
+    rules=PUT_RULES
+    | {
+        any_paddle_dtype: 'OP(array([10, 20], dtype="uint32"), ([0],), [1])',
+        put_ranks: "OP([10, 20], (array(0),), [1])",
+    },
+    legend=PUT_LEGEND,
+    counterpart=PUT_COUNTERPART,
+    modes={"accumulate": (False, True)},
+    half_precision="round each step",
+)
+
+
+@op("paddle.index_put", INDEX_PUT)
+def index_put(
+    x: ArrayLike,
+    indices: Sequence[ArrayLike],
+    value: ArrayLike,
+    accumulate: bool = False,
+    name: str | None = None,
+) -> Plan:
+    """Assign `value` to `x[indices]`, or with `accumulate` add every element of it.
+
+    >>> sr.paddle.index_put([[10, 11], [20, 21]], ([1, 0, 1], [0, 1, 0]), [1, 2, 3], accumulate=True)
+    array([[10, 13],
+           [24, 21]])
+    """
+    flag_argument("accumulate", accumulate)
+    target, parts = PADDLE.read("x", x), read_indices(indices)
+    values = PADDLE.read_updates("value", value, target.dtype)
+    any_paddle_dtype(target)
+    put_ranks(target, parts)
+    same_dtype(values, target)
+    address = put_address(target, parts, write_bounds(target))
+    laid = broadcast_over(values, address, spare_axes=values.size == 1)
+    return Plan(target, address, laid, ADD if accumulate else ASSIGN)
