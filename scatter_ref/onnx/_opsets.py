@@ -1,0 +1,59 @@
+"""What each version of ONNX's operator set has."""
+
+from ..core.arrays import Arg, ArrayLike, Framework
+from ..core.checks import index_int32_or_int64, read_integer, target_has_an_axis
+from ..core.rules import Fault, Rule, rule
+
+ONNX = Framework("onnx", "ONNX")
+LATEST = 29
+BFLOAT16_SINCE = 13
+INT32_TUPLES_SINCE = 29
+
+
+def opset_rule(
+    first: int, last: int = LATEST, before: str | None = None, after: str | None = None
+) -> Rule[[int]]:
+    """A rule that the op is in the opset. `before` and `after` name what stands in for it elsewhere."""
+
+    def check(opset: int) -> Fault | None:
+        if first <= opset <= last:
+            return None
+        other = before if opset < first else after
+        detail = f"opset is {opset}, but this op is known in opsets {first} to {last}"
+        return Fault("opset", detail, mend=other and f"Use {other}.")
+
+    return Rule("op-in-opset", f"`opset` is from {first} to {last}.", check)
+
+
+def needs_opset(
+    argument: str, value: object, since: int, opset: int, mend: str | None = None
+) -> Fault | None:
+    """The check behind any rule that a value came with a later opset."""
+    if opset >= since:
+        return None
+    return Fault(
+        argument, f"{argument} is {value}, which needs opset {since}, but opset is {opset}", mend=mend
+    )
+
+
+@rule("dtype-in-opset", f"bfloat16 needs opset {BFLOAT16_SINCE}.")
+def dtype_in_opset(data: Arg, opset: int) -> Fault | None:
+    return (
+        needs_opset(data.name, data.dtype, BFLOAT16_SINCE, opset) if data.dtype.name == "bfloat16" else None
+    )
+
+
+@rule("index-dtype", f"`{{index}}` is int64, or from opset {INT32_TUPLES_SINCE} int32.")
+def tuple_dtype(index: Arg, opset: int) -> Fault | None:
+    if index.dtype.name == "int32":
+        return needs_opset(index.name, index.dtype, INT32_TUPLES_SINCE, opset, "Cast it to int64.")
+    return index_int32_or_int64.check(index)
+
+
+def read_data(name: str, value: ArrayLike, opset: int, op_in_opset: Rule[[int]]) -> Arg:
+    """Check the opset, and read the first input, which is alike in every op."""
+    op_in_opset(read_integer("opset", opset))
+    data = ONNX.read(name, value)
+    dtype_in_opset(data, opset)
+    target_has_an_axis(data)
+    return data
