@@ -1,0 +1,124 @@
+"""What the subcommands share: exit statuses, and the arguments that supply a call."""
+
+import argparse
+import keyword
+import sys
+import zipfile
+import zlib
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from ..calltext import CallTextError, parse
+from ..calltext.limits import MAX_CHARACTERS
+from ..calltext.values import FRAMEWORKS
+from ..core.arrays import Array, kind
+from ..core.call import Call
+
+Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+SUCCESS, FAILED_CHECK, BAD_USAGE, REFUSED = 0, 1, 2, 3
+EXIT_STATUSES = "Exit status: 0 success, 1 a failed check, 2 bad usage or input, 3 the op refuses the call."
+
+
+class UsageError(Exception):
+    """Bad arguments or input. `main` prints the message and returns `BAD_USAGE`."""
+
+
+def add_call_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the arguments that `read_calls` and `read_one_call` read."""
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("text", nargs="?", metavar="CALL", help="call text, or - for standard input")
+    source.add_argument("--file", type=Path, help="read the call text from this UTF-8 file")
+    parser.add_argument(
+        "--load",
+        action="append",
+        default=[],
+        metavar="FILE.npz|NAME=FILE.npy",
+        help="make saved arrays available by name; may be repeated",
+    )
+    parser.add_argument(
+        "--framework",
+        choices=FRAMEWORKS,
+        help="whose method x.scatter(...) is, where the constructors do not say",
+    )
+
+
+def read_calls(arguments: argparse.Namespace, arrays: dict[str, Array] | None = None) -> list[Call]:
+    """`arrays` are those of `--load`, for a caller that has loaded them already."""
+    text = _read_text(arguments)
+    arrays = load_arrays(arguments.load) if arrays is None else arrays
+    try:
+        return parse(text, framework=arguments.framework, arrays=arrays)
+    except CallTextError as error:
+        if "\n" not in text and text.endswith((".py", ".txt")):
+            raise UsageError(f"to read call text from a file, write --file {text}") from None
+        raise UsageError(f"{error}{_pointer(text, error)}") from None
+
+
+def read_one_call(arguments: argparse.Namespace, arrays: dict[str, Array] | None = None) -> Call:
+    calls = read_calls(arguments, arrays)
+    if len(calls) > 1:
+        raise UsageError(f"this takes one call, but the text has {len(calls)}")
+    return calls[0]
+
+
+def load_arrays(specifications: list[str]) -> dict[str, Array]:
+    arrays: dict[str, Array] = {}
+    for specification in specifications:
+        name, equals, path = specification.partition("=")
+        named = bool(equals) and not Path(specification).exists()
+        loaded = load_file(path if named else specification)
+        if named and (not name.isidentifier() or keyword.iskeyword(name)):
+            raise UsageError(f"{name!r} cannot be a name in call text")
+        if isinstance(loaded, dict) and named:
+            raise UsageError(f"the arrays in {path} have names already; write --load {path}")
+        if not isinstance(loaded, dict) and not named:
+            raise UsageError(f"the array in {specification} needs a name; write --load NAME={specification}")
+        loaded = loaded if isinstance(loaded, dict) else {name: loaded}
+        if twice := loaded.keys() & arrays.keys():
+            raise UsageError(f"{min(twice)} is loaded twice")
+        arrays |= loaded
+    return arrays
+
+
+def load_file(path: str) -> Array | dict[str, Array]:
+    """Read a .npy or .npz file. Pickles are never loaded."""
+    try:
+        with open(path, "rb") as file:
+            loaded = np.load(file, allow_pickle=False)
+            loaded = loaded if isinstance(loaded, np.ndarray) else dict(loaded)
+    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error):
+        raise UsageError(
+            f"{path} is not a whole .npy or .npz file of numbers (pickles are not read)"
+        ) from None
+    except MemoryError:
+        raise UsageError(f"{path} does not fit in memory") from None
+    for array in loaded.values() if isinstance(loaded, dict) else [loaded]:
+        if not isinstance(array, np.ndarray) or kind(array.dtype) not in "biufc":
+            raise UsageError(f"{path} holds something other than arrays of booleans or numbers")
+    return loaded
+
+
+def _read_text(arguments: argparse.Namespace) -> str:
+    if arguments.file is None and arguments.text != "-":
+        return arguments.text
+    most = 4 * MAX_CHARACTERS
+    with arguments.file.open("rb") if arguments.file else nullcontext(sys.stdin.buffer) as file:
+        data = file.read(most + 1)
+    if len(data) > most:
+        raise UsageError(f"the text is past the limit of {MAX_CHARACTERS:,} characters")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise UsageError(f"{arguments.file or 'standard input'} is not UTF-8 text") from None
+
+
+def _pointer(text: str, error: CallTextError) -> str:
+    """The part of the line at fault, with a mark under the column."""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    start = max(error.column - 60, 0)
+    shown = "".join(c if c.isprintable() else " " for c in lines[error.line - 1][start : start + 100])
+    return f"\n    {shown}\n    {' ' * (error.column - 1 - start)}^" if shown.strip() else ""
