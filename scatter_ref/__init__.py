@@ -3,8 +3,8 @@
 from . import jax, numpy, onnx, paddle, tf, torch
 from .core.options import options
 from .core.rules import ScatterError
-from .explanation import explain
+from .explanation import compare, explain
 
 __version__ = "0.1.0"
 
-__all__ = ["ScatterError", "explain", "jax", "numpy", "onnx", "options", "paddle", "tf", "torch"]
+__all__ = ["ScatterError", "compare", "explain", "jax", "numpy", "onnx", "options", "paddle", "tf", "torch"]

@@ -96,6 +96,26 @@ class Trace:
         return np.broadcast_to(self.plan.updates.cells(address.shape), address.shape).reshape(-1)
 
     @cached_property
+    def readers(self) -> Array:
+        """For each flat cell of the updates, or of a gather's result, an element that reads it, or -1."""
+        updates = self.plan.updates
+        readers = np.full(self.plan.address.size if updates is None else updates.array.size, -1)
+        readers[self.sources] = np.arange(self.sources.size)
+        return readers
+
+    @cached_property
+    def detours(self) -> Array:
+        """The writes with an index that is wrapped, clipped, dropped or refused."""
+        address, off_axis = self.plan.address, np.zeros(self.write_shape, bool)
+        for axis, coordinate, index in address.indexed():
+            given = index.view(address.shape)
+            start, kept = coordinate.bounds.resolve(
+                given, address.target_shape[axis], coordinate.extent(address.shape)
+            )
+            off_axis |= ~kept | (start != given)
+        return np.flatnonzero(off_axis)
+
+    @cached_property
     def counts(self) -> Array:
         """How many updates reach each flat cell of the target."""
         return np.bincount((self.destinations + 1).astype(np.intp), minlength=self.plan.target.size + 1)[1:]

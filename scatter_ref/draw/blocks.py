@@ -1,0 +1,154 @@
+"""Rectangles of items that know their size, and the ways to arrange them."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from .metrics import text_width
+from .scene import Hook, Item, Path, Scene, Text, line
+
+MARGIN = 8
+
+
+@dataclass
+class Block:
+    width: float = 0
+    height: float = 0
+    parts: list[tuple[float, float, "Block | Item"]] = field(default_factory=list)
+
+    def add(self, *items: Item) -> "Block":
+        """Add items at their own coordinates. The block does not grow."""
+        self.parts.extend((0, 0, item) for item in items)
+        return self
+
+    def put(self, block: "Block", x: float = 0, y: float = 0) -> "Block":
+        """Place another block, and grow to hold it."""
+        self.parts.append((x, y, block))
+        self.width, self.height = max(self.width, x + block.width), max(self.height, y + block.height)
+        return self
+
+    def items(self, left: float, top: float) -> Iterator[Item]:
+        for x, y, part in self.parts:
+            x, y = x + left, y + top
+            if isinstance(part, Block):
+                yield from part.items(x, y)
+            elif isinstance(part, Path):
+                yield replace(
+                    part, points=tuple((round(px + x, 1), round(py + y, 1)) for px, py in part.points)
+                )
+            else:
+                yield replace(part, x=round(part.x + x, 1), y=round(part.y + y, 1))
+
+    def scene(self, alt: str, script: Sequence[dict[str, Any]] = ()) -> Scene:
+        width, height = (math.ceil(side + 2 * MARGIN) for side in (self.width, self.height))
+        return Scene(width, height, tuple(self.items(MARGIN, MARGIN)), alt, list(script))
+
+
+def _present(blocks: Iterable[Block | None]) -> list[Block]:
+    return [block for block in blocks if block is not None and (block.width or block.height)]
+
+
+def column(blocks: Iterable[Block | None], gap: float = 14, align: float = 0) -> Block:
+    """Top to bottom. `align` is 0 for left, 0.5 for centre and 1 for right."""
+    present, out, y = _present(blocks), Block(), 0.0
+    width = max((block.width for block in present), default=0)
+    for block in present:
+        out.put(block, round((width - block.width) * align), y)
+        y += block.height + gap
+    return out
+
+
+def row(blocks: Iterable[Block | None], gap: float = 28, align: float = 0) -> Block:
+    """Left to right. `align` is 0 for top, 0.5 for middle and 1 for bottom."""
+    present, out, x = _present(blocks), Block(), 0.0
+    height = max((block.height for block in present), default=0)
+    for block in present:
+        out.put(block, x, round((height - block.height) * align))
+        x += math.ceil(block.width) + gap
+    return out
+
+
+def wrap(
+    blocks: Iterable[Block | None], width: float, gap: float = 28, align: float = 0, leading: float = 14
+) -> Block:
+    """Like `row`, but start a new line when `width` is full."""
+    lines: list[list[Block]] = []
+    used = math.inf
+    for block in _present(blocks):
+        if used + block.width > width:
+            lines.append([])
+            used = 0
+        lines[-1].append(block)
+        used += math.ceil(block.width) + gap
+    return column((row(blocks, gap, align) for blocks in lines), leading)
+
+
+def centred(block: Block, width: float) -> Block:
+    return Block(width).put(block, max(0, round((width - block.width) / 2)))
+
+
+def divider(width: float) -> Block:
+    return Block(width, 1).add(line((0, 0.5), (width, 0.5)))
+
+
+def label(
+    text: str,
+    size: float = 13,
+    colour: str = "ink",
+    mono: bool = True,
+    bold: bool = False,
+    hook: Hook | None = None,
+) -> Block:
+    """One line of text."""
+    if not text:
+        return Block()
+    height = round(size * 1.4)
+    item = Text(0, height / 2, text, size, colour, mono=mono, bold=bold, hook=hook)
+    return Block(item.width, height).add(item)
+
+
+def prose(
+    text: str, width: float, size: float = 13, colour: str = "muted", hook: Hook | None = None
+) -> Block:
+    lines = _break_lines(re.findall(r"\S*\[[^\]]*\]\S*|\S+", text), width, size, mono=False)
+    return column((label(line, size, colour, mono=False, hook=hook) for line in lines), gap=0)
+
+
+def code(
+    text: str,
+    width: float,
+    size: float = 13,
+    colour: str = "ink",
+    bold: bool = False,
+    hook: Hook | None = None,
+) -> Block:
+    """Monospace text that breaks before "=" where it can, and indents what follows."""
+    lines, indent = [text], 2 * text_width(" ", size)
+    if text_width(text, size) > width:
+        lines = _break_lines(re.split(r" (?=[-+*/]?= |≈ )", text), width - indent, size, mono=True)
+    out = Block()
+    for number, part in enumerate(lines):
+        out.put(label(part, size, colour, bold=bold, hook=hook), indent if number else 0, out.height)
+    return out
+
+
+def _break_lines(words: Iterable[str], width: float, size: float, mono: bool) -> list[str]:
+    lines: list[str] = []
+    pending = list(words)[::-1]
+    while pending:
+        word = pending.pop()
+        if lines and text_width(f"{lines[-1]} {word}", size, mono) <= width:
+            lines[-1] += f" {word}"
+        elif text_width(word, size, mono) <= width or len(word) == 1:
+            lines.append(word)
+        elif len(pieces := re.findall(r"\S*\[[^\]]*\]\S*|\S+", word)) > 1 or len(pieces := word.split()) > 1:
+            pending.extend(pieces[::-1])
+        else:
+            fits = max([1, *(n for n in range(len(word)) if text_width(word[:n], size, mono) <= width)])
+            after_punctuation = max(word.rfind(mark, 0, fits) for mark in "(.=") + 1
+            cut = after_punctuation or fits
+            lines.append(word[:cut])
+            pending.append(word[cut:])
+    return lines

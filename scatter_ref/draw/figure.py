@@ -1,0 +1,102 @@
+"""From panels to a scene, and from a scene to a file or a notebook."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..core.arrays import Array
+from ..core.checks import listed
+from .blocks import MARGIN, Block, column, divider
+from .palette import THEMES
+from .panel import Panel
+from .scene import Scene
+from .script import script
+from .story import Story
+from .views.flow import flow
+from .views.index_diagram import index_diagram
+from .views.legend import legend
+from .views.mismatch import complaints, mismatch
+from .views.steps import animation, strip
+from .words.text import alt_text
+
+VIEWS = ("flow", "index", "steps", "legend")
+FORMATS = ("svg", "png", "pdf", "gif")
+WIDE = 720
+NARROW = 340
+_WIDTHS = range(320, 4001)
+
+
+def _require(what: str, value: object, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise ValueError(f"The {what} is {value!r}, not {listed([repr(choice) for choice in choices])}.")
+
+
+def scene_of(panels: Sequence[Panel], view: str = "flow", width: int = WIDE) -> Scene:
+    """A picture at most `width` pixels wide."""
+    _require("view", view, VIEWS)
+    stories = [None if panel.error else Story(panel, number) for number, panel in enumerate(panels)]
+    room = width - 2 * MARGIN
+    if view in ("flow", "legend"):
+        block = (flow if view == "flow" else legend)(panels, stories, room)
+    else:
+        blocks = [_alone(panel, story, view, room) for panel, story in zip(panels, stories, strict=True)]
+        rule = divider(max(block.width for block in blocks))
+        block = column([part for block in blocks for part in (rule, block)][1:], gap=18)
+    scene = block.scene(alt_text(panels, stories))
+    if view == "steps":
+        return scene
+    hooks = [item.hook for item in scene.items if item.hook and item.hook.role == "out"]
+    drawn = [
+        sorted({h.cell for h in hooks if h.panel == n and h.cell is not None}) for n in range(len(panels))
+    ]
+    return replace(scene, script=[script(story, cells) for story, cells in zip(stories, drawn, strict=True)])
+
+
+def _alone(panel: Panel, story: Story | None, view: str, width: float) -> Block:
+    if story is None:
+        return flow([panel], [None], width)
+    return index_diagram(story, width) if view == "index" else strip(story, script(story), width)
+
+
+def mismatch_scene(panel: Panel, actual: Array, wrong: Sequence[int] | Array, width: int = WIDE) -> Scene:
+    """`actual` beside the reference, with its `wrong` flat cells marked."""
+    story, cells = Story(panel), [int(flat) for flat in wrong]
+    alt = " ".join([alt_text([panel], [story]), *(f"{text}." for text in complaints(story, actual, cells))])
+    return mismatch(story, actual, cells, width - 2 * MARGIN).scene(alt)
+
+
+class Drawable(ABC):
+    """Anything that has a picture."""
+
+    @abstractmethod
+    def _scene(self, view: str, width: int) -> Scene: ...
+
+    def save(
+        self, path: str | os.PathLike[str], *, view: str = "flow", theme: str = "light", width: int = WIDE
+    ) -> None:
+        """Draw into a .svg, .png, .pdf or .gif file. A GIF shows the writes one at a time.
+
+        `view` is "flow", "index", "steps" or "legend", `theme` is "light" or "dark", and `width` is the most
+        pixels that the layout may take, from 320 to 4000.
+        """
+        from . import paint
+
+        path = Path(path)
+        format = path.suffix.lower().removeprefix(".")
+        _require("file's suffix", f".{format}", [f".{known}" for known in FORMATS])
+        _require("theme", theme, list(THEMES))
+        if width not in _WIDTHS:
+            raise ValueError(
+                f"The width is {width!r}, not a whole number from {_WIDTHS[0]} to {_WIDTHS[-1]}."
+            )
+        scene = self._scene(view, int(width))
+        path.write_bytes(
+            paint.to_gif(animation(scene), theme) if format == "gif" else paint.to_bytes(scene, format, theme)
+        )
+
+    def _repr_svg_(self) -> str:
+        from .paint import to_svg
+
+        return to_svg(self._scene("flow", WIDE))

@@ -1,0 +1,79 @@
+"""A large target as a map of how often each cell is hit."""
+
+import math
+
+import numpy as np
+
+from ..blocks import Block, column, label, prose, row, wrap
+from ..metrics import text_width
+from ..scene import Box, Text
+from ..story import Story
+from ..words.numbers import counted
+
+_TILE = 16
+_MOST_ROWS = 12
+_MOST_COLUMNS = 28
+
+
+def heatmap(story: Story, width: float) -> Block:
+    plan, counts = story.plan, story.trace.counts
+    shape = plan.target.shape
+    left = math.ceil(text_width(str(counts.size), 12)) + 8
+    most_columns = max(4, min(_MOST_COLUMNS, int((width - left) // _TILE)))
+    if len(shape) == 1:
+        # A vector is cut into lines, like text.
+        per_tile = math.ceil(counts.size / (_MOST_ROWS * most_columns))
+        per_line = per_tile * most_columns
+        matrix = np.pad(counts, (0, -counts.size % per_line), constant_values=-1).reshape(-1, per_line)
+        steps, label_scale = (1, per_tile), per_line
+    else:
+        matrix = counts.reshape(-1, shape[-1])
+        steps, label_scale = (math.ceil(len(matrix) / _MOST_ROWS), math.ceil(shape[-1] / most_columns)), 1
+    tiles = matrix
+    for axis, step in enumerate(steps):
+        tiles = np.maximum.reduceat(tiles, np.arange(0, matrix.shape[axis], step), axis=axis)
+    bands = _bands(int(tiles.max()))
+    top = 0 if len(shape) == 1 else 18
+    block = Block(left + tiles.shape[1] * _TILE, top + len(tiles) * _TILE)
+    for (r, c), count in np.ndenumerate(tiles):
+        if count >= 0:
+            fill = next(colour for colour, _, high in bands if count <= high)
+            block.add(Box(left + c * _TILE, top + r * _TILE, _TILE - 1, _TILE - 1, None, fill, 0))
+    for r in range(0, len(tiles), 2):
+        block.add(
+            Text(left - 6, top + (r + 0.5) * _TILE, str(r * steps[0] * label_scale), 12, "muted", "end")
+        )
+    if top:
+        block.add(Text(left, 8, "0", 12, "muted"))
+        if tiles.shape[1] * _TILE > text_width(f"0 {shape[-1]}", 12):
+            block.add(Text(block.width - 1, 8, str(shape[-1] - 1), 12, "muted", "end"))
+    if story.collision is not None:
+        r, c = (p // step for p, step in zip(divmod(story.collision, matrix.shape[1]), steps, strict=True))
+        block.add(
+            Box(left + c * _TILE - 1, top + r * _TILE - 1, _TILE + 1, _TILE + 1, "orange", None, 2, 2.5)
+        )
+    room = min(width, max(block.width, 220))
+    key = wrap((_swatch(*band) for band in bands), room, gap=12, leading=2)
+    notes = [f"A tile shows the busiest of up to {counted(steps[0] * steps[1], 'cell')}."] * (steps != (1, 1))
+    notes += [f"A row runs along {story.panel.axis_word} {len(shape) - 1}."] * (len(shape) > 1)
+    notes += ["The outlined tile holds the enlarged collision."] * (story.collision is not None)
+    heading = label(f"{'reads' if plan.is_gather else 'writes'} per cell", 14, bold=True)
+    return column([heading, block, key, prose(" ".join(notes), room, 12)], gap=5)
+
+
+def _bands(most: int) -> list[tuple[str, int, int]]:
+    middle = max(2, round(math.sqrt(2 * most)))
+    bands = [
+        ("shade", 0, 0),
+        ("heat-1", 1, 1),
+        ("heat-2", 2, min(middle, most)),
+        ("heat-3", middle + 1, most),
+    ]
+    return [band for band in bands if band[1] <= most]
+
+
+def _swatch(colour: str, low: int, high: int) -> Block:
+    tile = Block(12, 12).add(Box(0, 0, 12, 12, "line", colour, 0, 0.5))
+    return row(
+        [tile, label(f"{low:,}" if low == high else f"{low:,}–{high:,}", 12, "muted")], gap=5, align=0.5
+    )

@@ -1,0 +1,158 @@
+"""How each write finds its destination: as a table, or as one capsule for each index tuple."""
+
+import math
+from collections.abc import Sequence
+
+from ...core.trace import Write
+from ..blocks import Block, code, column, divider, label, prose, row, wrap
+from ..metrics import text_width
+from ..scene import Box, Hook, Text
+from ..story import Story
+from ..words.formula import addressed_name, destination_parts, reference, variable
+from .cells import pill
+from .sheets import write_look
+
+Table = tuple[list[str], dict[int, list[str]]]
+
+
+def _chosen(story: Story, most: int) -> list[int]:
+    """The first writes, but with room kept for a collision and for an index that is off its axis."""
+    colliding = story.writes_at(story.collision)[:2] if story.collision is not None else ()
+    strays = [number for number, write in story.writes.items() if not write.lands][:1]
+    return sorted(list(dict.fromkeys([*colliding, *strays, *story.writes]))[:most])
+
+
+def _rest(story: Story, shown: int, width: float) -> Block | None:
+    hidden = story.trace.write_count - shown
+    return prose(f"and {hidden:,} more", width, 12) if hidden else None
+
+
+def _tuple(parts: Sequence[object]) -> str:
+    return f"({', '.join(map(str, parts))})" if len(parts) != 1 else str(parts[0])
+
+
+def _outcome(story: Story, write: Write) -> str:
+    return story.labels[write.number] + ("" if write.lands else " ✕")
+
+
+def capsules(story: Story, width: float, shared: bool = False) -> Block:
+    blocks, chosen = [], _chosen(story, 8)
+    for number in chosen:
+        write, hook = story.writes[number], Hook("route", None if shared else story.number, (number,))
+        look = write_look(story, number, hook)
+        given = ", ".join(str(lookup.given) for lookup in write.lookups)
+        text = code(f"({given}) → {_outcome(story, write)}", width - 40, 13, look.ink, hook=hook)
+        inside = row([label(look.letter, 12, look.ink, bold=True, hook=hook), text], gap=8, align=0.5)
+        capsule = Block(math.ceil(inside.width) + 22, inside.height + 8)
+        capsule.add(
+            Box(0, 0, capsule.width, capsule.height, look.stroke, None, 13, dashed=look.dashed, hook=hook)
+        )
+        blocks.append(capsule.put(inside, 11, 4))
+    return wrap([*blocks, _rest(story, len(chosen), width)], width, gap=8, align=0.5, leading=7)
+
+
+def route_table(story: Story, numbers: Sequence[int]) -> Table:
+    """Headings, and for each write the texts that lead to its destination."""
+    address, axes = story.plan.address, sorted(story.trace.write_axes)
+    writes = [story.writes[number] for number in numbers]
+    if address.style == "window":
+        return ["start", "batch", "offset"], {write.number: _window_terms(story, write) for write in writes}
+    indices = [index for _, _, index in address.indexed()]
+    if len(indices) == 1:
+        heading = reference(indices[0])
+    else:
+        heading = indices[0].name if len({index.name for index in indices}) == 1 else "index"
+    return [*map(variable, axes), *[heading] * bool(indices)] if indices else [], {
+        write.number: [
+            *(str(write.position[axis]) for axis in axes),
+            *[_tuple([lookup.given for lookup in write.lookups])] * bool(indices),
+        ]
+        for write in writes
+    }
+
+
+def _window_terms(story: Story, write: Write) -> list[str]:
+    address = story.plan.address
+    starts = {lookup.axis: lookup.given for lookup in write.lookups}
+    terms: list[tuple[object, object, object]] = []
+    for axis, coordinate in enumerate(address.coordinates):
+        at = 0 if coordinate.along is None else write.position[coordinate.along]
+        offset = f"0:{coordinate.extent(address.shape)}" if at is None else 0
+        terms.append((starts.get(axis, coordinate.start), at or 0, offset))
+    return [_tuple([term[n] for term in terms]) for n in range(3)]
+
+
+def routes(story: Story, width: float, most: int = 12, shared: bool = False) -> Block:
+    chosen = _chosen(story, most)
+    headings, texts = route_table(story, chosen)
+    hooks = {number: Hook("route", None if shared else story.number, (number,)) for number in chosen}
+    pills = {number: pill(write_look(story, number, hook)) for number, hook in hooks.items()}
+    target = "source" if story.plan.is_gather else "destination"
+    lines = [[Block(), *(label(text, 12, "muted") for text in (*headings, "", target))]]
+    for number, hook in hooks.items():
+        cells = [label(text, hook=hook) for text in texts[number]]
+        if cells and story.plan.address.style != "window":
+            cells[-1] = _runs([(texts[number][-1], True)], story.colours[number], hook)
+        lines.append(
+            [pills[number], *cells, label("→", colour="muted", hook=hook), _destination(story, number, hook)]
+        )
+    table = _table(lines)
+    if table.width > width:
+        sentences = (
+            " ".join(
+                [
+                    *(f"{h}={t}" for h, t in zip(headings, texts[n], strict=True)),
+                    "→",
+                    _outcome(story, story.writes[n]),
+                ]
+            )
+            for n in chosen
+        )
+        table = column(
+            (
+                row([pills[n], code(s, width - 34, 12, hook=hooks[n])], 8)
+                for n, s in zip(chosen, sentences, strict=True)
+            ),
+            5,
+        )
+    return column([table, _rest(story, len(chosen), width)], gap=4) if chosen else Block()
+
+
+def _destination(story: Story, number: int, hook: Hook) -> Block:
+    """The destination, with a tint behind each coordinate that came from the index."""
+    write = story.writes[number]
+    parts, from_index = destination_parts(story.plan, write), {lookup.axis for lookup in write.lookups}
+    runs = [(addressed_name(story.plan) + "[" * bool(parts), False)]
+    for axis, part in enumerate(parts):
+        runs += [(part, axis in from_index), (", " if axis < len(parts) - 1 else "]", False)]
+    return _runs([*runs, (" ✕" * (not write.lands), False)], story.colours[number], hook)
+
+
+def _runs(runs: Sequence[tuple[str, bool]], colour: str, hook: Hook) -> Block:
+    block, x = Block(0, 22), 0.0
+    for text, tinted in runs:
+        span = text_width(text, 13)
+        if tinted:
+            block.add(Box(x, 1, span + 10, 20, colour, f"{colour}-fill", 4, 1, hook=hook))
+        if text.strip():
+            indent = text_width(text, 13) - text_width(text.lstrip(), 13)
+            block.add(Text(x + 5 * tinted + indent, 11, text.strip(), hook=hook))
+        x += span + 10 * tinted
+    block.width = x
+    return block
+
+
+def _table(lines: Sequence[Sequence[Block]]) -> Block:
+    widths = [math.ceil(max(block.width for block in blocks)) for blocks in zip(*lines, strict=True)]
+    rows = []
+    for blocks in lines:
+        line, x = Block(0, 26), 0.0
+        for n, (block, width) in enumerate(zip(blocks, widths, strict=True)):
+            line.put(
+                block,
+                x + (0 if n == len(widths) - 1 else round((width - block.width) / 2)),
+                (26 - block.height) / 2,
+            )
+            x += width + 12
+        rows.append(line)
+    return column([rows[0], divider(sum(widths) + 12 * (len(widths) - 1)), Block(1, 1), *rows[1:]], gap=2)

@@ -1,0 +1,102 @@
+"""A picture as plain geometry, in CSS pixels from the top left. Painters need nothing else."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from .metrics import text_width
+
+Point = tuple[float, float]
+# From the baseline to the middle of a digit, in ems.
+BASELINE = 0.365
+
+
+@dataclass(frozen=True)
+class Hook:
+    """What an item stands for, so that a page can light it up or step through it.
+
+    `role` is "index", "update", "old" or "out" for a cell of those arrays, "arrow", "route" for a line about
+    one write, or "verdict" for words that hold only for the finished call in index order. `panel` is None for
+    an input that all panels share. `cell` is a flat position in the result, or in a gather's source for "old".
+    """
+
+    role: Literal["index", "update", "old", "out", "arrow", "route", "verdict"]
+    panel: int | None
+    writes: tuple[int, ...] = ()
+    cell: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Box:
+    x: float
+    y: float
+    width: float
+    height: float
+    stroke: str | None = None
+    fill: str | None = None
+    radius: float = 5
+    weight: float = 1.5
+    dashed: bool = False
+    hook: Hook | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Path:
+    """`verbs` has a letter for each point, as in SVG: M, L, or C three times for a cubic curve."""
+
+    verbs: str
+    points: tuple[Point, ...]
+    stroke: str | None = None
+    fill: str | None = None
+    weight: float = 1.5
+    dashed: bool = False
+    hook: Hook | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """`y` is the middle of the line. An upright text reads from the bottom up, centred on `x` and `y`.
+
+    `part` marks the "value" and the "letter" of a cell, which stepping replaces.
+    """
+
+    x: float
+    y: float
+    text: str
+    size: float = 13
+    colour: str = "ink"
+    anchor: Literal["start", "middle", "end"] = "start"
+    mono: bool = True
+    bold: bool = False
+    upright: bool = False
+    part: Literal["value", "letter"] | None = None
+    hook: Hook | None = None
+
+    @property
+    def width(self) -> float:
+        return text_width(self.text, self.size, self.mono)
+
+    @property
+    def baseline(self) -> Point:
+        """The point on the baseline that `anchor` refers to."""
+        shift = BASELINE * self.size
+        return (self.x + shift, self.y) if self.upright else (self.x, self.y + shift)
+
+
+Item = Box | Path | Text
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Items in painting order. `script` is JSON data for hover and stepping, described in `script.py`."""
+
+    width: int
+    height: int
+    items: tuple[Item, ...]
+    alt: str
+    script: list[dict[str, Any]] = field(default_factory=list)
+
+
+def line(
+    *points: Point, stroke: str = "line", weight: float = 1, dashed: bool = False, hook: Hook | None = None
+) -> Path:
+    return Path("M" + "L" * (len(points) - 1), points, stroke, None, weight, dashed, hook)

@@ -1,0 +1,170 @@
+"""Choose what a figure features, and give each write its letter and colour."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..backends import execute
+from ..core.arrays import Array
+from ..core.replay import replay
+from ..core.trace import Cell, Trace, Write
+from .palette import HUES
+from .panel import Panel
+from .words.formula import destination
+
+# i, j, k and l name positions, and x is often the target.
+_LETTERS = "abcdefghmnpqrstuvwyzABCDEFGHJKLMNPQRSTUVWXYZαβγδεζηθλμξπρστφχψωΩ"
+_LONGEST_VECTOR = 4
+_MOST_STEPS = 32
+_MOST_STEPPED_CELLS = 400
+
+
+@dataclass(frozen=True)
+class Site:
+    """A destination whose arithmetic can be stated at once: one cell, or a short slice."""
+
+    label: str
+    cells: tuple[int, ...]
+
+
+class Story:
+    """A call that has a trace. Every write is featured in a small call, and a telling few in a large one."""
+
+    def __init__(self, panel: Panel, number: int = 0) -> None:
+        assert panel.trace is not None
+        self.panel, self.number = panel, number
+        self.trace: Trace = panel.trace
+        self.plan = panel.trace.plan
+        self._cells: dict[int, Cell] = {}
+        self._replays: dict[tuple[int, ...], tuple[Trace, Array]] = {}
+
+    @cached_property
+    def result(self) -> Array:
+        assert self.trace.result is not None
+        return self.trace.result
+
+    @property
+    def complete(self) -> bool:
+        return self.trace.write_count <= len(_LETTERS)
+
+    @cached_property
+    def collision(self) -> int | None:
+        """The flat cell to enlarge: the first that takes a few updates, or else the least crowded."""
+        counts = self.trace.counts
+        if self.plan.is_gather or counts.max(initial=0) < 2:
+            return None
+        return int(np.where(counts > 1, np.maximum(counts, 4), np.iinfo(counts.dtype).max).argmin())
+
+    @cached_property
+    def writes(self) -> dict[int, Write]:
+        trace = self.trace
+        numbers = set(range(trace.write_count if self.complete else 3))
+        if not self.complete:
+            numbers.update(trace.write_numbers[np.flatnonzero(trace.destinations < 0)[:1]].tolist())
+            numbers.update(trace.detours[:1].tolist())
+            if self.collision is not None and trace.result is not None:
+                history = self.cell(self.collision)
+                numbers.update(self.write_of(history.elements[place]) for place in shown_places(history))
+        return {number: trace.write(number) for number in sorted(numbers)}
+
+    @cached_property
+    def letters(self) -> dict[int, str]:
+        return dict(zip(self.writes, _LETTERS, strict=False))
+
+    @cached_property
+    def labels(self) -> dict[int, str]:
+        """Where each write goes, such as `out[1, :]`."""
+        return {number: destination(self.plan, write) for number, write in self.writes.items()}
+
+    @cached_property
+    def colours(self) -> dict[int, str]:
+        """A colour for each destination. When colours run short, one for each value of the index."""
+        keys: dict[int, object] = {n: self.labels[n] for n, write in self.writes.items() if write.lands}
+        if len(set(keys.values())) > len(HUES):
+            keys = {n: tuple(lookup.used for lookup in self.writes[n].lookups) for n in keys}
+        order = list(dict.fromkeys(keys.values()))
+        colliding = [
+            keys[n] for n in keys if self.collision is not None and self.collision in self.writes[n].cells
+        ]
+        if colliding:
+            # The collision is the point of most figures, so it takes the warm colour.
+            order.remove(colliding[0])
+            order.insert(1, colliding[0])
+        return {n: HUES[order.index(keys[n]) % len(HUES)] if n in keys else "muted" for n in self.writes}
+
+    @cached_property
+    def sites(self) -> list[Site]:
+        """The featured destinations, collisions first."""
+        counts, sites = self.trace.counts, {}
+        address = self.plan.address
+        may_overlap = any(coordinate.along is not None for _, coordinate, _ in address.indexed())
+        for number, write in self.writes.items():
+            if not write.lands or not write.cells.size:
+                continue
+            if 1 < write.cells.size <= _LONGEST_VECTOR and not may_overlap:
+                site = Site(self.labels[number], tuple(write.cells.tolist()))
+            else:
+                site = Site("", (int(write.cells[counts[write.cells].argmax()]),))
+            sites[site.cells] = site
+        return sorted(sites.values(), key=lambda site: (counts[site.cells[0]] < 2, site.cells))
+
+    @property
+    def can_step(self) -> bool:
+        small = max(self.plan.target.size, self.plan.address.size) <= _MOST_STEPPED_CELLS
+        return small and self.plan.address.size > 0 and self.trace.write_count <= _MOST_STEPS
+
+    @cached_property
+    def states(self) -> list[Array]:
+        """The target after each write of a scatter that can be stepped through."""
+        if self.plan.is_gather or not self.can_step:
+            return []
+        traces = (self.replayed(range(done + 1))[0] for done in self.writes)
+        return [trace.result for trace in traces if trace.result is not None]
+
+    def replayed(self, writes: Sequence[int]) -> tuple[Trace, Array]:
+        """Run just these writes, in this order. Also give the elements that they carry."""
+        key = tuple(writes)
+        if key not in self._replays:
+            plan, elements = replay(self.trace, key)
+            self._replays[key] = Trace(plan, execute(plan)), elements
+        return self._replays[key]
+
+    def cell(self, flat: int) -> Cell:
+        if flat not in self._cells:
+            self._cells[flat] = self.trace.cell(flat)
+        return self._cells[flat]
+
+    def write_of(self, element: int) -> int:
+        return int(self.trace.write_numbers[element])
+
+    def writes_at(self, flat: int) -> tuple[int, ...]:
+        """The featured writes that reach a flat cell of the target."""
+        return (
+            tuple(n for n, write in self.writes.items() if flat in write.cells)
+            if self.trace.counts[flat]
+            else ()
+        )
+
+    def loses(self, element: int) -> bool:
+        """Whether an update arrives but leaves no mark on the result."""
+        flat = int(self.trace.destinations[element])
+        reduction = self.plan.reduction
+        if flat < 0 or self.plan.is_gather or not (reduction.overwrites or reduction.kind in ("min", "max")):
+            return False
+        history = self.cell(flat)
+        return history.winner == -1 or bool(history.elements[history.winner] != element)
+
+    def old_counts(self, flat: int) -> bool:
+        """Whether the old value of a cell that is hit leaves a mark on the result."""
+        reduction = self.plan.reduction
+        return reduction.uses_old and (reduction.kind not in ("min", "max") or self.cell(flat).winner == -1)
+
+
+def shown_places(history: Cell, most: int = 5) -> list[int]:
+    """Which of a cell's updates to spell out: all of a few, or else the first two, the winner and the last."""
+    count = history.elements.size
+    if count <= most:
+        return list(range(count))
+    return sorted({0, 1, max(history.winner or 0, 0), count - 1})

@@ -1,0 +1,41 @@
+"""Plain arrays in a row, for pages that show the stages of a computation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...core.arrays import Array
+from ..blocks import MARGIN, Block, column, label, wrap
+from ..palette import HUES
+from ..parts.cells import Look, tinted
+from ..parts.grid import Sheet, grid
+from ..scene import Scene
+from ..words.numbers import nested
+
+
+@dataclass(frozen=True)
+class Shown:
+    """An array to draw. `colours` holds a palette number for each cell, or -1, and `letters` a tag or ""."""
+
+    name: str
+    array: Array
+    colours: Array | None = None
+    letters: Array | None = None
+    note: str = ""
+
+    def look(self, flat: int) -> Look:
+        letter = "" if self.letters is None else str(self.letters.flat[flat])
+        colour = -1 if self.colours is None else int(self.colours.flat[flat])
+        return Look(letter=letter) if colour < 0 else tinted(HUES[colour % len(HUES)], letter)
+
+
+def arrays_scene(parts: Sequence[Shown | str], width: int) -> Scene:
+    """Draw the arrays left to right. A string, such as an arrow, stands between two of them."""
+    room = width - 2 * MARGIN
+    blocks = [
+        column([Block(1, 48), label(part, 15 if len(part) < 3 else 13, "muted")], gap=0)
+        if isinstance(part, str)
+        else grid(Sheet(part.name, part.array, look=part.look, note=part.note), room)
+        for part in parts
+    ]
+    alt = " ".join(f"{part.name} is {nested(part.array)}." for part in parts if isinstance(part, Shown))
+    return wrap(blocks, room, gap=22, align=0.5).scene(alt)

@@ -1,0 +1,47 @@
+"""A failed check: another implementation's output beside the reference."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...core.arrays import Array
+from ..blocks import Block, code, column, prose, wrap
+from ..parts import sheets, stages
+from ..parts.cells import PLAIN, WRONG
+from ..parts.grid import Sheet, grid
+from ..story import Story
+from ..words.arithmetic import equation
+from ..words.calls import behaviour, call_line
+from ..words.numbers import number
+
+_MOST_EQUATIONS = 4
+
+
+def complaints(story: Story, actual: Array, wrong: Sequence[int]) -> list[str]:
+    if actual.shape != story.result.shape:
+        return [f"out has shape {story.result.shape}, but actual has {actual.shape}"]
+    return [
+        f"{equation(story.trace, f)}, not {number(actual.flat[f], exact=True)}"
+        for f in wrong[:_MOST_EQUATIONS]
+    ]
+
+
+def mismatch(story: Story, actual: Array, wrong: Sequence[int], width: float) -> Block:
+    expected, marked = sheets.out_sheet(story, focus=wrong[:8]), set(wrong)
+    got = Sheet("actual", actual, story.panel.axis_word)
+    if actual.shape == expected.array.shape:
+        look = replace(WRONG, letter="✕")
+        got = replace(got, look=lambda flat: look if flat in marked else PLAIN, focus=expected.focus)
+    hidden = len(wrong) - _MOST_EQUATIONS
+    return column(
+        [
+            column(
+                [code(call_line(story.panel), width, 13, bold=True), prose(behaviour(story.plan), width)],
+                gap=1,
+            ),
+            stages.inputs(story, width, with_target=True),
+            wrap([grid(expected, width), grid(got, width)], width, gap=32),
+            column((code(text, width) for text in complaints(story, actual, wrong)), gap=3),
+            prose(f"More cells are wrong: {hidden:,}.", width) if hidden > 0 else None,
+        ],
+        gap=18,
+    )

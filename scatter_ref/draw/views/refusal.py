@@ -1,0 +1,45 @@
+"""A refused call: the cell or axis at fault, and the message where the result would be."""
+
+import numpy as np
+
+from ...core.arrays import Arg
+from ...core.rules import Fault
+from ..blocks import Block, code, column, label, prose, wrap
+from ..panel import Panel
+from ..parts.cells import PLAIN, WRONG, Look
+from ..parts.detours import detours
+from ..parts.grid import Sheet, grid
+from ..scene import Box
+from ..story import Story
+
+
+def refusal(panel: Panel, width: float) -> list[Block]:
+    assert panel.error is not None
+    fault = panel.error._fault
+    arrays = wrap((grid(_sheet(arg, fault, panel.axis_word), width) for arg in panel.arrays), width, gap=32)
+    off_axis = detours(Story(panel), width, ["refused"]) if panel.trace else None
+    room = min(width, 520) - 28
+    message = column(
+        [
+            label("refused: nothing is written", 13, "error", bold=True),
+            prose(f"{fault.detail}.", room, colour="ink"),
+            prose(fault.mend or "", room, colour="ink"),
+            column(
+                [code(f"rule {panel.error.rule}", room, 12, "muted"), prose(panel.error._sentence, room, 12)],
+                gap=0,
+            ),
+        ],
+        gap=6,
+    )
+    frame = Block(message.width + 28, message.height + 22)
+    frame.add(Box(0, 0, frame.width, frame.height, "error", None, 8)).put(message, 14, 11)
+    return [column([arrays, off_axis], gap=18), frame]
+
+
+def _sheet(arg: Arg, fault: Fault, axis_word: str) -> Sheet:
+    if arg.name != fault.argument:
+        return Sheet(arg.name, arg.array, axis_word)
+    if fault.position is None or len(fault.position) != arg.ndim:
+        return Sheet(arg.name, arg.array, axis_word, lambda flat: Look("error"), wrong_axis=fault.axis)
+    wrong = int(np.ravel_multi_index(fault.position, arg.shape)) if arg.ndim else 0
+    return Sheet(arg.name, arg.array, axis_word, lambda flat: WRONG if flat == wrong else PLAIN, [wrong])

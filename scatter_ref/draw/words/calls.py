@@ -1,0 +1,121 @@
+"""Say what a call is and how it behaves."""
+
+from collections.abc import Collection, Sequence
+
+from ...core.bounds import Bounds
+from ...core.plan import Plan
+from ..panel import Panel
+
+
+def call_line(panel: Panel, without: Collection[str] = ()) -> str:
+    """The call with arrays by name. A value that stands before an array is given after the call."""
+    arguments = [(name, value) for name, value in panel.arguments if name not in without]
+    last_array = max((i for i, (_, value) in enumerate(arguments) if value is None), default=-1)
+    leading, trailing = arguments[: last_array + 1], arguments[last_array + 1 :]
+    inside = [name for name, _ in leading] + [f"{name}={value}" for name, value in trailing]
+    given = [f"{name}={value}" for name, value in leading if value is not None]
+    return f"{panel.op}({', '.join(inside)})" + (f" with {', '.join(given)}" if given else "")
+
+
+def headings(panels: Sequence[Panel]) -> tuple[str, list[str]]:
+    """The call that the panels have in common, if they have one, and for each panel what sets it apart."""
+    if len(panels) == 1:
+        return call_line(panels[0]), [""]
+    common = set.intersection(*(set(panel.arguments) for panel in panels))
+    own = [[(n, v) for n, v in panel.arguments if (n, v) not in common and v is not None] for panel in panels]
+    if len({panel.op for panel in panels}) > 1:
+        return "", [call_line(panel) for panel in panels]
+    shared = call_line(panels[0], without=[name for name, _ in own[0]])
+    return shared, [
+        ", ".join(f"{name}={value}" for name, value in arguments)
+        or ("by default" if any(own) else f"call {n}")
+        for n, arguments in enumerate(own, 1)
+    ]
+
+
+def behaviour(plan: Plan) -> str:
+    """What happens at a cell that is hit, in a few words."""
+    reduction = plan.reduction
+    if plan.is_gather:
+        return "each index reads one place"
+    if reduction.kind == "assign":
+        return "one update replaces the old value"
+    if reduction.old == "reread":
+        return "only one update is added to the old value"
+    if reduction.old == "zero":
+        return "zero the indexed cells, then add"
+    if reduction.old == "ignore" or plan.implicit_target:
+        what = {"add": "sum", "mul": "product", "min": "least", "max": "greatest", "mean": "mean"}[
+            reduction.kind
+        ]
+        return f"a cell becomes the {what} of its updates"
+    return {
+        "add": "every update is added to the old value",
+        "sub": "every update is subtracted from the old value",
+        "mul": "every update multiplies the old value",
+        "div": "every update divides the old value",
+        "min": "the least of the old value and the updates stays",
+        "max": "the greatest of the old value and the updates stays",
+        "mean": "the old value and the updates are averaged",
+    }[reduction.kind]
+
+
+def facts(plan: Plan) -> dict[str, str]:
+    """A legend's four lines."""
+    bounds = next((c.bounds for _, c, index in plan.address.indexed() if index.mask is None), None)
+    return {
+        "Duplicates": _duplicates(plan, bounds),
+        "Negative index": "there is no index array" if bounds is None else _negative(bounds, plan),
+        "Out of range": "there is no index array" if bounds is None else _action(bounds.above, plan, "last"),
+        "Old value": _old_value(plan),
+    }
+
+
+def _duplicates(plan: Plan, bounds: Bounds | None) -> str:
+    reduction, coordinates = plan.reduction, plan.address.coordinates
+    walked = {c.along for c in coordinates if c.index is None}
+    if bounds is None or all(set(index.follows) <= walked for _, _, index in plan.address.indexed()):
+        return "cannot occur"
+    if plan.is_gather:
+        return "the same place is read again"
+    if reduction.overwrites:
+        return (
+            "the last update wins"
+            if reduction.order_promised
+            else "one update wins; which one is not promised"
+        )
+    return {
+        "add": "all are added",
+        "sub": "all are subtracted",
+        "mul": "all are multiplied",
+        "div": "each divides in turn",
+        "min": "the least wins",
+        "max": "the greatest wins",
+        "mean": "all are averaged",
+    }[reduction.kind]
+
+
+def _negative(bounds: Bounds, plan: Plan) -> str:
+    return "counts from the end" if bounds.wrap else _action(bounds.below, plan, "first")
+
+
+def _action(action: str, plan: Plan, end: str) -> str:
+    return {
+        "refuse": "the call is refused",
+        "drop": "reads as zero" if plan.is_gather else "the update is dropped",
+        "clip": f"moved to the {end} place that fits",
+        "modulo": "wraps around",
+    }[action]
+
+
+def _old_value(plan: Plan) -> str:
+    reduction = plan.reduction
+    if plan.is_gather:
+        return f"{plan.target.name} is only read"
+    if plan.implicit_target:
+        return f"there is none; the result starts as {plan.target.name}"
+    if reduction.uses_old:
+        return "takes part"
+    return {"zero": "zeroed where indexed", "ignore": "left out where indexed"}.get(
+        reduction.old, "replaced where indexed"
+    )

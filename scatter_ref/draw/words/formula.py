@@ -1,0 +1,98 @@
+"""Spell where updates go: for any position, and for one write."""
+
+import numpy as np
+
+from ...core.addressing import Coordinate, Fixed, Operand
+from ...core.arrays import Shape
+from ...core.plan import Plan
+from ...core.rules import subscript
+from ...core.trace import Write
+
+SIGNS = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
+
+
+def variable(axis: int) -> str:
+    return "ijkl"[axis] if axis < 4 else f"i{axis}"
+
+
+def position_of(flat: int, shape: Shape) -> tuple[int, ...]:
+    return tuple(map(int, np.unravel_index(flat, shape))) if shape else ()
+
+
+def cell_name(name: str, flat: int, shape: Shape) -> str:
+    return subscript(name, position_of(flat, shape))
+
+
+def addressed_name(plan: Plan) -> str:
+    """The array that the index points into."""
+    name = plan.target.name if plan.is_gather else "out"
+    return f"{name}.flat" if plan.address.target_shape != plan.target.shape else name
+
+
+def formula(plan: Plan) -> str:
+    """The op for this call's ranks and axis, such as `out[index[i, j], j] += src[i, j]`."""
+    address, reduction = plan.address, plan.reduction
+    parts = tuple(
+        _coordinate(c, size) for c, size in zip(address.coordinates, address.target_shape, strict=True)
+    )
+    if address.style == "mask":
+        parts = tuple(dict.fromkeys(parts))
+    place = subscript(addressed_name(plan), parts)
+    if plan.updates is None:
+        return f"{subscript('out', tuple(map(variable, range(len(plan.result_shape)))))} = {place}"
+    update = f"{plan.scale.name} * {reference(plan.updates)}" if plan.scale else reference(plan.updates)
+    if reduction.kind == "assign":
+        return f"{place} = {update}"
+    if reduction.old == "reread":
+        return f"{place} = old {SIGNS[reduction.kind]} {update}"
+    if reduction.kind in SIGNS and reduction.old != "ignore":
+        return f"{place} {SIGNS[reduction.kind]}= {update}"
+    function = {"add": "sum", "mul": "product"}.get(reduction.kind, reduction.kind)
+    return f"{place} = {function}({'old, ' * reduction.uses_old}every {update})"
+
+
+def reference(operand: Operand) -> str:
+    """An argument's element at any position of the update space."""
+    where = tuple(axis.position if isinstance(axis, Fixed) else variable(axis) for axis in operand.axes)
+    if operand.mask is not None:
+        return subscript(f"argwhere({operand.name})", where)
+    return subscript(
+        f"{operand.name}.flat" if operand.flat and operand.array.ndim != 1 else operand.name, where
+    )
+
+
+def _coordinate(coordinate: Coordinate, size: int) -> str:
+    terms = [reference(coordinate.index)] if coordinate.index else []
+    if coordinate.start or (not terms and coordinate.along is None):
+        terms.append(str(coordinate.start))
+    if coordinate.along is not None:
+        factor = {1: "", -1: "-"}.get(coordinate.step, f"{coordinate.step}*")
+        terms.append(factor + variable(coordinate.along))
+    text = " + ".join(terms).replace("+ -", "- ")
+    if coordinate.index and coordinate.bounds.above == "modulo":
+        return f"({text}) % {size}" if len(terms) > 1 else f"{text} % {size}"
+    return text
+
+
+def destination(plan: Plan, write: Write) -> str:
+    """Where one write goes, such as `out[1, 0, :]`. One that does not land is spelt with the index as given."""
+    return subscript(addressed_name(plan), destination_parts(plan, write))
+
+
+def destination_parts(plan: Plan, write: Write) -> tuple[str, ...]:
+    address, parts = plan.address, []
+    starts = {lookup.axis: lookup.given if lookup.used is None else lookup.used for lookup in write.lookups}
+    for axis, (coordinate, size) in enumerate(zip(address.coordinates, address.target_shape, strict=True)):
+        start, step = starts.get(axis, coordinate.start), coordinate.step
+        at = 0 if coordinate.along is None else write.position[coordinate.along]
+        if at is not None:
+            parts.append(str(start + step * at))
+            continue
+        stop = start + step * coordinate.extent(address.shape)
+        if (start, stop, step) == (0, size, 1) and axis not in starts:
+            parts.append(":")
+        elif coordinate.bounds.above == "modulo" and stop > size:
+            parts.append(f"{start}:{stop} % {size}")
+        else:
+            parts.append(f"{start}:{'' if stop < 0 and step < 0 else stop}{'' if step == 1 else f':{step}'}")
+    return tuple(parts)

@@ -1,0 +1,47 @@
+"""Numbers as text."""
+
+from typing import Any
+
+import numpy as np
+
+from ...core.arrays import Array, kind
+
+_LONGEST_FLOAT = 7
+
+
+def number(value: Any, exact: bool = False) -> str:
+    """The shortest text that gives `value` back in its own dtype. A long float is rounded, behind "≈"."""
+    value = np.asarray(value)
+    match kind(value.dtype):
+        case "f":
+            return _float(value[()], exact)
+        case "c":
+            real, imaginary = (_float(part[()], exact) for part in (value.real, value.imag))
+            text = f"{real}+{imaginary}j".replace("≈", "").replace("+-", "-")
+            return f"≈{text}" if "≈" in real + imaginary else text
+    return str(value.item())
+
+
+def _float(value: Any, exact: bool) -> str:
+    if value.dtype.name == "bfloat16" and np.isfinite(value):
+        tries = (float(f"{float(value):.{digits}g}") for digits in range(1, 10))
+        value = next(short for short in tries if type(value)(short) == value)
+    shortest = float(str(value))
+    # A whole number is spelt in full, because the shortest digits of a float16 65504 would read as 65500.
+    whole = abs(shortest) < 1e9 and float(value).is_integer()
+    text = f"{float(value):.0f}" if whole else repr(shortest).replace("e+", "e")
+    if exact or whole or len(text.lstrip("-")) <= _LONGEST_FLOAT:
+        return text
+    rounded = f"{shortest:.4g}".replace("e+", "e")
+    return rounded if float(rounded) == shortest else f"≈{rounded}"
+
+
+def nested(array: Array, most: int = 64) -> str:
+    """An array as nested lists on one line, or only its shape if it has more than `most` values."""
+    if array.size > most or not array.size:
+        return f"an array of shape {array.shape}"
+    return f"[{', '.join(nested(part) for part in array)}]" if array.ndim else number(array)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,84 @@
+"""Sentences about what a reader could miss in one call."""
+
+import numpy as np
+
+from ...core.checks import listed
+from ...core.trace import Lookup, Trace, same_value
+from ..story import Story
+from .formula import cell_name
+from .numbers import counted, number
+
+
+def cell_list(name: str, cells: np.ndarray, shape: tuple[int, ...], most: int = 3) -> str:
+    names = [cell_name(name, int(flat), shape) for flat in cells[:most]]
+    return listed([*names, f"{cells.size - most:,} more"] if cells.size > most else names, "and")
+
+
+def unpromised(trace: Trace, most: int = 2, exact: bool = False) -> str:
+    assert trace.result is not None
+    cells = np.flatnonzero(trace.unpromised)
+    if not cells.size:
+        return ""
+    clauses = []
+    for flat in cells[:most].tolist():
+        others = trace.cell(flat).others
+        values = [number(value, exact) for value in others[:3]] + ["another of its updates"] * (
+            len(others) > 3
+        )
+        clauses.append(f"{cell_name('out', flat, trace.result.shape)} may also be {listed(values)}")
+    if cells.size > most:
+        clauses.append(f"{counted(cells.size - most, 'more cell')} may differ")
+    what = "The order" if trace.plan.reduction.overwrites else "The result with NaN"
+    return f"{what} is not promised: {'; '.join(clauses)}."
+
+
+def untouched(trace: Trace) -> str:
+    target = trace.plan.target
+    cells = np.flatnonzero(trace.counts == 0)
+    if trace.plan.is_gather or not cells.size:
+        return ""
+    subject = cell_list("out", cells, target.shape) if cells.size <= 3 else counted(cells.size, "cell")
+    verbs = "gets no update and keeps its value" if cells.size == 1 else "get no update and keep their values"
+    return f"{subject} {verbs}."
+
+
+def unused(trace: Trace) -> str:
+    if trace.plan.updates is None:
+        return ""
+    updates, cells = trace.plan.updates.argument, np.flatnonzero(trace.readers < 0)
+    if not cells.size:
+        return ""
+    return f"{cell_list(updates.name, cells, updates.shape)} {'is' if cells.size == 1 else 'are'} never read."
+
+
+def converted(trace: Trace) -> str:
+    updates = trace.plan.updates
+    if updates is None or updates.array.dtype == trace.values.dtype:
+        return ""
+    with np.errstate(all="ignore"):
+        given = updates.array.reshape(-1)[trace.sources].astype(np.complex128)
+        same = same_value(given, trace.values.astype(np.complex128)) | np.isclose(
+            given, trace.values.astype(np.complex128), 1e-6, 0
+        )
+    return "" if same.all() else f"{updates.name} is converted to {trace.values.dtype} first."
+
+
+def detour(lookup: Lookup, is_gather: bool) -> str:
+    """What became of one index value that was not used as it stood."""
+    if lookup.used is not None:
+        return f"{lookup.given} {'wraps' if lookup.fate == 'wrapped' else 'is clipped'} to {lookup.used}"
+    outcome = "reads as zero" if is_gather else "is dropped"
+    return f"{lookup.given} {'is refused' if lookup.fate == 'refused' else outcome}"
+
+
+def detours(story: Story, lettered: bool = True, most: int = 4) -> str:
+    trace, clauses = story.trace, []
+    shapes = {index.name: index.argument.shape for _, _, index in story.plan.address.indexed()}
+    numbers = [n for n in story.writes if n in trace.detours] if lettered else trace.detours[:most].tolist()
+    for write in map(trace.write, numbers[:most]):
+        lookup = next(x for x in write.lookups if x.fate != "direct" and (write.lands or x.used is None))
+        where = cell_name(lookup.name, lookup.cell, shapes[lookup.name])
+        clauses.append(f"{where} = {detour(lookup, story.plan.is_gather)}")
+    if trace.detours.size > len(clauses):
+        clauses.append(f"{trace.detours.size - len(clauses):,} more lie off the axis")
+    return f"{'; '.join(clauses)}." if clauses else ""
