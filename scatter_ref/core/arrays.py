@@ -55,7 +55,7 @@ class Framework:
     def read(self, name: str, value: ArrayLike) -> Arg:
         """Read a target, or any other array whose dtype does not depend on another's."""
         array = as_array(name, value)
-        if not is_literal(value):
+        if not is_literal(value) or _lists_arrays(value):
             return Arg(name, array)
         default = {"i": self.integer, "f": self.floating, "c": self.complex}.get(array.dtype.kind)
         return Arg(name, array if default is None else _cast_if_lossless(array, np.dtype(default)))
@@ -78,7 +78,14 @@ def read_index(name: str, value: ArrayLike) -> Arg:
 
 def is_literal(value: object) -> bool:
     """Say whether `value` is Python numbers, which have no dtype of their own."""
-    return not hasattr(value, "dtype")
+    return isinstance(value, list | tuple | range | int | float | complex) and not hasattr(value, "dtype")
+
+
+def _lists_arrays(value: object) -> bool:
+    """Say whether nested lists hold arrays or NumPy scalars, which bring their dtype along."""
+    while isinstance(value, list | tuple) and value:
+        value = value[0]
+    return not is_literal(value)
 
 
 def kind(dtype: DType) -> str:
@@ -108,31 +115,72 @@ def numeric_array(name: str, array: Array) -> Fault | None:
 
 
 def as_array(name: str, value: ArrayLike) -> Array:
+    """The value as an array, in its own memory where that can be shared."""
     if on_device(value):
         return value
+    if value is None or isinstance(value, str | bytes | dict | set):
+        raise Refusal(numeric_array, Fault(name, f"{name} is {value!r:.40}, not an array"))
     try:
-        array = np.asarray(value.detach() if hasattr(value, "detach") else value)
-    except (ValueError, TypeError, RuntimeError) as error:
-        ragged = isinstance(value, list | tuple)
+        array = _from_tensor(value) if hasattr(value, "detach") else np.asarray(value)
+    except (ValueError, TypeError, RuntimeError, ImportError) as error:
+        ragged = isinstance(value, list | tuple) and "inhomogeneous" in str(error)
         cause = "has rows of different lengths" if ragged else f"cannot be read as an array ({error})"
         raise Refusal(numeric_array, Fault(name, f"{name} {cause}")) from None
     numeric_array(name, array)
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder())
 
 
+def _from_tensor(tensor: Any) -> Array:
+    """Read a torch or Paddle tensor. Neither hands bfloat16 to NumPy but as 16-bit integers."""
+    tensor, dtype = tensor.detach().cpu(), str(tensor.dtype)
+    if dtype.startswith("torch."):
+        tensor = tensor.resolve_conj().resolve_neg()
+    if dtype == "torch.bfloat16":
+        tensor = tensor.view(sys.modules["torch"].int16)
+    if not dtype.endswith("bfloat16"):
+        return np.asarray(tensor)
+    import ml_dtypes
+
+    return np.asarray(tensor).view(ml_dtypes.bfloat16)
+
+
 @rule("writable-target", "`{target}` is an array that can be written in place.")
 def writable_target(name: str, value: ArrayLike) -> Fault | None:
-    if not isinstance(value, np.ndarray) and not on_device(value):
-        first, second = as_array(name, value), as_array(name, value)
-        if is_literal(value) or (first.size and not np.may_share_memory(first, second)):
-            detail = f"{name} is a {type(value).__name__}, which cannot be written in place"
-            return Fault(name, detail, mend="Pass a NumPy or CuPy array.")
     array = as_array(name, value)
+    if not isinstance(value, np.ndarray) and not on_device(value):
+        # A value that gives other memory each time it is read would never see the write.
+        is_copy = is_literal(value) or (array.size and not np.may_share_memory(array, as_array(name, value)))
+        if is_copy or not array.flags.writeable:
+            detail = f"{name} is of type {type(value).__name__}, which cannot be written in place"
+            return Fault(name, detail, mend="Pass a NumPy or CuPy array.")
+        if getattr(value, "requires_grad", False):
+            detail = f"{name} requires grad, and autograd would not see the write"
+            return Fault(name, detail, mend=f"Pass {name}.detach().")
+    elif not value.dtype.isnative:
+        return Fault(name, f"{name} is not in this machine's byte order", mend="Convert it with astype.")
+    if _overlaps_itself(array):
+        return Fault(name, f"{name} is a view whose cells share memory", mend="Pass a copy.")
     if not on_device(array) and not array.flags.writeable:
         return Fault(name, f"{name} is read-only", mend="Pass a copy.")
-    if array.size and any(step == 0 and n > 1 for step, n in zip(array.strides, array.shape, strict=True)):
-        return Fault(name, f"{name} is a broadcast view, whose cells share memory", mend="Pass a copy.")
     return None
+
+
+def _overlaps_itself(array: Array) -> bool:
+    axes = sorted((abs(step), n) for step, n in zip(array.strides, array.shape, strict=True) if n > 1)
+    if array.size == 0:
+        return False
+    reach = array.itemsize
+    for step, n in axes:
+        if step < reach:
+            break
+        reach += step * (n - 1)
+    else:
+        return False
+    # The axes interleave. If the cells outnumber the room they must meet; otherwise list them.
+    if axes[0][0] == 0 or array.nbytes > array.itemsize + sum(step * (n - 1) for step, n in axes):
+        return True
+    offsets = sum(np.ix_(*(np.arange(n) * step for step, n in axes)))
+    return bool(np.any(np.diff(np.sort(offsets, axis=None)) < array.itemsize))
 
 
 def _cast_if_lossless(array: Array, dtype: DType) -> Array:

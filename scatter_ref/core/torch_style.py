@@ -9,9 +9,9 @@ import numpy as np
 from .addressing import Address, Operand
 from .arrays import Arg, ArrayLike, Shape, as_array, namespace, read_index
 from .bounds import WRAP, Bounds
-from .checks import index_int32_or_int64, same_dtype
-from .indexing import by_expression, indices_broadcast, mask_fits, updates_broadcast, within_rank
-from .rules import Fault, Rule, rule
+from .checks import index_int32_or_int64, same_dtype, shape_fault
+from .indexing import by_expression, indices_broadcast, is_mask, mask_fits, updates_broadcast, within_rank
+from .rules import Fault, Refusal, Rule, rule
 
 
 @rule("flag-argument", "A flag is `True` or `False`.")
@@ -117,7 +117,13 @@ def index_or_mask(index: Arg) -> Fault | None:
 def put_address(target: Arg, indices: Sequence[Arg], bounds: Bounds) -> Address:
     for index in indices:
         index_or_mask(index)
-    return by_expression(target, "indices", indices, bounds)
+    address, axis = by_expression(target, "indices", indices, bounds), 0
+    for index in indices:
+        # NumPy lets an empty mask axis stand for any size, but these frameworks do not.
+        if is_mask(index) and (fault := shape_fault(index, target.shape[axis : axis + index.ndim])):
+            raise Refusal(mask_fits, fault)
+        axis += index.ndim if is_mask(index) else 1
+    return address
 
 
 # The rules of `index_put`, each with call text that breaks it.

@@ -46,14 +46,14 @@ def index_depth(index: Arg, target: Arg) -> Fault | None:
         return Fault("index", "index is 0-d, so it has no last axis")
     if index.shape[-1] <= target.ndim:
         return None
-    detail = f"index holds {index.shape[-1]} coordinates on its last axis, but {target.name} has rank {target.ndim}"
+    detail = f"the last axis of index has size {index.shape[-1]}, but {target.name} has rank {target.ndim}"
     mend = "To pick rows, add a trailing axis: index[:, None]." if index.ndim == 1 else None
     return Fault("index", detail, axis=index.ndim - 1, mend=mend)
 
 
 @rule(
     "updates-shape",
-    "`{updates}` has the shape of `{index}` without its last axis, then that of one slice.",
+    "`{updates}` has the shape `{index}.shape[:-1]`, then that of one slice.",
 )
 def updates_shape(updates: Arg, shape: Shape) -> Fault | None:
     return shape_fault(updates, shape)

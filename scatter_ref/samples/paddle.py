@@ -69,7 +69,8 @@ def _put_along_axis(name: str, rng: Generator, edges: bool) -> Arguments:
     broadcast, room = flip(rng), arr.shape[axis]
     if broadcast:
         full = resized(arr.shape, axis, count(rng, edges, room))
-        spread = tuple(1 if n and flip(rng, 0.3) else n for n in full)
+        # Paddle stops broadcasting an index that is longer than the target.
+        spread = tuple(1 if n and full[axis] <= room and flip(rng, 0.4) else n for n in full)
         index, values_shape = (
             indices(rng, resized(spread, axis, full[axis]), room, wrap=True),
             shrunk(rng, full),
