@@ -14,6 +14,7 @@ from ..catalog import find
 from ..core.arrays import Array, as_array, kind, to_host
 from ..core.call import Call
 from ..core.rules import ScatterError
+from ..jax.lax import ScatterDimensionNumbers
 
 WIDTH = 88
 # An array of up to this many elements is written out, even where a constructor would be shorter.
@@ -79,10 +80,10 @@ def spell(value: Any) -> str:
         bounds = [value.start, value.stop, value.step]
         bounds = bounds if value.step is not None else bounds[1:2] if value.start is None else bounds[:2]
         return f"slice({', '.join(map(spell, bounds))})"
-    if type(value).__name__ == "ScatterDimensionNumbers":
-        fields = value._asdict()
+    if isinstance(value, ScatterDimensionNumbers):
+        fields = value._asdict().items()
         given = [
-            f"{k}={spell(tuple(axes))}" for k, axes in fields.items() if len(axes) or "batching" not in k
+            f"{name}={spell(axes)}" for name, axes in fields if "batching" not in name or spell(axes) != "()"
         ]
         return _bracketed("ScatterDimensionNumbers(", given, ")", stack=True)
     if isinstance(value, tuple):

@@ -1,9 +1,9 @@
 """The functions that make something other than an array: slices, lists, numbers and dimension numbers."""
 
-import importlib
 from collections.abc import Callable
 from typing import Any
 
+from ..jax.lax import ScatterDimensionNumbers
 from .arithmetic import bounded
 from .constructors import Maker, read_shape, whole
 from .limits import Budget
@@ -41,8 +41,7 @@ def _number(convert: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _dimension_numbers(maker: Maker, *args: Any, **kwargs: Any) -> Any:
-    make = importlib.import_module("scatter_ref.jax.lax").ScatterDimensionNumbers
-    return make(*map(read_shape, args), **{name: read_shape(axes) for name, axes in kwargs.items()})
+    return ScatterDimensionNumbers(*unwrap(args), **{name: unwrap(axes) for name, axes in kwargs.items()})
 
 
 PLAIN_FUNCTIONS: dict[str, Any] = {

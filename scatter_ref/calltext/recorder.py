@@ -1,6 +1,7 @@
 """Collect a text's calls, and run one only when a later line needs its result."""
 
 import contextlib
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from ..backends import execute
 from ..catalog import OPS, find
-from ..core.arrays import Array
+from ..core.arrays import Array, as_array
 from ..core.call import Call
 from ..core.rules import ScatterError
 from .limits import MAX_CALLS, Budget
@@ -35,6 +36,8 @@ class Recorder:
                 ) from None
 
         target = args[0] if args else kwargs.get(OPS[name].entry.names.target)
+        if "out" in kwargs and name.startswith("paddle."):
+            target, writes = kwargs["out"], True
         if not writes or not isinstance(target, Tensor):
             return Tensor(result, name.partition(".")[0])
 
@@ -60,11 +63,21 @@ class Recorder:
         kwargs = {name: unwrap(value, copy=True) for name, value in call.kwargs.items()}
         call = Call(call.op, unwrap(call.args, copy=True), kwargs)
         with contextlib.suppress(ScatterError):
+            self._admit_mask(call)
             plan = OPS[call.op].lower(call.args, call.kwargs)
             self._budget.spend(plan.result_shape, "the result")
             self._budget.spend(plan.address.shape, "the updates, once broadcast,")
         self.calls.append(call)
         return call
+
+    def _admit_mask(self, call: Call) -> None:
+        """A mask is the one argument that is expanded, against the target, while the plan is made."""
+        op = OPS[call.op]
+        given = op.bind(call.args, call.kwargs).arguments
+        if "mask" in given:
+            with op.refusals():
+                shapes = [as_array(name, given[name]).shape[::-1] for name in (op.entry.names.target, "mask")]
+            self._budget.allow(map(max, itertools.zip_longest(*shapes, fillvalue=1)), "the result")
 
     def _admit(self, value: Any) -> None:
         if isinstance(value, Tensor):

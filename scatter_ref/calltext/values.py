@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.arrays import Array, DType, kind
+from ..jax.lax import ScatterDimensionNumbers
 
 FRAMEWORKS = {
     "torch": "PyTorch",
@@ -84,6 +85,8 @@ def unwrap(value: Any, copy: bool = False) -> Any:
         return value.copy() if copy else value
     if type(value) in (list, tuple):
         return type(value)(unwrap(item, copy) for item in value)
+    if isinstance(value, ScatterDimensionNumbers):
+        return value._make(unwrap(axes, copy) for axes in value)
     return value
 
 
