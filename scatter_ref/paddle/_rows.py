@@ -167,9 +167,10 @@ def _index_add(target: Arg, index: ArrayLike, axis: int, values: Arg, alpha: com
     scale = None
     if factor != 1:
         alpha_keeps_dtype(factor, target)
-        if isinstance(factor, float) and values.dtype.kind in "biu" and target.dtype == np.float32:
-            # Paddle scales first, which makes integers float32.
-            values = Arg(values.name, values.array.astype(np.float32))
+        # Paddle scales first, which can lift booleans or integers to the target's dtype.
+        lifted, lower_kinds = (np.float32, "biu") if isinstance(factor, float) else (np.int64, "b")
+        if values.dtype.kind in lower_kinds and target.dtype == lifted:
+            values = Arg(values.name, values.array.astype(lifted))
         with np.errstate(over="ignore"):
             scale = Arg("alpha", np.asarray(factor).astype(target.dtype))
     if address.size == 0:

@@ -10,7 +10,7 @@ from ..core.addressing import aligned, by_tuple
 from ..core.arrays import Arg, ArrayLike, Shape, namespace, read_index
 from ..core.bounds import WRAP
 from ..core.checks import index_int32_or_int64, same_dtype, shape_fault
-from ..core.indexing import broadcast_over
+from ..core.indexing import broadcast_over, is_mask
 from ..core.plan import Plan
 from ..core.reductions import ADD, ASSIGN
 from ..core.rules import Fault, rule
@@ -22,6 +22,7 @@ from ..core.torch_style import (
     flag_argument,
     put_address,
     read_indices,
+    unread,
 )
 from ..loops import paddle as loops
 from ..loops.torch import index_put as index_put_loop
@@ -232,5 +233,9 @@ def index_put(
     put_ranks(target, parts)
     same_dtype(values, target)
     address = put_address(target, parts, write_bounds(target))
-    laid = broadcast_over(values, address, spare_axes=values.size == 1)
+    if address.size == 0 and any(map(is_mask, parts)):
+        # When a mask selects nothing, Paddle does not look at the shape of the value.
+        laid = unread(values, address)
+    else:
+        laid = broadcast_over(values, address, spare_axes=values.size == 1)
     return Plan(target, address, laid, ADD if accumulate else ASSIGN)

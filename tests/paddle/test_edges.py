@@ -39,6 +39,8 @@ ANSWERS = {
     "index_add([0.0, 0.0], [0], 0, array([1], dtype='int32'), 2.5)": [2.5, 0.0],
     "index_put([[0, 0], [0, 0]], ([True, False], [0, 0]), [1], True)": [[2, 0], [0, 0]],
     "index_put([False, False], ([0, 0],), [[True]], True)": [True, False],
+    "index_put([1, 2], ([False, False],), [7, 8, 9])": [1, 2],
+    "index_add([1, 2], [0], 0, array([True]), alpha=-1)": [0, 2],
     "gather([[1, 2], [3, 4]], array(1), array([1]))": [2, 4],
     "gather([1, 2], [[-1], [0]])": [2, 1],
     "gather([[1, 2], [3, 4]], dim=1, index=[[-1]])": [[2]],
