@@ -4,7 +4,9 @@ import operator
 from collections.abc import Collection
 from typing import Any
 
-from .arrays import Arg, ArrayLike, Shape, read_index
+import numpy as np
+
+from .arrays import Arg, Array, ArrayLike, Shape, read_index
 from .rules import Fault, Rule, rule
 
 
@@ -147,3 +149,8 @@ def depth_fault(index: Arg, target: Arg, least: int, most: int) -> Fault | None:
     )
     mend = f"If each value is an index of its own, pass {index.name}[..., None]." if depth > most else None
     return Fault(index.name, detail, axis=index.ndim - 1, mend=mend)
+
+
+def first_true(mask: Array) -> tuple[int, ...] | None:
+    """The first position that a NumPy or CuPy mask marks. No array leaves the device."""
+    return tuple(map(int, np.unravel_index(int(mask.argmax()), mask.shape))) if mask.any() else None

@@ -58,7 +58,7 @@ def combine(values: list[Array], reduction: str) -> Array:
         case "mean" if values[0].dtype.kind in "iu":
             return reduce(np.add, np.array(values).astype(object)) // len(values)  # exact
         case "mean":
-            wide = np.float32 if values[0].dtype == np.float16 else np.float64
+            wide = np.float64 if values[0].dtype == np.float64 else np.float32
             return reduce(np.add, np.array(values, wide)) / len(values)
     return values[-1]
 

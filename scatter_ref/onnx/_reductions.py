@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.addressing import Address, aligned
 from ..core.arrays import Arg, DType, kind, namespace
-from ..core.checks import choice_rule
+from ..core.checks import choice_rule, first_true
 from ..core.plan import Plan
 from ..core.reductions import ADD, ASSIGN, Reduction
 from ..core.rules import Fault, Rule, rule, subscript
@@ -44,20 +44,21 @@ def reduction_dtype(reduction: str, data: Arg) -> Fault | None:
     "This is a limit of the reference, not of ONNX.",
 )
 def mean_headroom(arg: Arg, most_updates: int) -> Fault | None:
-    if arg.dtype.itemsize < 8 or not arg.size:
+    position = _too_large_to_sum(arg, most_updates + 1, arg.dtype)
+    if position is None:
         return None
-    terms, array = most_updates + 1, arg.array
-    limit = np.finfo(arg.dtype).max / terms if arg.dtype.kind == "f" else np.iinfo(arg.dtype).max // terms
+    value = f"{subscript(arg.name, position)} is {arg.array[position]}"
+    return Fault(arg.name, f"{value}, so a sum of {most_updates + 1} values could overflow", position)
+
+
+def _too_large_to_sum(arg: Arg, terms: int, dtype: DType) -> tuple[int, ...] | None:
+    """The first finite value of which `terms` copies would overflow `dtype`."""
+    array = arg.array.astype(dtype, copy=False)
+    limit = np.finfo(dtype).max / terms if dtype.kind == "f" else np.iinfo(dtype).max // terms
     large = array > limit
-    if arg.dtype.kind != "u":
+    if dtype.kind != "u":
         large = (large | (array < -limit)) & namespace(array).isfinite(array)
-    if not large.any():
-        return None
-    position = tuple(map(int, np.unravel_index(int(large.argmax()), arg.shape)))
-    detail = (
-        f"{subscript(arg.name, position)} is {array[position]}, so a sum of {terms} values could overflow"
-    )
-    return Fault(arg.name, detail, position)
+    return first_true(large)
 
 
 def reduction_rules(call: str) -> dict[Rule[...], str]:
@@ -70,24 +71,25 @@ def reduction_rules(call: str) -> dict[Rule[...], str]:
     }
 
 
-def _sum_dtype(dtype: DType) -> DType:
+def _sum_dtype(data: Arg, address: Address, updates: Arg) -> DType:
     """A dtype in which the sum behind a mean does not overflow."""
-    if dtype.itemsize == 8:
-        return dtype
-    if kind(dtype) == "f":
-        return np.dtype("float32" if dtype.name == "float16" else "float64")
-    return np.dtype("int64")
+    walked = {coordinate.along for coordinate in address.coordinates}
+    most_updates = math.prod(size for axis, size in enumerate(address.shape) if axis not in walked)
+    if data.dtype.itemsize == 8:
+        mean_headroom(data, most_updates)
+        mean_headroom(updates, most_updates)
+        return data.dtype
+    if kind(data.dtype) != "f":
+        return np.dtype(np.int64)
+    # float32 where it will do, to round as ONNX's reference evaluator does.
+    single = np.dtype(np.float32)
+    fits = all(_too_large_to_sum(arg, most_updates + 1, single) is None for arg in (data, updates))
+    return single if fits else np.dtype(np.float64)
 
 
 def reduce(data: Arg, address: Address, updates: Arg, reduction: str, opset: int) -> Plan:
     known_reduction(reduction)
     reduction_in_opset(reduction, opset)
     reduction_dtype(reduction, data)
-    work_dtype = None
-    if reduction == "mean":
-        walked = {coordinate.along for coordinate in address.coordinates}
-        most_updates = math.prod(size for axis, size in enumerate(address.shape) if axis not in walked)
-        mean_headroom(data, most_updates)
-        mean_headroom(updates, most_updates)
-        work_dtype = _sum_dtype(data.dtype)
+    work_dtype = _sum_dtype(data, address, updates) if reduction == "mean" else None
     return Plan(data, address, aligned(updates, address.shape), REDUCTIONS[reduction], work_dtype=work_dtype)

@@ -7,7 +7,7 @@ import numpy as np
 from ..catalog import Op
 from ..core.arrays import Arg, Array, ArrayLike, Shape, namespace
 from ..core.bounds import WRAP
-from ..core.checks import read_shape
+from ..core.checks import first_true, read_shape
 from ._elements import SCATTER_ELEMENTS, ScatterElements, read_elements, updates_shape
 from ._opsets import ONNX
 
@@ -44,8 +44,7 @@ def steps(shape: ArrayLike, indices: ArrayLike, updates: ArrayLike, axis: int) -
 def _check_bounds(index: Arg, sizes: Shape, axis: int) -> None:
     low, high = -sizes[axis], sizes[axis] - 1
     outside = (index.array < np.int64(low)) | (index.array > np.int64(high))
-    if outside.any():
-        position = tuple(map(int, np.unravel_index(int(outside.argmax()), index.shape)))
+    if (position := first_true(outside)) is not None:
         WRAP.rule(index.name, position, int(index.array[position]), f"axis {axis} of data", low, high)
 
 

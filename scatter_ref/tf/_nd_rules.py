@@ -70,10 +70,11 @@ def inner_dimension_sizes(updates: Arg, index: Arg, target: Arg) -> Fault | None
 
 def check_shapes(updates: Arg, index: Arg, target: Arg) -> None:
     index_rank(index)
+    # TensorFlow looks at the depth last, but no shape of updates would fit until it is right.
+    index_depth(index, target)
     updates_rank(updates, index, target)
     empty_output(updates, index, target)
     outer_dimensions(updates, index, target)
-    index_depth(index, target)
     inner_dimension_count(updates, index, target)
     inner_dimension_sizes(updates, index, target)
 

@@ -4,13 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from ..catalog import Entry, Names, op
 from ..core.addressing import aligned, by_slice
 from ..core.arrays import Arg, Array, ArrayLike, read_index
 from ..core.bounds import STRICT
-from ..core.checks import index_int32_or_int64, same_dtype, shape_fault
+from ..core.checks import first_true, index_int32_or_int64, same_dtype, shape_fault
 from ..core.plan import Plan
 from ..core.reductions import ASSIGN, Kind, Reduction
 from ..core.rules import Fault, Rule, rule, subscript
@@ -31,10 +29,9 @@ def updates_shape(updates: Arg, index: Arg, target: Arg) -> Fault | None:
 
 @rule("nonzero-divisor", "No value of `{updates}` is zero, even in a float dtype.")
 def nonzero_divisor(updates: Arg) -> Fault | None:
-    zero = updates.array == 0
-    if not zero.any():
+    position = first_true(updates.array == 0)
+    if position is None:
         return None
-    position = tuple(map(int, np.unravel_index(int(zero.argmax()), updates.shape)))
     return Fault(updates.name, f"{subscript(updates.name, position)} is 0", position)
 
 
