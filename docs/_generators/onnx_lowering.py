@@ -1,0 +1,66 @@
+"""The figures of ops/onnx/elements-to-nd.md, made of the arrays that `elements_to_nd` computes."""
+
+from string import ascii_lowercase
+
+import numpy as np
+
+from scatter_ref.core.arrays import Array
+from scatter_ref.draw import Shown
+from scatter_ref.onnx._to_nd import steps
+
+DATA = np.array([[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]])
+INDICES = np.array([[-4, 2], [3, -1]])
+UPDATES = np.array([[2, 7], [6, 4]])
+AXIS = 1
+
+STEPS = steps(DATA.shape, INDICES, UPDATES, AXIS)
+
+
+def direct_call() -> str:
+    return _figure(_scatter_elements(INDICES))
+
+
+def refused_call() -> str:
+    too_low = np.where(INDICES.min() == INDICES, -DATA.shape[AXIS] - 1, INDICES)
+    return _figure(_scatter_elements(too_low), ":refused:\n")
+
+
+def wrap() -> list[Shown | str]:
+    note = f"{DATA.shape[AXIS]} added to negatives"
+    return [_marked("indices", INDICES), "→", _marked("wrapped", STEPS.wrapped, note)]
+
+
+def grid() -> list[Shown | str]:
+    return [_marked(f"grid[{d}]", array, f"own position on axis {d}") for d, array in enumerate(STEPS.grid)]
+
+
+def destinations() -> list[Shown | str]:
+    return [
+        _marked("wrapped" if d == AXIS else f"grid[{d}]", array, f"destination on axis {d}")
+        for d, array in enumerate(STEPS.destinations)
+    ]
+
+
+def flatten() -> list[Shown | str]:
+    return [_marked("indices", STEPS.indices, "one tuple a row"), _marked("updates", STEPS.updates)]
+
+
+def tf_call() -> str:
+    return _figure(f"tf.tensor_scatter_nd_update({DATA.tolist()}, {STEPS.indices.tolist()}, {STEPS.updates.tolist()})")
+
+
+def _scatter_elements(indices: Array) -> str:
+    return f"onnx.ScatterElements({DATA.tolist()}, {indices.tolist()}, {UPDATES.tolist()}, axis={AXIS})"
+
+
+def _figure(call: str, options: str = "") -> str:
+    return f"```{{scatter-figure}}\n{options}{call}\n```\n"
+
+
+def _marked(name: str, array: Array, note: str = "") -> Shown:
+    """Give each cell the letter of its update and the colour of that update's destination."""
+    tuples = STEPS.indices.tolist()
+    cells = list(dict.fromkeys(map(tuple, tuples)))
+    colours = [cells.index(tuple(destination)) for destination in tuples]
+    update = np.arange(len(tuples)).repeat(array.size // len(tuples)).reshape(array.shape)
+    return Shown(name, array, np.take(colours, update), np.take(list(ascii_lowercase), update), note)
