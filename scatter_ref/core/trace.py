@@ -15,7 +15,10 @@ Fate = Literal["direct", "wrapped", "clipped", "dropped", "refused"]
 
 @dataclass(frozen=True)
 class Lookup:
-    """One index value on its way to a coordinate. `cell` is its flat position in the argument `name`."""
+    """One index value on its way to a coordinate, where it starts a window of `extent` cells.
+
+    `cell` is its flat position in the argument `name`.
+    """
 
     axis: int
     name: str
@@ -23,6 +26,7 @@ class Lookup:
     given: int
     used: int | None
     fate: Fate
+    extent: int
 
 
 @dataclass(frozen=True)
@@ -122,14 +126,24 @@ class Trace:
 
     @cached_property
     def write_shape(self) -> Shape:
-        """The update space with size 1 on the axes that no index follows: one element for each write."""
+        """The update space with size 1 off the `write_axes`: one element for each write."""
         return tuple(
             size if axis in self.write_axes else 1 for axis, size in enumerate(self.plan.address.shape)
         )
 
     @cached_property
     def write_axes(self) -> frozenset[int]:
-        return frozenset(axis for _, _, index in self.plan.address.indexed() for axis in index.follows)
+        """The axes that an index follows. With no index, those that do not map straight onto the target's."""
+        address = self.plan.address
+        if any(address.indexed()):
+            return frozenset(axis for _, _, index in address.indexed() for axis in index.follows)
+        walks = [c.along for c in address.coordinates]
+        return frozenset(
+            c.along
+            for c, size in zip(address.coordinates, address.target_shape, strict=True)
+            if c.along is not None
+            and (walks.count(c.along) > 1 or (c.step, c.extent(address.shape)) != (1, size))
+        )
 
     @property
     def write_count(self) -> int:
@@ -199,8 +213,8 @@ class Trace:
         coordinate, size = address.coordinates[axis], address.target_shape[axis]
         assert coordinate.index is not None
         values, cells = self._index_views[axis]
-        bounds, given = coordinate.bounds, int(values[at])
-        start, kept = bounds.resolve(np.asarray(values[at]), size, coordinate.extent(address.shape))
+        bounds, given, extent = coordinate.bounds, int(values[at]), coordinate.extent(address.shape)
+        start, kept = bounds.resolve(np.asarray(values[at]), size, extent)
         fate: Fate
         if not kept:
             fate = "refused" if (bounds.below if given < 0 else bounds.above) == "refuse" else "dropped"
@@ -212,7 +226,9 @@ class Trace:
                 if bounds.above == "modulo" or (bounds.wrap and start == given + size)
                 else "clipped"
             )
-        return Lookup(axis, coordinate.index.name, int(cells[at]), given, int(start) if kept else None, fate)
+        return Lookup(
+            axis, coordinate.index.name, int(cells[at]), given, int(start) if kept else None, fate, extent
+        )
 
     def _winner(self, old: Any, values: Array) -> int | None:
         reduction = self.plan.reduction

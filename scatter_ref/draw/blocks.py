@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .metrics import text_width
-from .scene import Hook, Item, Path, Scene, Text, line
+from .scene import Box, Hook, Item, Path, Scene, Text, line
 
 MARGIN = 8
 
@@ -71,9 +71,14 @@ def row(blocks: Iterable[Block | None], gap: float = 28, align: float = 0) -> Bl
 
 
 def wrap(
-    blocks: Iterable[Block | None], width: float, gap: float = 28, align: float = 0, leading: float = 14
+    blocks: Iterable[Block | None],
+    width: float,
+    gap: float = 28,
+    align: float = 0,
+    leading: float = 14,
+    justify: float = 0,
 ) -> Block:
-    """Like `row`, but start a new line when `width` is full."""
+    """Like `row`, but start a new line when `width` is full. `justify` aligns the lines as in `column`."""
     lines: list[list[Block]] = []
     used = math.inf
     for block in _present(blocks):
@@ -82,15 +87,29 @@ def wrap(
             used = 0
         lines[-1].append(block)
         used += math.ceil(block.width) + gap
-    return column((row(blocks, gap, align) for blocks in lines), leading)
+    return column((row(blocks, gap, align) for blocks in lines), leading, justify)
 
 
 def centred(block: Block, width: float) -> Block:
     return Block(width).put(block, max(0, round((width - block.width) / 2)))
 
 
+def framed(
+    block: Block, fill: str | None = "shade", stroke: str | None = None, across: float = 12, down: float = 5
+) -> Block:
+    frame = Block(math.ceil(block.width) + 2 * across, block.height + 2 * down)
+    return frame.add(Box(0, 0, frame.width, frame.height, stroke, fill, 7)).put(block, across, down)
+
+
 def divider(width: float) -> Block:
     return Block(width, 1).add(line((0, 0.5), (width, 0.5)))
+
+
+def ruled(blocks: Iterable[Block]) -> Block:
+    """A centred column with a line between its blocks."""
+    present = _present(blocks)
+    rule = divider(max(block.width for block in present))
+    return column([part for block in present for part in (rule, block)][1:], gap=16, align=0.5)
 
 
 def label(

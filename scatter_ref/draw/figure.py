@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..core.arrays import Array
 from ..core.checks import listed
-from .blocks import MARGIN, Block, column, divider
+from .blocks import MARGIN, Block, ruled
 from .palette import THEMES
 from .panel import Panel
 from .scene import Scene
@@ -41,9 +41,7 @@ def scene_of(panels: Sequence[Panel], view: str = "flow", width: int = WIDE) -> 
     if view in ("flow", "legend"):
         block = (flow if view == "flow" else legend)(panels, stories, room)
     else:
-        blocks = [_alone(panel, story, view, room) for panel, story in zip(panels, stories, strict=True)]
-        rule = divider(max(block.width for block in blocks))
-        block = column([part for block in blocks for part in (rule, block)][1:], gap=18)
+        block = ruled(_alone(panel, story, view, room) for panel, story in zip(panels, stories, strict=True))
     scene = block.scene(alt_text(panels, stories))
     if view == "steps":
         return scene

@@ -16,7 +16,7 @@ class Hook:
 
     `role` is "index", "update", "old" or "out" for a cell of those arrays, "arrow", "route" for a line about
     one write, or "verdict" for words that hold only for the finished call in index order. `panel` is None for
-    an input that all panels share. `cell` is a flat position in the result, or in a gather's source for "old".
+    an input that all panels share. `cell` is a flat position in the result, or for "old" in the target.
     """
 
     role: Literal["index", "update", "old", "out", "arrow", "route", "verdict"]

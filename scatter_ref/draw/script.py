@@ -5,7 +5,8 @@ A scene has one script for each panel. Cells are flat positions in the result, a
     cells   {cell: its equation}, for each cell that is drawn
     writes  {number: a sentence on where that write goes}
     start   {cell: [value, letter]} before the first write, for each cell that will change
-    orders  [{name, steps: [{write, letter, equation, cells: {cell: [value, letter]}}], cells: {cell: equation}}]
+    orders  [{name, cells: {cell: its equation in this order},
+              steps: [{write, letter, equation, cells: {cell: [value, letter]}}]}]
     table   {head: [...], rows: [[...], ...]}, the trace
 
 The first order is index order. Others follow only where the winner is not promised, and a call that is too
@@ -99,7 +100,8 @@ def _orders(story: Story) -> dict[str, list[int]]:
 
 
 def _order(story: Story, name: str, order: Sequence[int]) -> dict[str, Any]:
-    steps, equations = [], {}
+    steps = []
+    equations: dict[str, str] = {}
     for done, n in enumerate(order, 1):
         write, letter = story.writes[n], story.letters[n]
         if story.plan.is_gather:

@@ -98,16 +98,18 @@ class Story:
     def sites(self) -> list[Site]:
         """The featured destinations, collisions first."""
         counts, sites = self.trace.counts, {}
-        address = self.plan.address
-        may_overlap = any(coordinate.along is not None for _, coordinate, _ in address.indexed())
         for number, write in self.writes.items():
-            if not write.lands or not write.cells.size:
+            cells = tuple(write.cells[: _LONGEST_VECTOR + 1].tolist())
+            if not write.lands or not cells:
                 continue
-            if 1 < write.cells.size <= _LONGEST_VECTOR and not may_overlap:
-                site = Site(self.labels[number], tuple(write.cells.tolist()))
+            if len(cells) > _LONGEST_VECTOR:
+                cells = (int(write.cells[counts[write.cells].argmax()]),)
+            # Windows may overlap in part, and then each cell has an equation of its own.
+            reached_by = {self.trace.write_numbers[self.cell(flat).elements].tobytes() for flat in cells}
+            if len(cells) > 1 and len(reached_by) == 1:
+                sites[cells] = Site(self.labels[number], cells)
             else:
-                site = Site("", (int(write.cells[counts[write.cells].argmax()]),))
-            sites[site.cells] = site
+                sites |= {(flat,): Site("", (flat,)) for flat in cells}
         return sorted(sites.values(), key=lambda site: (counts[site.cells[0]] < 2, site.cells))
 
     @property
@@ -163,7 +165,7 @@ class Story:
 
 
 def shown_places(history: Cell, most: int = 5) -> list[int]:
-    """Which of a cell's updates to spell out: all of a few, or else the first two, the winner and the last."""
+    """Which of a cell's updates to spell out: all of a few, or the first two, the winner and the last."""
     count = history.elements.size
     if count <= most:
         return list(range(count))

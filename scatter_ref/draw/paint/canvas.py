@@ -43,11 +43,11 @@ def render(scene: Scene, format: str, theme: str, scale: int = 1) -> bytes:
         figure = Figure((scene.width / 72 + 1e-9, scene.height / 72 + 1e-9), dpi=72 * scale, frameon=False)
         figure.add_artist(_SceneArtist(scene, THEMES[theme]))
         if format == "svg":
-            FigureCanvasSVG(figure).print_svg(buffer, metadata={"Date": None})
+            FigureCanvasSVG(figure).print_svg(buffer, metadata={"Date": None})  # type: ignore[no-untyped-call]
         elif format == "pdf":
             figure.savefig(buffer, format="pdf", metadata={"CreationDate": None, "Subject": scene.alt})
         else:
-            FigureCanvasAgg(figure).print_raw(buffer)
+            FigureCanvasAgg(figure).print_raw(buffer)  # type: ignore[no-untyped-call]
     return buffer.getvalue()
 
 

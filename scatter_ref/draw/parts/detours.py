@@ -43,6 +43,11 @@ def _strip(story: Story, axis: int, found: list[tuple[Lookup, list[int]]], whole
         if p is not None
     }
     colours |= {lookup.given: "error" for lookup, _ in found if lookup.fate == "refused"}
+    for lookup, _ in found:
+        overhang = (
+            range(lookup.given + 1, lookup.given + min(lookup.extent, 3)) if lookup.used is None else ()
+        )
+        colours |= dict.fromkeys(overhang, colours[lookup.given])
     places = sorted(real | set(colours))
     moved = [(lookup, numbers) for lookup, numbers in found if lookup.used is not None]
     top = 14 + _LEVEL * max(len(moved), 1)

@@ -2,13 +2,13 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ...core.arrays import Array
-from ..blocks import Block, code, column, label, prose, wrap
+from ..blocks import Block, code, column, prose, wrap
 from ..metrics import text_width
 from ..scene import Box, Text
 from ..words.formula import position_of
@@ -19,6 +19,9 @@ from .folding import visible
 _EVERYDAY_DTYPES = ("int32", "int64", "float32", "float64", "bool")
 _FOLD = 20
 _RULER = 18
+_AXIS_NAME = 15
+# How far below the top of a drawn matrix its first row begins.
+FIRST_ROW = 23 + _RULER + _AXIS_NAME
 
 
 @dataclass
@@ -27,6 +30,7 @@ class Sheet:
 
     `focus` lists the cells to keep when it is folded. `picked` are the axes that an index chooses along, and
     `wrong_axis` one that a refusal blames. The cells also fit the values at the same places in `alike`.
+    An `upright` vector is drawn as a column.
     """
 
     name: str
@@ -37,7 +41,8 @@ class Sheet:
     note: str = ""
     picked: tuple[int, ...] = ()
     wrong_axis: int | None = None
-    alike: Sequence[Array] = field(default_factory=tuple)
+    alike: Sequence[Array] = ()
+    upright: bool = False
 
     @cached_property
     def positions(self) -> list[list[int | None]]:
@@ -76,12 +81,11 @@ class Sheet:
     def axis_colour(self, axis: int) -> str:
         return "error" if axis == self.wrong_axis else "ink" if axis in self.picked else "muted"
 
-    def axis_name(self, axis: int, x: float, y: float, upright: bool = False, middle: bool = True) -> Text:
+    def axis_name(self, axis: int, x: float, y: float, upright: bool = False) -> Text:
         colour = self.axis_colour(axis)
-        anchor = "middle" if middle else "end"
         return Text(
-            x, y, f"{self.axis_word} {axis}", 12, colour, anchor, bold=colour != "muted", upright=upright
-        )  # type: ignore[arg-type]
+            x, y, f"{self.axis_word} {axis}", 12, colour, "middle", bold=colour != "muted", upright=upright
+        )
 
 
 def grid(sheet: Sheet, width: float) -> Block:
@@ -94,6 +98,8 @@ def grid(sheet: Sheet, width: float) -> Block:
     elif array.ndim == 0:
         body = Block(sheet.size.width, HEIGHT)
         sheet.draw(body, 0, 0, 0)
+    elif array.ndim == 1 and sheet.upright:
+        body = _upright(sheet)
     elif array.ndim <= 2:
         body = _plane(sheet, (), width)
     elif array.ndim <= 4:
@@ -105,12 +111,12 @@ def grid(sheet: Sheet, width: float) -> Block:
     name = code(sheet.name, width, 14, bold=True)
     shape = code(sheet.shape_text, width, 12, "muted" if sheet.wrong_axis is None else "error")
     heading = wrap([name, shape], width, gap=8, align=0.5, leading=0)
-    room = min(width, max(body.width, heading.width, 130))
+    room = min(width, max(body.width, heading.width, 150))
     return column([heading, body, *(prose(note, room, 12) for note in notes)], gap=3)
 
 
 def _planes(sheet: Sheet, width: float) -> list[Block]:
-    blocks = []
+    blocks: list[Block] = []
     for prefix in itertools.product(*sheet.positions[:-2]):
         known = tuple(p for p in prefix if p is not None)
         if len(known) == len(prefix):
@@ -161,7 +167,7 @@ def _chunk(
 ) -> Block:
     last = sheet.array.ndim - 1
     xs = list(itertools.accumulate((_FOLD if p is None else size.pitch for p in columns), initial=left))
-    top = _RULER + (15 if name_columns or prefix else 0)
+    top = _RULER + (_AXIS_NAME if name_columns or prefix else 0)
     ys = list(itertools.accumulate((_FOLD if p is None else HEIGHT + GAP for p in rows), initial=top))
     block = Block(xs[-1] - GAP, ys[-1] - GAP)
     if name_columns:
@@ -193,5 +199,13 @@ def _coordinate_cell(sheet: Sheet, flat: int, width: float) -> Block:
     return column([code(position, width, 12, "muted"), block], gap=0, align=0.5)
 
 
-def caption(text: str) -> Block:
-    return label(text, 12, "muted", mono=False)
+def _upright(sheet: Sheet) -> Block:
+    """A short vector as a column, level with the rows of a matrix beside it."""
+    left, top = 32, _RULER + _AXIS_NAME
+    block = Block(left + sheet.size.width, top + sheet.array.size * (HEIGHT + GAP) - GAP)
+    block.add(sheet.axis_name(0, 7, min((top + block.height) / 2, block.height - 23), upright=True))
+    for flat in sheet.cells:
+        y = top + flat * (HEIGHT + GAP)
+        block.add(Text(left - 6, y + 22, str(flat), 12, sheet.axis_colour(0), "end"))
+        sheet.draw(block, flat, left, y)
+    return block

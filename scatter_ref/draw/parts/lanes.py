@@ -36,7 +36,7 @@ class _Band:
 
 
 def lanes(story: Story, width: float, with_inputs: bool) -> Block | None:
-    """None if the call is of another kind or does not fit. Without its inputs, pills stand for the updates."""
+    """None if the call is of another kind or does not fit. Without inputs, pills stand for the updates."""
     axis = _lane_axis(story)
     if axis is None:
         return None
@@ -97,9 +97,9 @@ def _bands(story: Story, axis: int, with_inputs: bool) -> tuple[list[_Band], lis
             [replace(old, is_reminder=True)] if plan.target.ndim == 1 and not plan.implicit_target else []
         )
         return [_Band(None, [[n] for n in story.writes])], far + reminder
-    updates, *spread = sheets.update_sheets(story)
-    update_band = lane_per_write(updates, story.trace.sources)
-    return ([index_band, update_band], [*far, old]) if index_band and update_band and not spread else None
+    *original, updates = sheets.update_sheets(story)
+    update_band = lane_per_write(updates, np.arange(plan.address.size) if original else story.trace.sources)
+    return ([index_band, update_band], [*far, old]) if index_band and update_band else None
 
 
 class _Layout:
@@ -221,9 +221,9 @@ class _Layout:
                 self.block.put(pill(look, self.values[lane], self.pills), *self._at(across, along))
             elif band.is_reminder:
                 look = sheet.look(lane)
-                text = number(sheet.array[lane])
+                old = number(sheet.array[lane])
                 self.block.add(
-                    Text(centre, along + 9, text, self.common.font - 1, look.ink, "middle", hook=look.hook)
+                    Text(centre, along + 9, old, self.common.font - 1, look.ink, "middle", hook=look.hook)
                 )
             else:
                 for k, flat in enumerate(cells):
@@ -277,7 +277,7 @@ class _Layout:
                 Text(*self._at(self._centre(place, band.is_target), middle), str(place), 12, colour, "middle")
             )
         if band.is_target and self.down:
-            self.block.add(self.target.axis_name(self.axis, self.origin - 10, middle, middle=False))
+            self.block.add(replace(self.target.axis_name(self.axis, self.origin - 10, middle), anchor="end"))
         elif band.is_target:
             across = (self._centre(places[0], True) + self._centre(places[-1], True)) / 2
             self.block.add(
@@ -313,9 +313,9 @@ class _Layout:
             strands.append(
                 replace(strand, fate="dropped" if not write.lands else "loses" if self._loses(n) else "lands")
             )
-            if strands[-1].fate == "lands" and reduction.kind != "assign":
-                if story.trace.counts[write.cells[0]] + reduction.uses_old > 1:
-                    operators[end] = operator_sign(reduction)
+            combines = strands[-1].fate == "lands" and reduction.kind != "assign"
+            if combines and story.trace.counts[write.cells[0]] + reduction.uses_old > 1:
+                operators[end] = operator_sign(reduction)
         self.block.put(fan(strands, operators, length, self.down), *self._at(0, along))
 
     def _links(self, band: _Band, tail: float, tip: float) -> None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from ...core.trace import Write
-from ..blocks import Block, code, column, divider, label, prose, row, wrap
+from ..blocks import Block, code, column, divider, label, prose, row
 from ..metrics import text_width
 from ..scene import Box, Hook, Text
 from ..story import Story
@@ -35,7 +35,8 @@ def _outcome(story: Story, write: Write) -> str:
     return story.labels[write.number] + ("" if write.lands else " ✕")
 
 
-def capsules(story: Story, width: float, shared: bool = False) -> Block:
+def capsules(story: Story, width: float, shared: bool = False) -> list[Block]:
+    """A capsule for each of the first few tuples, and a count of the rest."""
     blocks, chosen = [], _chosen(story, 8)
     for number in chosen:
         write, hook = story.writes[number], Hook("route", None if shared else story.number, (number,))
@@ -48,7 +49,7 @@ def capsules(story: Story, width: float, shared: bool = False) -> Block:
             Box(0, 0, capsule.width, capsule.height, look.stroke, None, 13, dashed=look.dashed, hook=hook)
         )
         blocks.append(capsule.put(inside, 11, 4))
-    return wrap([*blocks, _rest(story, len(chosen), width)], width, gap=8, align=0.5, leading=7)
+    return [*blocks, *filter(None, [_rest(story, len(chosen), width)])]
 
 
 def route_table(story: Story, numbers: Sequence[int]) -> Table:
@@ -57,18 +58,14 @@ def route_table(story: Story, numbers: Sequence[int]) -> Table:
     writes = [story.writes[number] for number in numbers]
     if address.style == "window":
         return ["start", "batch", "offset"], {write.number: _window_terms(story, write) for write in writes}
-    indices = [index for _, _, index in address.indexed()]
-    if len(indices) == 1:
-        heading = reference(indices[0])
-    else:
-        heading = indices[0].name if len({index.name for index in indices}) == 1 else "index"
-    return [*map(variable, axes), *[heading] * bool(indices)] if indices else [], {
-        write.number: [
-            *(str(write.position[axis]) for axis in axes),
-            *[_tuple([lookup.given for lookup in write.lookups])] * bool(indices),
-        ]
-        for write in writes
-    }
+    headings = [variable(axis) for axis in axes]
+    texts = {write.number: [str(write.position[axis]) for axis in axes] for write in writes}
+    if indices := [index for _, _, index in address.indexed()]:
+        names = {index.name.partition("[")[0] for index in indices}
+        headings.append(reference(indices[0]) if len(indices) == 1 else " ".join(names))
+        for write in writes:
+            texts[write.number].append(_tuple([lookup.given for lookup in write.lookups]))
+    return headings, texts
 
 
 def _window_terms(story: Story, write: Write) -> list[str]:
@@ -91,7 +88,7 @@ def routes(story: Story, width: float, most: int = 12, shared: bool = False) -> 
     lines = [[Block(), *(label(text, 12, "muted") for text in (*headings, "", target))]]
     for number, hook in hooks.items():
         cells = [label(text, hook=hook) for text in texts[number]]
-        if cells and story.plan.address.style != "window":
+        if story.writes[number].lookups and story.plan.address.style != "window":
             cells[-1] = _runs([(texts[number][-1], True)], story.colours[number], hook)
         lines.append(
             [pills[number], *cells, label("→", colour="muted", hook=hook), _destination(story, number, hook)]

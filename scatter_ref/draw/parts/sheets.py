@@ -56,7 +56,9 @@ def _index_sheet(story: Story, operand: Operand, shared: bool) -> Sheet:
 
 
 def is_broadcast(story: Story) -> bool:
-    return not story.plan.is_gather and np.count_nonzero(story.trace.readers >= 0) < story.plan.address.size
+    return (
+        not story.plan.is_gather and int(np.count_nonzero(story.trace.readers >= 0)) < story.plan.address.size
+    )
 
 
 def update_sheets(story: Story, shared: bool = False) -> list[Sheet]:

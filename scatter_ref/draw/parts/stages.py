@@ -1,48 +1,95 @@
 """The sections that several views share: what goes in, what changes, and the words below."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from ..blocks import Block, code, column, prose, wrap
+from ..blocks import Block, code, column, framed, label, prose, row, wrap
 from ..scene import Hook
 from ..story import Story
 from ..words import remarks
 from ..words.arithmetic import cell_equation, site_equation
+from ..words.calls import behaviour
+from ..words.formula import formula
 from . import sheets
 from .arrows import chain
+from .cells import GAP, HEIGHT
 from .folding import FOLDED_UP_TO
-from .grid import grid
+from .grid import FIRST_ROW, Sheet, grid
 from .heatmap import heatmap
 from .routes import capsules, routes
 
 _VERBS = {"assign": "write", "add": "add", "sub": "subtract", "mul": "multiply", "div": "divide"}
+_MOST_EQUATIONS = 6
+_MOST_UPRIGHT = 8
 
 
-def inputs(story: Story, width: float, with_target: bool, shared: bool = False) -> Block:
-    blocks = [grid(sheets.old_sheet(story, shared), width)] if with_target else []
-    for sheet in sheets.index_sheets(story, shared):
-        blocks.append(grid(sheet, width))
-    if broadcast := _broadcast_index(story, width):
-        blocks[-1] = chain([blocks[-1], broadcast], ["broadcast"], width)
-    if updates := [grid(sheet, width) for sheet in sheets.update_sheets(story, shared)]:
-        repeats = story.plan.updates is not None and story.plan.updates.flat
-        blocks.append(chain(updates, ["repeat" if repeats else "broadcast"] * (len(updates) - 1), width))
-    return wrap(blocks, width, gap=32)
+def heading(title: str, story: Story | None, width: float, subtitle: str = "") -> Block:
+    subtitle = subtitle or (behaviour(story.plan) if story else "")
+    size = 14 if code(title, width, 14).height <= label(title, 14).height else 13
+    return column([code(title, width, size, bold=True), prose(subtitle, width)], gap=1, align=0.5)
 
 
-def _broadcast_index(story: Story, width: float) -> Block | None:
-    """An index along an axis has one value for each update, unless it was broadcast."""
+def rule(story: Story, width: float) -> Block:
+    return framed(code(formula(story.plan), width - 24, 14))
+
+
+def inputs(story: Story, width: float, with_target: bool, shared: bool = False, spelt: bool = False) -> Block:
+    """The arrays that go in. With `spelt`, index tuples and windows have their destinations beside them."""
+    given = sheets.index_sheets(story, shared)
+    count = len(given)
+    given += sheets.update_sheets(story, shared)
+    by_rows = _goes_by_rows(story, given)
+    grids = [grid(replace(sheet, upright=by_rows), width) for sheet in given]
+    indices, updates = grids[:count], grids[count:]
     address = story.plan.address
-    if address.style != "axis" or not 0 < story.trace.write_count < address.size:
+    if address.style == "axis" and count == 1 and 0 < story.trace.write_count < address.size:
+        indices = [chain([*indices, grid(sheets.spread_index_sheet(story), width)], ["broadcast"], width)]
+    if len(updates) > 1:
+        updates = [chain(updates, [_spreading(story)], width)]
+    target = [grid(sheets.old_sheet(story, shared), width)] if with_target else []
+    arrays = wrap([*target, *indices, *updates], width, gap=32, justify=0.5)
+    places = destinations(story, width, shared) if spelt else None
+    if places is None:
+        return arrays
+    if by_rows and address.style == "tuple":
+        level = Block()
+        for n, capsule in enumerate(capsules(story, width, shared)):
+            level.put(capsule, 0, FIRST_ROW + n * (HEIGHT + GAP) + (HEIGHT - capsule.height) / 2)
+        if (beside := row([*target, *indices, *updates, level], gap=26)).width <= width:
+            return beside
+    return wrap([arrays, places], width, gap=32, align=1, justify=0.5)
+
+
+def _goes_by_rows(story: Story, given: list[Sheet]) -> bool:
+    """Whether each write is a row of some matrix, so that vectors are best drawn upright beside it."""
+    count = story.trace.write_count
+    lined_up = all(sheet.array.ndim in (1, 2) and len(sheet.array) == count for sheet in given)
+    has_matrix = any(sheet.array.ndim == 2 for sheet in given)
+    return lined_up and has_matrix and story.trace.write_axes == {0} and 0 < count <= _MOST_UPRIGHT
+
+
+def _spreading(story: Story) -> str:
+    return "repeat" if story.plan.updates is not None and story.plan.updates.flat else "broadcast"
+
+
+def spreading(story: Story, width: float) -> Block | None:
+    """The step that makes the updates, for a picture that shows them only once they are spread."""
+    given = sheets.update_sheets(story)
+    if len(given) < 2:
         return None
-    return grid(sheets.spread_index_sheet(story), width)
+    outcome = column([Block(1, 22), code(f"to shape {given[1].array.shape}", width, 12, "muted")], gap=0)
+    return chain([grid(given[0], width), outcome], [_spreading(story)], width)
 
 
-def addresses(story: Story, width: float, shared: bool = False) -> Block | None:
+def destinations(story: Story, width: float, shared: bool = False) -> Block | None:
     """Where the index alone does not make the destinations plain, spell them out."""
     style = story.plan.address.style
     if style == "window":
         return routes(story, width, most=6, shared=shared)
-    return capsules(story, width, shared) if style == "tuple" else None
+    if style == "tuple":
+        return wrap(capsules(story, width, shared), width, gap=8, align=0.5, leading=7, justify=0.5)
+    return None
 
 
 def change(story: Story, width: float, with_target: bool = True) -> Block:
@@ -60,16 +107,14 @@ def overview(story: Story, width: float) -> Block | None:
     return heatmap(story, width) if story.plan.target.size > FOLDED_UP_TO else None
 
 
-def equations(story: Story, most: int = 4) -> list[tuple[str, Hook]]:
-    """Every destination's if they are few, and otherwise the collisions' first."""
+def _equations(story: Story) -> list[tuple[str, Hook]]:
+    """Every destination's if they are few, and otherwise the first collisions'."""
     if story.plan.is_gather:
         firsts = [(n, int(write.elements[0])) for n, write in story.writes.items() if write.elements.size]
-        return [(cell_equation(story, flat), Hook("route", story.number, (n,))) for n, flat in firsts[:most]]
-    sites = sorted(story.sites[:most], key=lambda site: site.cells)
-    if len(story.sites) > most:
-        sites = story.sites[
-            : max(2, min(most, sum(story.trace.counts[site.cells[0]] > 1 for site in story.sites)))
-        ]
+        shown = firsts if len(firsts) <= _MOST_EQUATIONS else firsts[:3]
+        return [(cell_equation(story, flat), Hook("route", story.number, (n,))) for n, flat in shown]
+    few = len(story.sites) <= _MOST_EQUATIONS and story.complete
+    sites = sorted(story.sites, key=lambda site: site.cells) if few else story.sites[:3]
     return [
         (site_equation(story, site), Hook("verdict", story.number, story.writes_at(site.cells[0])))
         for site in sites
@@ -78,27 +123,16 @@ def equations(story: Story, most: int = 4) -> list[tuple[str, Hook]]:
 
 def words(story: Story, width: float) -> Block:
     trace = story.trace
-    lines = [code(text, width, hook=hook) for text, hook in equations(story)]
-    hit = int(np.count_nonzero(trace.counts))
-    notes = [
-        remarks.unpromised(trace),
-        remarks.detours(story),
-        remarks.converted(trace),
-        remarks.untouched(trace),
-    ]
-    if not story.complete:
-        notes.append(
-            f"Letters mark {len(story.writes)} of {trace.write_count:,} index entries, which reach {hit:,} cells."
-        )
-    elif not story.plan.address.size:
+    lines = [code(text, width, hook=hook) for text, hook in _equations(story)]
+    half = (len(lines) + 1) // 2
+    equations = row([column(lines[:half], gap=3), column(lines[half:], gap=3)], gap=36)
+    if len(lines) <= 3 or equations.width > width:
+        equations = column(lines, gap=3)
+    notes = [remarks.detours(story), remarks.converted(trace), remarks.untouched(trace)]
+    if not story.plan.address.size:
         notes.insert(0, "There is nothing to read." if story.plan.is_gather else "There are no updates.")
-    sentences = [
-        prose(note, width, hook=Hook("verdict", story.number) if note is notes[0] else None)
-        for note in notes
-        if note
-    ]
-    return column([column(lines, gap=3), column(sentences, gap=2)], gap=8)
-
-
-def target(story: Story, width: float) -> Block:
-    return grid(sheets.old_sheet(story), width)
+    elif not story.complete:
+        reach = f"{trace.write_count:,} index entries, which reach {np.count_nonzero(trace.counts):,} cells"
+        notes.append(f"Letters mark {len(story.writes)} of {reach}.")
+    warning = prose(remarks.unpromised(trace), width, colour="ink", hook=Hook("verdict", story.number))
+    return column([equations, column([warning, *(prose(note, width) for note in notes)], gap=2)], gap=8)

@@ -1,24 +1,32 @@
 """The main view: where each update goes and why each cell has its value, for one call or several."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ...core.trace import same_value
-from ..blocks import Block, centred, code, column, divider, prose, wrap
+from ..blocks import Block, centred, code, column, ruled, wrap
 from ..panel import Panel
 from ..parts import sheets, stages
 from ..parts.closeup import closeup
 from ..parts.detours import MOVED, detours
+from ..parts.grid import grid
 from ..parts.lanes import lanes
 from ..scene import line
 from ..story import Story
-from ..words.calls import behaviour, headings
-from ..words.formula import formula
+from ..words.calls import headings
 from .refusal import refusal
 
 _GUTTER = 32
 _NARROWEST_PANEL = 300
+
+
+class _Sharing(NamedTuple):
+    """Whether all panels have the same index and updates, going to the same places, and the same target."""
+
+    writes: bool = False
+    target: bool = False
 
 
 def flow(
@@ -26,93 +34,63 @@ def flow(
 ) -> Block:
     call, titles = headings(panels)
     if len(panels) == 1:
-        heading = _heading(call, stories[0], width, align=0)
-        return column([heading, *_sections(panels[0], stories[0], width, False, False, with_formula)], gap=18)
-    share_writes, share_target = _shared(stories)
-    first = stories[0]
+        sections = _sections(panels[0], stories[0], width, _Sharing(), with_formula)
+        return column([stages.heading(call, stories[0], width), *sections], gap=18, align=0.5)
+    sharing, first = _sharing(stories), stories[0]
     top = [code(call, width, 13, bold=True)] if call else []
-    if share_writes and first is not None:
-        top += [
-            stages.inputs(first, width, share_target, shared=True),
-            stages.addresses(first, width, shared=True) or Block(),
-        ]
+    if sharing.writes and first is not None:
+        top.append(stages.inputs(first, width, sharing.target, shared=True, spelt=True))
+    if call.startswith("with "):
+        top.reverse()
     half = (width - _GUTTER) // 2
     beside = half >= _NARROWEST_PANEL and not any(
-        _needs_width(story, half, width, share_writes) for story in stories
+        _has_arrows_only_if_wide(story, half, width) for story in stories
     )
-    room = half if beside else width
+    room, per_row = (half, 2) if beside else (width, 1)
     columns = [
-        [
-            _heading(title, story, room, align=0.5),
-            *_sections(panel, story, room, share_writes, share_target, with_formula),
-        ]
+        [stages.heading(title, story, room), *_sections(panel, story, room, sharing, with_formula)]
         for panel, story, title in zip(panels, stories, titles, strict=True)
     ]
-    per_row = 2 if beside else 1
     rows = [_side_by_side(columns[n : n + per_row], room) for n in range(0, len(columns), per_row)]
-    full = max(block.width for block in rows)
-    blocks = [column((centred(block, full) for block in top if block.width), gap=16)] if top else []
-    return column([block for part in blocks + rows for block in (divider(full), part)][1:], gap=16)
+    return ruled([column(top, gap=12, align=0.5), *rows])
 
 
-def _needs_width(story: Story | None, half: float, width: float, shared: bool) -> bool:
+def _has_arrows_only_if_wide(story: Story | None, half: float, width: float) -> bool:
     """Arrows are worth more than standing side by side."""
-    return story is not None and not lanes(story, half, False) and bool(lanes(story, width, False)) and shared
-
-
-def _heading(title: str, story: Story | None, width: float, align: float) -> Block:
-    subtitle = prose(behaviour(story.plan), width) if story else None
-    return column([code(title, width, 14 if align else 13, bold=True), subtitle], gap=1, align=align)
+    return story is not None and lanes(story, half, False) is None and lanes(story, width, False) is not None
 
 
 def _sections(
-    panel: Panel,
-    story: Story | None,
-    width: float,
-    share_writes: bool,
-    share_target: bool,
-    with_formula: bool,
+    panel: Panel, story: Story | None, width: float, sharing: _Sharing, with_formula: bool
 ) -> list[Block]:
     """A panel's picture, and the words below it."""
     if story is None:
         return refusal(panel, width)
-    rule = code(formula(story.plan), width, 14)
-    drawn = None if share_writes else lanes(story, width, with_inputs=True)
-    if drawn is not None:
-        parts = [drawn, stages.addresses(story, width)]
+    if not sharing.writes and (drawn := lanes(story, width, with_inputs=True)):
+        above = [stages.spreading(story, width)]
+        below = [stages.destinations(story, width)]
+    elif drawn := lanes(story, width, with_inputs=False):
+        old = None if sharing.target or story.plan.implicit_target else grid(sheets.old_sheet(story), width)
+        above = [old if sharing.writes else stages.inputs(story, width, with_target=True, spelt=True)]
+        below = []
+    if drawn:
+        rule = stages.rule(story, width) if with_formula else None
+        parts = [rule, *above, drawn, *below, detours(story, width, MOVED)]
     else:
-        drawn = lanes(story, width, with_inputs=False)
-        if not share_writes:
-            parts = [
-                stages.inputs(story, width, with_target=drawn is not None),
-                stages.addresses(story, width),
-            ]
-        else:
-            parts = [stages.target(story, width) if drawn is not None and not share_target else None]
-        parts.append(drawn)
-    if drawn is None:
-        change = stages.change(story, width, with_target=not share_target)
-        parts += [
-            rule,
-            wrap(
-                [change, stages.overview(story, width), closeup(story, width)],
-                width,
-                gap=36,
-                align=0.5,
-                leading=18,
-            ),
+        change = stages.change(story, width, with_target=not sharing.target)
+        details = [stages.overview(story, width), closeup(story, width), detours(story, width)]
+        parts = [
+            None if sharing.writes else stages.inputs(story, width, with_target=False, spelt=True),
+            stages.rule(story, width),
+            wrap([change, *details], width, gap=36, align=0.5, leading=18, justify=0.5),
         ]
-    elif with_formula:
-        parts.append(rule)
-    parts.append(detours(story, width) if drawn is None else detours(story, width, MOVED))
-    return [column(parts, gap=18, align=0.5 * share_writes), stages.words(story, width)]
+    return [column(parts, gap=18, align=0.5), stages.words(story, width)]
 
 
-def _shared(stories: Sequence[Story | None]) -> tuple[bool, bool]:
-    """Whether all panels have the same index and updates, going to the same places, and the same target."""
+def _sharing(stories: Sequence[Story | None]) -> _Sharing:
     first, *others = stories
     if first is None or any(story is None or story.plan.is_gather for story in stories):
-        return False, False
+        return _Sharing()
     known = [story for story in others if story is not None]
 
     def arrays(story: Story) -> list[np.ndarray]:
@@ -122,8 +100,8 @@ def _shared(stories: Sequence[Story | None]) -> tuple[bool, bool]:
 
     mine = arrays(first)
     if not all(_same(mine, arrays(story)) and story.labels == first.labels for story in known):
-        return False, False
-    return True, all(_same([first.plan.target.array], [story.plan.target.array]) for story in known)
+        return _Sharing()
+    return _Sharing(True, all(_same([first.plan.target.array], [story.plan.target.array]) for story in known))
 
 
 def _same(these: Sequence[np.ndarray], those: Sequence[np.ndarray]) -> bool:

@@ -1,34 +1,27 @@
 """The index diagram: how each position and index value make a destination."""
 
-from ..blocks import Block, code, column, prose, wrap
+from ..blocks import Block, column, prose, wrap
 from ..parts import stages
 from ..parts.detours import detours
 from ..parts.routes import routes
 from ..story import Story
 from ..words import remarks
 from ..words.calls import call_line
-from ..words.formula import formula
 
 
 def index_diagram(story: Story, width: float) -> Block:
-    table = routes(story, width)
-    room = width - table.width - 36
-    change = stages.change(story, width)
-    notes = filter(None, [remarks.detours(story), remarks.unpromised(story.trace)])
+    notes = [remarks.detours(story), remarks.unpromised(story.trace)]
+    parts = [routes(story, width), stages.change(story, width), detours(story, width)]
     return column(
         [
-            column(
-                [code(call_line(story.panel), width, 13, bold=True), prose(_reading(story), width)], gap=1
-            ),
+            stages.heading(call_line(story.panel), story, width, _reading(story)),
             stages.inputs(story, width, with_target=False),
-            code(formula(story.plan), width, 15, bold=True),
-            wrap([table, change], width, gap=36, align=0.5, leading=18)
-            if change.width <= room
-            else column([table, change], 18),
-            detours(story, width),
+            stages.rule(story, width),
+            wrap(parts, width, gap=36, align=0.5, leading=18, justify=0.5),
             column((prose(note, width) for note in notes), gap=2),
         ],
         gap=18,
+        align=0.5,
     )
 
 

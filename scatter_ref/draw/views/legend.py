@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 
-from ..blocks import Block, column, label, prose, wrap
+from ..blocks import Block, centred, column, framed, label, prose, row
 from ..panel import Panel
-from ..scene import Box
 from ..story import Story
 from ..words.calls import facts, headings
 from .flow import flow
 
 _PADDING = 12
-_NAME_WIDTH = 112
+_NAME_WIDTH = 108
 
 
 def legend(panels: Sequence[Panel], stories: Sequence[Story | None], width: float) -> Block:
@@ -20,19 +19,13 @@ def legend(panels: Sequence[Panel], stories: Sequence[Story | None], width: floa
     ]
     if not titled:
         return picture
-    width = min(width, max(picture.width, 460))
-    lines = []
+    inside, lines = width - 2 * _PADDING, []
     for name in titled[0][1]:
-        answers = {answers[name] for _, answers in titled}
-        texts = (
-            list(answers) if len(answers) == 1 else [f"{title}: {answers[name]}" for title, answers in titled]
-        )
-        room = width - 2 * _PADDING - _NAME_WIDTH
-        answer = column((prose(text, room, 13, "ink") for text in texts), gap=0)
-        lines.append(
-            wrap([Block(_NAME_WIDTH).put(label(name, 13, "muted", mono=False)), answer], width, gap=0)
-        )
-    table = column(lines, gap=3)
-    footer = Block(width, table.height + 2 * _PADDING - 4)
-    footer.add(Box(0, 0, footer.width, footer.height, None, "shade", 8)).put(table, _PADDING, _PADDING - 2)
-    return column([picture, footer], gap=16)
+        distinct = {answers[name] for _, answers in titled}
+        texts = distinct if len(distinct) == 1 else [f"{title}: {answers[name]}" for title, answers in titled]
+        answer = column((prose(text, inside - _NAME_WIDTH, 13, "ink") for text in texts), gap=0)
+        lines.append(row([Block(_NAME_WIDTH).put(label(name, 13, "muted", mono=False)), answer], gap=0))
+    table = row([column(lines[::3], gap=3), column(lines[1:3], gap=3)], gap=32)
+    if table.width > inside:
+        table = column(lines, gap=3)
+    return column([picture, framed(centred(table, inside), across=_PADDING, down=10)], gap=18, align=0.5)

@@ -10,7 +10,7 @@ from ..parts.cells import PLAIN, WRONG
 from ..parts.grid import Sheet, grid
 from ..story import Story
 from ..words.arithmetic import equation
-from ..words.calls import behaviour, call_line
+from ..words.calls import call_line
 from ..words.numbers import number
 
 _MOST_EQUATIONS = 4
@@ -34,14 +34,12 @@ def mismatch(story: Story, actual: Array, wrong: Sequence[int], width: float) ->
     hidden = len(wrong) - _MOST_EQUATIONS
     return column(
         [
-            column(
-                [code(call_line(story.panel), width, 13, bold=True), prose(behaviour(story.plan), width)],
-                gap=1,
-            ),
+            stages.heading(call_line(story.panel), story, width),
             stages.inputs(story, width, with_target=True),
             wrap([grid(expected, width), grid(got, width)], width, gap=32),
             column((code(text, width) for text in complaints(story, actual, wrong)), gap=3),
             prose(f"More cells are wrong: {hidden:,}.", width) if hidden > 0 else None,
         ],
         gap=18,
+        align=0.5,
     )

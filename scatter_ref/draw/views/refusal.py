@@ -4,19 +4,20 @@ import numpy as np
 
 from ...core.arrays import Arg
 from ...core.rules import Fault
-from ..blocks import Block, code, column, label, prose, wrap
+from ..blocks import Block, code, column, framed, label, prose, wrap
 from ..panel import Panel
 from ..parts.cells import PLAIN, WRONG, Look
 from ..parts.detours import detours
 from ..parts.grid import Sheet, grid
-from ..scene import Box
 from ..story import Story
 
 
 def refusal(panel: Panel, width: float) -> list[Block]:
     assert panel.error is not None
     fault = panel.error._fault
-    arrays = wrap((grid(_sheet(arg, fault, panel.axis_word), width) for arg in panel.arrays), width, gap=32)
+    arrays = wrap(
+        (grid(_sheet(arg, fault, panel.axis_word), width) for arg in panel.arrays), width, gap=32, justify=0.5
+    )
     off_axis = detours(Story(panel), width, ["refused"]) if panel.trace else None
     room = min(width, 520) - 28
     message = column(
@@ -31,9 +32,7 @@ def refusal(panel: Panel, width: float) -> list[Block]:
         ],
         gap=6,
     )
-    frame = Block(message.width + 28, message.height + 22)
-    frame.add(Box(0, 0, frame.width, frame.height, "error", None, 8)).put(message, 14, 11)
-    return [column([arrays, off_axis], gap=18), frame]
+    return [column([arrays, off_axis], gap=18, align=0.5), framed(message, None, "error", 14, 11)]
 
 
 def _sheet(arg: Arg, fault: Fault, axis_word: str) -> Sheet:

@@ -11,19 +11,19 @@ from ..parts.grid import grid
 from ..scene import Box, Hook, Item, Scene, Text
 from ..story import Story
 from ..words import remarks
-from ..words.calls import behaviour, call_line
+from ..words.calls import call_line
 
 _MOST_FRAMES = 12
 
 
 def strip(story: Story, script: dict[str, Any], width: float) -> Block:
-    heading = column(
-        [code(call_line(story.panel), width, 13, bold=True), prose(behaviour(story.plan), width)], gap=1
-    )
+    heading = stages.heading(call_line(story.panel), story, width)
     inputs = stages.inputs(story, width, with_target=True)
     if not script["orders"]:
         note = prose("This call is not shown write by write: it has too many writes, or none.", width)
-        return column([heading, inputs, stages.change(story, width, with_target=False), note], gap=18)
+        return column(
+            [heading, inputs, stages.change(story, width, with_target=False), note], gap=18, align=0.5
+        )
     steps, out = script["orders"][0]["steps"], sheets.out_sheet(story)
     shown = [*range(min(len(steps), _MOST_FRAMES) - 1), len(steps) - 1]
     cleared = sheets.cleared_sheet(story)
@@ -49,7 +49,7 @@ def strip(story: Story, script: dict[str, Any], width: float) -> Block:
         frames.append(column([picture, row([token, column([Block(1, 3), words], 0)], gap=8)], gap=8))
     skipped = f"Steps {_MOST_FRAMES} to {len(steps) - 1} are hidden." * (len(steps) > _MOST_FRAMES)
     notes = (prose(note, width) for note in (skipped, remarks.unpromised(story.trace)))
-    return column([heading, inputs, wrap(frames, width, gap=36, leading=18), *notes], gap=18)
+    return column([heading, inputs, wrap(frames, width, gap=36, leading=18), *notes], gap=18, align=0.5)
 
 
 def animation(scene: Scene) -> list[Scene]:

@@ -13,31 +13,37 @@ def call_line(panel: Panel, without: Collection[str] = ()) -> str:
     last_array = max((i for i, (_, value) in enumerate(arguments) if value is None), default=-1)
     leading, trailing = arguments[: last_array + 1], arguments[last_array + 1 :]
     inside = [name for name, _ in leading] + [f"{name}={value}" for name, value in trailing]
-    given = [f"{name}={value}" for name, value in leading if value is not None]
-    return f"{panel.op}({', '.join(inside)})" + (f" with {', '.join(given)}" if given else "")
+    given = _settings(leading)
+    return f"{panel.op}({', '.join(inside)})" + (f" with {given}" if given else "")
 
 
 def headings(panels: Sequence[Panel]) -> tuple[str, list[str]]:
-    """The call that the panels have in common, if they have one, and for each panel what sets it apart."""
+    """What the panels have in common, and for each panel what sets it apart."""
     if len(panels) == 1:
         return call_line(panels[0]), [""]
     common = set.intersection(*(set(panel.arguments) for panel in panels))
     own = [[(n, v) for n, v in panel.arguments if (n, v) not in common and v is not None] for panel in panels]
     if len({panel.op for panel in panels}) > 1:
-        return "", [call_line(panel) for panel in panels]
+        shared = _settings([pair for pair in panels[0].arguments if pair in common])
+        titles = [
+            f"{p.op}({_settings(pairs)})" if pairs else p.op for p, pairs in zip(panels, own, strict=True)
+        ]
+        return f"with {shared}" if shared else "", titles
     shared = call_line(panels[0], without=[name for name, _ in own[0]])
     return shared, [
-        ", ".join(f"{name}={value}" for name, value in arguments)
-        or ("by default" if any(own) else f"call {n}")
-        for n, arguments in enumerate(own, 1)
+        _settings(pairs) or ("by default" if any(own) else f"call {n}") for n, pairs in enumerate(own, 1)
     ]
+
+
+def _settings(arguments: Sequence[tuple[str, str | None]]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in arguments if value is not None)
 
 
 def behaviour(plan: Plan) -> str:
     """What happens at a cell that is hit, in a few words."""
     reduction = plan.reduction
     if plan.is_gather:
-        return "each index reads one place"
+        return "each index entry names a place to read"
     if reduction.kind == "assign":
         return "one update replaces the old value"
     if reduction.old == "reread":
@@ -51,11 +57,11 @@ def behaviour(plan: Plan) -> str:
         return f"a cell becomes the {what} of its updates"
     return {
         "add": "every update is added to the old value",
-        "sub": "every update is subtracted from the old value",
+        "sub": "every update is taken from the old value",
         "mul": "every update multiplies the old value",
         "div": "every update divides the old value",
-        "min": "the least of the old value and the updates stays",
-        "max": "the greatest of the old value and the updates stays",
+        "min": "the least stays, be it old or new",
+        "max": "the greatest stays, be it old or new",
         "mean": "the old value and the updates are averaged",
     }[reduction.kind]
 

@@ -75,7 +75,7 @@ def _coordinate(coordinate: Coordinate, size: int) -> str:
 
 
 def destination(plan: Plan, write: Write) -> str:
-    """Where one write goes, such as `out[1, 0, :]`. One that does not land is spelt with the index as given."""
+    """Where one write goes, such as `out[1, 0, :]`. One that does not land keeps its index as given."""
     return subscript(addressed_name(plan), destination_parts(plan, write))
 
 

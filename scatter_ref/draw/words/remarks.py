@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...core.checks import listed
-from ...core.trace import Lookup, Trace, same_value
+from ...core.trace import Lookup, Trace
 from ..story import Story
 from .formula import cell_name
 from .numbers import counted, number
@@ -28,7 +28,7 @@ def unpromised(trace: Trace, most: int = 2, exact: bool = False) -> str:
         clauses.append(f"{cell_name('out', flat, trace.result.shape)} may also be {listed(values)}")
     if cells.size > most:
         clauses.append(f"{counted(cells.size - most, 'more cell')} may differ")
-    what = "The order" if trace.plan.reduction.overwrites else "The result with NaN"
+    what = "Order" if trace.plan.reduction.overwrites else "The result with NaN"
     return f"{what} is not promised: {'; '.join(clauses)}."
 
 
@@ -38,8 +38,7 @@ def untouched(trace: Trace) -> str:
     if trace.plan.is_gather or not cells.size:
         return ""
     subject = cell_list("out", cells, target.shape) if cells.size <= 3 else counted(cells.size, "cell")
-    verbs = "gets no update and keeps its value" if cells.size == 1 else "get no update and keep their values"
-    return f"{subject} {verbs}."
+    return f"{subject} {'is' if cells.size == 1 else 'are'} untouched."
 
 
 def unused(trace: Trace) -> str:
@@ -55,12 +54,10 @@ def converted(trace: Trace) -> str:
     updates = trace.plan.updates
     if updates is None or updates.array.dtype == trace.values.dtype:
         return ""
+    given, used = (a.astype(np.complex128) for a in (updates.array.reshape(-1)[trace.sources], trace.values))
     with np.errstate(all="ignore"):
-        given = updates.array.reshape(-1)[trace.sources].astype(np.complex128)
-        same = same_value(given, trace.values.astype(np.complex128)) | np.isclose(
-            given, trace.values.astype(np.complex128), 1e-6, 0
-        )
-    return "" if same.all() else f"{updates.name} is converted to {trace.values.dtype} first."
+        unchanged = np.allclose(given, used, rtol=1e-6, atol=0, equal_nan=True)
+    return "" if unchanged else f"{updates.name} is converted to {trace.values.dtype} first."
 
 
 def detour(lookup: Lookup, is_gather: bool) -> str:
@@ -68,6 +65,8 @@ def detour(lookup: Lookup, is_gather: bool) -> str:
     if lookup.used is not None:
         return f"{lookup.given} {'wraps' if lookup.fate == 'wrapped' else 'is clipped'} to {lookup.used}"
     outcome = "reads as zero" if is_gather else "is dropped"
+    if lookup.extent > 1 and lookup.given >= 0 and lookup.fate == "dropped":
+        return f"{lookup.given} leaves no room for a window of {lookup.extent}, which {outcome} whole"
     return f"{lookup.given} {'is refused' if lookup.fate == 'refused' else outcome}"
 
 

@@ -1,0 +1,109 @@
+"""A call's arguments as a figure lists them."""
+
+import inspect
+from collections.abc import Iterator
+from typing import Any
+
+from .catalog import Op
+from .core.arrays import Arg, as_array, to_host
+from .core.call import Call
+from .core.plan import Plan
+from .core.rules import Refusal, ScatterError
+from .draw.words.numbers import nested
+
+_LONGEST_TEXT = 60
+_MOST_PARTS = 32
+
+
+def describe(
+    op: Op, call: Call, plan: Plan | None
+) -> tuple[tuple[tuple[str, str | None], ...], dict[str, Any]]:
+    """Each argument with its value as text, or None if it is drawn; and the values that are drawn, by name."""
+    given = dict(_given(op, call))
+    names = _guess_drawn(op, given) if plan is None else _drawn(plan)
+    texts: list[tuple[str, str | None]] = []
+    drawn = {}
+    for name, value in given.items():
+        parts = _parts(name, value)
+        if name in names:
+            drawn[name] = value
+            texts.append((name, None))
+        elif names & parts.keys() or type(value) is tuple:
+            drawn |= {part: item for part, item in parts.items() if part in names}
+            spelt = [part if part in names else _spelt(item) for part, item in parts.items()]
+            texts.append((name, f"({', '.join(spelt)}{',' * (len(spelt) == 1)})"))
+        else:
+            texts.append((name, _spelt(value)))
+    return tuple(texts), drawn
+
+
+def snapshot(values: dict[str, Any]) -> tuple[Arg, ...]:
+    """Copies of those values that can be read as arrays."""
+    arrays = []
+    for name, value in values.items():
+        try:
+            arrays.append(Arg(name, to_host(as_array(name, value)).copy()))
+        except Refusal:
+            continue
+    return tuple(arrays)
+
+
+def _given(op: Op, call: Call) -> Iterator[tuple[str, Any]]:
+    """What the caller passed, and the defaults that are numbers or choose a behaviour."""
+    try:
+        bound = op.bind(call.args, call.kwargs)
+    except ScatterError:
+        yield from zip(inspect.signature(op.lowering).parameters, call.args, strict=False)
+        yield from call.kwargs.items()
+        return
+    for name, parameter in bound.signature.parameters.items():
+        default = parameter.default
+        if name in bound.arguments:
+            yield name, bound.arguments[name]
+        elif type(default) is int or (
+            name in op.entry.modes and isinstance(default, bool | str) and default != ""
+        ):
+            yield name, default
+
+
+def _parts(name: str, value: object) -> dict[str, Any]:
+    """The items of an index expression, named as a plan names them."""
+    items = value[:_MOST_PARTS] if isinstance(value, list | tuple) else ()
+    return {f"{name}[{n}]": item for n, item in enumerate(items)}
+
+
+def _drawn(plan: Plan) -> set[str]:
+    names = {index.name for _, _, index in plan.address.indexed()}
+    if plan.updates is not None:
+        names.add(plan.updates.name)
+    return names if plan.implicit_target else names | {plan.target.name}
+
+
+def _guess_drawn(op: Op, given: dict[str, Any]) -> set[str]:
+    """A call that was refused early has no plan to say which arguments are its arrays."""
+    roles = op.entry.names
+    names = set()
+    for name, value in given.items():
+        holds_arrays = isinstance(value, list) and any(hasattr(item, "dtype") for item in value[:1])
+        if name == roles.index and (type(value) is tuple or holds_arrays):
+            names |= {part for part, item in _parts(name, value).items() if _has_axes(item)}
+        elif name in (roles.target, roles.index, roles.updates) or _has_axes(value):
+            names.add(name)
+    return {name for name in names - {"shape"} if name not in given or snapshot({name: given[name]})}
+
+
+def _has_axes(value: object) -> bool:
+    return isinstance(value, list) or getattr(value, "ndim", 0) > 0
+
+
+def _spelt(value: Any) -> str:
+    if isinstance(value, slice):
+        parts = ["" if part is None else _spelt(part) for part in (value.start, value.stop, value.step)]
+        return ":".join(parts if parts[2] else parts[:2])
+    if hasattr(value, "_asdict"):
+        fields = (f"{name}={_spelt(part)}" for name, part in value._asdict().items() if str(part) != "()")
+        return f"({', '.join(fields)})"
+    if hasattr(value, "dtype") and (arrays := snapshot({"": value})):
+        return nested(arrays[0].array, 16)
+    text = "..." if value is Ellipsis else " ".join(repr(value).split())
+    return text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 1]}…"
