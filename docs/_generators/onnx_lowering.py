@@ -9,8 +9,8 @@ from scatter_ref.draw import Shown
 from scatter_ref.onnx._to_nd import steps
 
 DATA = np.array([[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]])
-INDICES = np.array([[-4, 2], [3, -1]])
-UPDATES = np.array([[2, 7], [6, 4]])
+INDICES = np.array([[-4, 2, -2], [3, 0, 1]])
+UPDATES = np.array([[2, 7, 6], [4, 9, 5]])
 AXIS = 1
 
 STEPS = steps(DATA.shape, INDICES, UPDATES, AXIS)
@@ -27,7 +27,7 @@ def refused_call() -> str:
 
 def wrap() -> list[Shown | str]:
     note = f"{DATA.shape[AXIS]} added to negatives"
-    return [_marked("indices", INDICES), "→", _marked("wrapped", STEPS.wrapped, note)]
+    return [_marked("indices", INDICES, "as given"), "→", _marked("wrapped", STEPS.wrapped, note)]
 
 
 def grid() -> list[Shown | str]:
@@ -46,7 +46,9 @@ def flatten() -> list[Shown | str]:
 
 
 def tf_call() -> str:
-    return _figure(f"tf.tensor_scatter_nd_update({DATA.tolist()}, {STEPS.indices.tolist()}, {STEPS.updates.tolist()})")
+    return _figure(
+        f"tf.tensor_scatter_nd_update({DATA.tolist()}, {STEPS.indices.tolist()}, {STEPS.updates.tolist()})"
+    )
 
 
 def _scatter_elements(indices: Array) -> str:
