@@ -146,7 +146,11 @@ def code(
     """Monospace text that breaks before "=" where it can, and indents what follows."""
     lines, indent = [text], 2 * text_width(" ", size)
     if text_width(text, size) > width:
-        lines = _break_lines(re.split(r" (?=[-+*/]?= |≈ )", text), width - indent, size, mono=True)
+        sides = re.split(r" (?=[-+*/]?= |≈ )", text)
+        if len(sides) > 2 and text_width(" ".join(sides[-2:]), size) <= width - indent:
+            # A result does not stand on a line of its own.
+            sides[-2:] = [" ".join(sides[-2:])]
+        lines = _break_lines(sides, width - indent, size, mono=True)
     out = Block()
     for number, part in enumerate(lines):
         out.put(label(part, size, colour, bold=bold, hook=hook), indent if number else 0, out.height)

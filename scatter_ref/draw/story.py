@@ -103,7 +103,12 @@ class Story:
             if not write.lands or not cells:
                 continue
             if len(cells) > _LONGEST_VECTOR:
-                cells = (int(write.cells[counts[write.cells].argmax()]),)
+                busiest = int(write.cells[counts[write.cells].argmax()])
+                cells = (
+                    self.collision
+                    if self.collision is not None and self.collision in write.cells
+                    else busiest,
+                )
             # Windows may overlap in part, and then each cell has an equation of its own.
             reached_by = {self.trace.write_numbers[self.cell(flat).elements].tobytes() for flat in cells}
             if len(cells) > 1 and len(reached_by) == 1:

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ...core.arrays import Array
-from ..blocks import Block, code, column, prose, wrap
+from ..blocks import Block, centred, code, column, framed, label, prose, wrap
 from ..metrics import text_width
 from ..scene import Box, Text
 from ..words.formula import position_of
@@ -116,25 +116,32 @@ def grid(sheet: Sheet, width: float) -> Block:
 
 
 def _planes(sheet: Sheet, width: float) -> list[Block]:
+    """Each plane stands under a tab that gives its leading coordinates."""
     blocks: list[Block] = []
     for prefix in itertools.product(*sheet.positions[:-2]):
         known = tuple(p for p in prefix if p is not None)
-        if len(known) == len(prefix):
-            colours = {sheet.axis_colour(axis) for axis in range(len(known))}
-            colour = next(c for c in ("error", "ink", "muted") if c in colours)
-            text = ", ".join(f"{sheet.axis_word} {axis} = {p}" for axis, p in enumerate(known))
-            plane = _plane(sheet, known, width, named=not blocks)
-            blocks.append(
-                column([code(text, width, 12, colour, bold=colour != "muted"), plane], gap=0, align=1)
-            )
+        if len(known) < len(prefix):
+            continue
+        colours = {sheet.axis_colour(axis) for axis in range(len(known))}
+        colour = next(c for c in ("error", "ink", "muted") if c in colours)
+        lines = (f"{sheet.axis_word} {axis} = {p}" for axis, p in enumerate(known))
+        title = column((label(text, 12, colour, bold=colour != "muted") for text in lines), gap=0)
+        plane = _plane(sheet, known, width, name_rows=not blocks)
+        span = max(plane.width - _row_ruler_width(sheet, not blocks), title.width + 8)
+        blocks.append(column([framed(centred(title, span), across=0, down=1), plane], gap=2, align=1))
     return blocks
 
 
-def _plane(sheet: Sheet, prefix: tuple[int, ...], width: float, named: bool = True) -> Block:
+def _row_ruler_width(sheet: Sheet, named: bool) -> int:
+    if sheet.array.ndim == 1:
+        return 0
+    return 18 * named + round(max(text_width(str(p), 12) for p in sheet.positions[-2] if p is not None)) + 6
+
+
+def _plane(sheet: Sheet, prefix: tuple[int, ...], width: float, name_rows: bool = True) -> Block:
     """The last two axes, or the only one. Columns that do not fit continue below."""
-    is_row = sheet.array.ndim == 1
-    rows = [0] if is_row else sheet.positions[-2]
-    left = 0 if is_row else 18 * named + max(text_width(str(p), 12) for p in rows if p is not None) + 6
+    rows = [0] if sheet.array.ndim == 1 else sheet.positions[-2]
+    left = _row_ruler_width(sheet, name_rows)
     ruler_width = max(text_width(str(p), 12) for p in sheet.positions[-1] if p is not None)
     size = CellSize(max(sheet.size.width, int(ruler_width) + 2), sheet.size.font)
     chunks: list[list[int | None]] = [[]]
@@ -147,10 +154,7 @@ def _plane(sheet: Sheet, prefix: tuple[int, ...], width: float, named: bool = Tr
         chunks[-1].append(p)
         used += step
     return column(
-        (
-            _chunk(sheet, prefix, rows, c, size, round(left), named and not n, named)
-            for n, c in enumerate(chunks)
-        ),
+        (_chunk(sheet, prefix, rows, c, size, left, not n, name_rows) for n, c in enumerate(chunks)),
         gap=6,
     )
 
@@ -167,7 +171,7 @@ def _chunk(
 ) -> Block:
     last = sheet.array.ndim - 1
     xs = list(itertools.accumulate((_FOLD if p is None else size.pitch for p in columns), initial=left))
-    top = _RULER + (_AXIS_NAME if name_columns or prefix else 0)
+    top = _RULER + _AXIS_NAME * name_columns
     ys = list(itertools.accumulate((_FOLD if p is None else HEIGHT + GAP for p in rows), initial=top))
     block = Block(xs[-1] - GAP, ys[-1] - GAP)
     if name_columns:
@@ -188,7 +192,7 @@ def _chunk(
             elif r is not None:
                 block.add(Text(x + 7.5, y + 21, "⋯", 13, "muted", "middle"))
             elif p is not None:
-                block.add(Text(x + size.width / 2, y + 7.5, "⋮", 13, "muted", "middle"))
+                block.add(Text(x + size.width / 2, y + 7.5, "⋯", 13, "muted", "middle", upright=True))
     return block
 
 

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ...core.arrays import Array
 from ..blocks import Block, column, label, prose, row, wrap
 from ..metrics import text_width
 from ..scene import Box, Text
@@ -32,7 +33,7 @@ def heatmap(story: Story, width: float) -> Block:
     tiles = matrix
     for axis, step in enumerate(steps):
         tiles = np.maximum.reduceat(tiles, np.arange(0, matrix.shape[axis], step), axis=axis)
-    bands = _bands(int(tiles.max()))
+    bands = _bands(tiles)
     top = 0 if len(shape) == 1 else 18
     block = Block(left + tiles.shape[1] * _TILE, top + len(tiles) * _TILE)
     for (r, c), count in np.ndenumerate(tiles):
@@ -61,15 +62,12 @@ def heatmap(story: Story, width: float) -> Block:
     return column([heading, block, key, prose(" ".join(notes), room, 12)], gap=5)
 
 
-def _bands(most: int) -> list[tuple[str, int, int]]:
-    middle = max(2, round(math.sqrt(2 * most)))
-    bands = [
-        ("shade", 0, 0),
-        ("heat-1", 1, 1),
-        ("heat-2", 2, min(middle, most)),
-        ("heat-3", middle + 1, most),
-    ]
-    return [band for band in bands if band[1] <= most]
+def _bands(tiles: Array) -> list[tuple[str, int, int]]:
+    """Shades, each with its least and greatest count. The tiles that are hit are split about evenly."""
+    hit = tiles[tiles > 0]
+    tops = np.unique(np.quantile(hit, [1 / 3, 2 / 3, 1], method="lower")).tolist() if hit.size else []
+    ranges = [(int(hit[hit > below].min()), top) for below, top in zip([0, *tops], tops, strict=False)]
+    return [("shade", 0, 0), *((f"heat-{level}", *counts) for level, counts in enumerate(ranges, 1))]
 
 
 def _swatch(colour: str, low: int, high: int) -> Block:

@@ -91,6 +91,11 @@ def update_sheets(story: Story, shared: bool = False) -> list[Sheet]:
     return [given, Sheet(updates.name, np.broadcast_to(updates.view(shape), shape), word, carrying, elements)]
 
 
+def given_sheets(story: Story, shared: bool = False) -> list[Sheet]:
+    """The index and the updates as they were passed."""
+    return index_sheets(story, shared) + update_sheets(story, shared)[:1]
+
+
 def _target_sheet(story: Story, name: str, array: Array, focus: Sequence[int] = ()) -> Sheet:
     """Before and after share their folds and their cell size, so that they line up."""
     plan, counts = story.plan, story.trace.counts
@@ -190,10 +195,13 @@ def out_sheet(story: Story, focus: Sequence[int] = ()) -> Sheet:
     return replace(_target_sheet(story, "out", story.result, focus), look=written)
 
 
-def spread_index_sheet(story: Story) -> Sheet:
-    """The one index of an op along an axis, broadcast over the updates."""
-    ((_, _, index),) = story.plan.address.indexed()
-    shape, given = story.plan.address.shape, index_sheets(story)[0]
-    cells = np.broadcast_to(index.cells(shape), shape)
-    spread = np.broadcast_to(index.view(shape), shape)
+def spread_index_sheet(story: Story) -> Sheet | None:
+    """An index along an axis has one value for each update. If it had fewer, this is it broadcast."""
+    address = story.plan.address
+    if address.style != "axis" or not 0 < story.trace.write_count < address.size:
+        return None
+    ((_, _, index),), (given,) = address.indexed(), index_sheets(story)
+    cells, spread = (
+        np.broadcast_to(a, address.shape) for a in (index.cells(address.shape), index.view(address.shape))
+    )
     return Sheet(index.name, spread, story.panel.axis_word, lambda flat: given.look(int(cells.flat[flat])))

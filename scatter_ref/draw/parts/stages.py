@@ -1,5 +1,6 @@
 """The sections that several views share: what goes in, what changes, and the words below."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +19,7 @@ from .folding import FOLDED_UP_TO
 from .grid import FIRST_ROW, Sheet, grid
 from .heatmap import heatmap
 from .routes import capsules, routes
+from .sharing import Sharing
 
 _VERBS = {"assign": "write", "add": "add", "sub": "subtract", "mul": "multiply", "div": "divide"}
 _MOST_EQUATIONS = 6
@@ -34,34 +36,54 @@ def rule(story: Story, width: float) -> Block:
     return framed(code(formula(story.plan), width - 24, 14))
 
 
-def inputs(story: Story, width: float, with_target: bool, shared: bool = False, spelt: bool = False) -> Block:
+def inputs(story: Story, width: float, with_target: bool, spelt: bool = False) -> Block:
     """The arrays that go in. With `spelt`, index tuples and windows have their destinations beside them."""
-    given = sheets.index_sheets(story, shared)
-    count = len(given)
-    given += sheets.update_sheets(story, shared)
+    target = sheets.old_sheet(story) if with_target else None
+    return _inputs(story, target, sheets.given_sheets(story), width, spelt, shared=False)
+
+
+def shared_inputs(story: Story, sharing: Sharing, width: float) -> Block:
+    if sharing.routes:
+        return _inputs(story, sharing.target, sharing.given, width, spelt=True, shared=True)
+    return wrap(
+        (grid(sheet, width) for sheet in (sharing.target, *sharing.given) if sheet),
+        width,
+        gap=32,
+        justify=0.5,
+    )
+
+
+def own_inputs(story: Story, width: float) -> Block:
+    """What one panel makes of inputs that it shares with panels that read them otherwise."""
+    spread = [sheets.spread_index_sheet(story), *sheets.update_sheets(story)[1:]]
+    grids = [grid(replace(sheet, note=f"after {_spreading(story)}ing"), width) for sheet in spread if sheet]
+    return wrap([*grids, destinations(story, width)], width, gap=20, justify=0.5)
+
+
+def _inputs(
+    story: Story, old: Sheet | None, given: Sequence[Sheet], width: float, spelt: bool, shared: bool
+) -> Block:
     by_rows = _goes_by_rows(story, given)
     grids = [grid(replace(sheet, upright=by_rows), width) for sheet in given]
-    indices, updates = grids[:count], grids[count:]
-    address = story.plan.address
-    if address.style == "axis" and count == 1 and 0 < story.trace.write_count < address.size:
-        indices = [chain([*indices, grid(sheets.spread_index_sheet(story), width)], ["broadcast"], width)]
-    if len(updates) > 1:
-        updates = [chain(updates, [_spreading(story)], width)]
-    target = [grid(sheets.old_sheet(story, shared), width)] if with_target else []
-    arrays = wrap([*target, *indices, *updates], width, gap=32, justify=0.5)
+    if index := sheets.spread_index_sheet(story):
+        grids[0] = chain([grids[0], grid(index, width)], ["broadcast"], width)
+    for updates in sheets.update_sheets(story, shared)[1:]:
+        grids[-1] = chain([grids[-1], grid(updates, width)], [_spreading(story)], width)
+    grids = [grid(old, width), *grids] if old else grids
+    arrays = wrap(grids, width, gap=32, justify=0.5)
     places = destinations(story, width, shared) if spelt else None
     if places is None:
         return arrays
-    if by_rows and address.style == "tuple":
+    if by_rows and story.plan.address.style == "tuple":
         level = Block()
         for n, capsule in enumerate(capsules(story, width, shared)):
             level.put(capsule, 0, FIRST_ROW + n * (HEIGHT + GAP) + (HEIGHT - capsule.height) / 2)
-        if (beside := row([*target, *indices, *updates, level], gap=26)).width <= width:
+        if (beside := row([*grids, level], gap=26)).width <= width:
             return beside
-    return wrap([arrays, places], width, gap=32, align=1, justify=0.5)
+    return wrap([arrays, places], width, gap=24, align=1, justify=0.5)
 
 
-def _goes_by_rows(story: Story, given: list[Sheet]) -> bool:
+def _goes_by_rows(story: Story, given: Sequence[Sheet]) -> bool:
     """Whether each write is a row of some matrix, so that vectors are best drawn upright beside it."""
     count = story.trace.write_count
     lined_up = all(sheet.array.ndim in (1, 2) and len(sheet.array) == count for sheet in given)
@@ -113,8 +135,12 @@ def _equations(story: Story) -> list[tuple[str, Hook]]:
         firsts = [(n, int(write.elements[0])) for n, write in story.writes.items() if write.elements.size]
         shown = firsts if len(firsts) <= _MOST_EQUATIONS else firsts[:3]
         return [(cell_equation(story, flat), Hook("route", story.number, (n,))) for n, flat in shown]
-    few = len(story.sites) <= _MOST_EQUATIONS and story.complete
-    sites = sorted(story.sites, key=lambda site: site.cells) if few else story.sites[:3]
+    if not story.complete:
+        sites = [site for site in story.sites if story.collision in site.cells] or story.sites[:3]
+    elif len(story.sites) <= _MOST_EQUATIONS:
+        sites = sorted(story.sites, key=lambda site: site.cells)
+    else:
+        sites = story.sites[:3]
     return [
         (site_equation(story, site), Hook("verdict", story.number, story.writes_at(site.cells[0])))
         for site in sites

@@ -1,5 +1,7 @@
 """A refused call: the cell or axis at fault, and the message where the result would be."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...core.arrays import Arg
@@ -12,11 +14,18 @@ from ..parts.grid import Sheet, grid
 from ..story import Story
 
 
-def refusal(panel: Panel, width: float) -> list[Block]:
+def refusal(panel: Panel, width: float, drawn_already: Sequence[Sheet] = ()) -> Block:
+    """The arrays and the message. Of those that are `drawn_already`, only the one at fault is repeated."""
     assert panel.error is not None
     fault = panel.error._fault
+    own = [
+        arg
+        for arg in panel.arrays
+        if arg.name == fault.argument
+        or not any(np.array_equal(arg.array, sheet.array) for sheet in drawn_already)
+    ]
     arrays = wrap(
-        (grid(_sheet(arg, fault, panel.axis_word), width) for arg in panel.arrays), width, gap=32, justify=0.5
+        (grid(_sheet(arg, fault, panel.axis_word), width) for arg in own), width, gap=32, justify=0.5
     )
     off_axis = detours(Story(panel), width, ["refused"]) if panel.trace else None
     room = min(width, 520) - 28
@@ -32,7 +41,7 @@ def refusal(panel: Panel, width: float) -> list[Block]:
         ],
         gap=6,
     )
-    return [column([arrays, off_axis], gap=18, align=0.5), framed(message, None, "error", 14, 11)]
+    return column([arrays, off_axis, framed(message, None, "error", 14, 11)], gap=18, align=0.5)
 
 
 def _sheet(arg: Arg, fault: Fault, axis_word: str) -> Sheet:

@@ -11,7 +11,7 @@ from ...core.reductions import Reduction, combine
 from ...core.rules import subscript
 from ...core.trace import Cell, Trace
 from ..story import Site, Story, shown_places
-from .formula import SIGNS, cell_name
+from .formula import SIGNS, cell_name, start_name
 from .numbers import counted, number
 
 
@@ -69,7 +69,7 @@ def spell(
         names.append(f"{plan.scale.name}*{name}" if plan.scale else name)
         values.append(f"{_bracketed(number(plan.scale.array))}*{_bracketed(value)}" if plan.scale else value)
     if reduction.uses_old:
-        names.insert(0, "old")
+        names.insert(0, start_name(plan))
         values.insert(0, text([cell.old for cell in cells]))
     elif reduction.old == "zero":
         names.insert(0, "0")

@@ -29,6 +29,13 @@ def addressed_name(plan: Plan) -> str:
     return f"{name}.flat" if plan.address.target_shape != plan.target.shape else name
 
 
+def start_name(plan: Plan) -> str:
+    """What to call the value that a cell starts from."""
+    return (
+        {"zeros": "0", "ones": "1"}.get(plan.target.name, plan.target.name) if plan.implicit_target else "old"
+    )
+
+
 def formula(plan: Plan) -> str:
     """The op for this call's ranks and axis, such as `out[index[i, j], j] += src[i, j]`."""
     address, reduction = plan.address, plan.reduction
@@ -48,7 +55,7 @@ def formula(plan: Plan) -> str:
     if reduction.kind in SIGNS and reduction.old != "ignore":
         return f"{place} {SIGNS[reduction.kind]}= {update}"
     function = {"add": "sum", "mul": "product"}.get(reduction.kind, reduction.kind)
-    return f"{place} = {function}({'old, ' * reduction.uses_old}every {update})"
+    return f"{place} = {function}({f'{start_name(plan)}, ' * reduction.uses_old}every {update})"
 
 
 def reference(operand: Operand) -> str:

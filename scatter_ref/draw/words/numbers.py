@@ -32,7 +32,7 @@ def _float(value: Any, exact: bool) -> str:
     text = f"{float(value):.0f}" if whole else repr(shortest).replace("e+", "e")
     if exact or whole or len(text.lstrip("-")) <= _LONGEST_FLOAT:
         return text
-    rounded = f"{shortest:.4g}".replace("e+", "e")
+    rounded = f"{shortest:.0f}" if 1e3 <= abs(shortest) < 1e7 else f"{shortest:.4g}".replace("e+", "e")
     return rounded if float(rounded) == shortest else f"≈{rounded}"
 
 
