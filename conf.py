@@ -1,0 +1,45 @@
+"""The site's configuration. Build with `make html`, or `sphinx-build -c . docs build/html`."""
+
+import doctest
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parent
+sys.path.insert(0, str(ROOT))
+
+from scatter_ref import __version__  # noqa: E402
+
+project = "scatter_ref"
+author = "The scatter_ref contributors"
+release = version = __version__
+
+extensions = [
+    "myst_parser",
+    "sphinx.ext.doctest",
+    "sphinx_copybutton",
+    "sphinx_design",
+    "scatter_ref.sphinxext",
+    *(f"docs._ext.{path.stem}" for path in sorted(ROOT.glob("docs/_ext/*.py"))),
+]
+exclude_patterns = ["_*"]
+
+myst_enable_extensions = ["attrs_block", "attrs_inline", "colon_fence", "deflist"]
+myst_heading_anchors = 3
+
+doctest_global_setup = "import numpy as np\nimport scatter_ref as sr"
+# Sphinx's default would also ignore the message of an exception.
+doctest_default_flags = doctest.ELLIPSIS | doctest.DONT_ACCEPT_TRUE_FOR_1
+doctest_show_successes = False
+
+copybutton_prompt_text = r">>> |\.\.\. |\$ "
+copybutton_prompt_is_regexp = True
+
+scatter_playground_url = "playground.html"
+
+html_theme = "furo"
+html_title = project
+html_static_path = ["docs/_static"]
+html_css_files = ["site.css", "tables.css"]
+html_js_files = [("tables.js", {"defer": "defer"})]
+html_copy_source = False
+html_show_copyright = False

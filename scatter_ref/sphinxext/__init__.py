@@ -1,0 +1,32 @@
+"""The Sphinx extension: `scatter-figure`, `scatter-index` and `scatter-op`, for MyST and reStructuredText."""
+
+from sphinx.application import Sphinx
+from sphinx.config import ENUM
+from sphinx.util.typing import ExtensionMetadata
+
+from .. import __version__
+from . import _assets, _cache, _html
+from ._domain import OpRole, ScatterDomain, outdated_pages
+from ._entry import OpDirective
+from ._fallback import flatten
+from ._figures import FigureDirective, IndexDirective
+from ._nodes import folded, picture
+
+__all__ = ["setup"]
+
+
+def setup(app: Sphinx) -> ExtensionMetadata:
+    app.add_config_value("scatter_device", "cpu", "env", ENUM("cpu", "gpu"))
+    app.add_config_value("scatter_playground_url", "", "html", str)
+    app.add_domain(ScatterDomain)
+    app.add_directive("scatter-figure", FigureDirective)
+    app.add_directive("scatter-index", IndexDirective)
+    app.add_directive("scatter-op", OpDirective)
+    app.add_role("scatter-op", OpRole(warn_dangling=True))
+    app.add_node(picture, html=(_html.visit_picture, None))
+    app.add_node(folded, html=(_html.visit_folded, _html.depart_folded))
+    app.connect("builder-inited", _cache.prepare)
+    app.connect("builder-inited", _assets.install)
+    app.connect("env-get-outdated", outdated_pages)
+    app.connect("doctree-resolved", flatten)
+    return {"version": __version__, "env_version": 1, "parallel_read_safe": True, "parallel_write_safe": True}

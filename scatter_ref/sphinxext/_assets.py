@@ -1,0 +1,54 @@
+"""The style sheet and script of a web page. Colours and breakpoints are generated from the drawing code."""
+
+import math
+from pathlib import Path
+
+from sphinx.application import Sphinx
+
+from ..draw import NARROW, WIDE
+from ..draw.palette import THEMES
+from ._fallback import is_for_browsers
+from ._nodes import LEAST_SCALE
+
+_STATIC = Path(__file__).parent / "static"
+# A container query cannot read a variable, so there is one rule for each step of width.
+_STEP = 10
+
+
+def install(app: Sphinx) -> None:
+    if not is_for_browsers(app.builder):
+        return
+    folder = Path(app.outdir, "_static")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "scatter-ref.css").write_text(_joined("*.css") + _colours() + _breakpoints(), "utf-8")
+    # One closure keeps the scripts' functions out of the page's global scope.
+    (folder / "scatter-ref.js").write_text(f'(() => {{\n"use strict";\n{_joined("*.js")}}})();\n', "utf-8")
+    app.add_css_file("scatter-ref.css")
+    app.add_js_file("scatter-ref.js", loading_method="defer")
+
+
+def width_class(width: int) -> str:
+    return f"scatter-w{min(math.ceil(width / _STEP) * _STEP, WIDE)}"
+
+
+def _joined(pattern: str) -> str:
+    return "\n".join(path.read_text("utf-8") for path in sorted(_STATIC.glob(pattern)))
+
+
+def _colours() -> str:
+    """Dark colours follow the page's theme. Only Furo is known to follow the system without saying so."""
+    light, dark = ("".join(f"--scatter-{n}:{v};" for n, v in THEMES[t].items()) for t in ("light", "dark"))
+    return (
+        f":root{{{light}}}\n"
+        f'@media screen{{:is(html,body):is([data-theme="dark"],[data-bs-theme="dark"],.dark){{{dark}}}}}\n'
+        "@media screen and (prefers-color-scheme:dark)"
+        f'{{body:not([data-theme="light"]) #furo-main-content{{{dark}}}}}\n'
+    )
+
+
+def _breakpoints() -> str:
+    return "".join(
+        f"@container scatter (width < {int(width * LEAST_SCALE)}px){{"
+        f".{width_class(width)}>svg{{display:none}}.{width_class(width)}>svg+svg{{display:block}}}}\n"
+        for width in range(NARROW, WIDE + 1, _STEP)
+    )

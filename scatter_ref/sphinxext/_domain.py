@@ -1,0 +1,85 @@
+"""Which pages hold which entries, and which pages depend on the package's code."""
+
+from collections.abc import Iterator, Set
+from typing import Any, ClassVar
+
+from docutils import nodes
+from sphinx.addnodes import pending_xref
+from sphinx.application import Sphinx
+from sphinx.builders import Builder
+from sphinx.domains import Domain, ObjType
+from sphinx.environment import BuildEnvironment
+from sphinx.roles import XRefRole
+from sphinx.util.nodes import make_refnode
+
+from ._cache import fingerprint
+
+
+class ScatterDomain(Domain):
+    name = "scatter"
+    label = "Scatter"
+    object_types: ClassVar = {"op": ObjType("op", "op")}
+    dangling_warnings: ClassVar = {"op": "no page has a scatter-op entry for %(target)s"}
+    # Both are keyed by page: {op: anchor}, and the fingerprint of the code that the page was read with.
+    initial_data: ClassVar = {"entries": {}, "fingerprints": {}}
+
+    def clear_doc(self, docname: str) -> None:
+        for table in self.initial_data:
+            self.data[table].pop(docname, None)
+
+    def merge_domaindata(self, docnames: Set[str], otherdata: dict[str, Any]) -> None:
+        for table in self.initial_data:
+            self.data[table] |= {page: value for page, value in otherdata[table].items() if page in docnames}
+
+    def _homes(self) -> dict[str, tuple[str, str]]:
+        """The page and anchor of each op. Of two pages, the first by name counts."""
+        pages = sorted(self.data["entries"].items(), reverse=True)
+        return {op: (page, anchor) for page, entries in pages for op, anchor in entries.items()}
+
+    def get_objects(self) -> Iterator[tuple[str, str, str, str, str, int]]:
+        for op, (page, anchor) in self._homes().items():
+            yield op, op, "op", page, anchor, 0
+
+    def resolve_xref(
+        self,
+        env: BuildEnvironment,
+        fromdocname: str,
+        builder: Builder,
+        typ: str,
+        target: str,
+        node: pending_xref,
+        contnode: nodes.Element,
+    ) -> nodes.reference | None:
+        home = self._homes().get(target)
+        return make_refnode(builder, fromdocname, *home, contnode) if home else None
+
+    def resolve_any_xref(
+        self,
+        env: BuildEnvironment,
+        fromdocname: str,
+        builder: Builder,
+        target: str,
+        node: pending_xref,
+        contnode: nodes.Element,
+    ) -> list[tuple[str, nodes.reference]]:
+        reference = self.resolve_xref(env, fromdocname, builder, "op", target, node, contnode)
+        return [("scatter:op", reference)] if reference else []
+
+
+class OpRole(XRefRole):
+    def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
+        self.name = "scatter:op"
+        return super().run()
+
+
+def note_entry(env: BuildEnvironment, op: str, anchor: str) -> None:
+    env.domaindata["scatter"]["entries"].setdefault(env.docname, {}).setdefault(op, anchor)
+
+
+def depend_on_package(env: BuildEnvironment) -> None:
+    """Read the current page again whenever the package changes."""
+    env.domaindata["scatter"]["fingerprints"][env.docname] = fingerprint()
+
+
+def outdated_pages(app: Sphinx, env: BuildEnvironment, *changes: Set[str]) -> list[str]:
+    return [page for page, seen in env.domaindata["scatter"]["fingerprints"].items() if seen != fingerprint()]

@@ -1,0 +1,36 @@
+"""Figures and folds where there is no browser: an image for print and e-books, text for a terminal."""
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.builders import Builder
+
+from ._cache import cached_file
+from ._nodes import Drawing, folded, picture
+from ._prose import code
+
+
+def is_for_browsers(builder: Builder) -> bool:
+    """EPUB and the help formats are HTML too, but their viewers run no scripts."""
+    return builder.format == "html" and not getattr(builder, "embedded", False)
+
+
+def flatten(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+    if is_for_browsers(app.builder):
+        return
+    for fold in list(doctree.findall(folded)):
+        fold.replace_self(nodes.container("", nodes.rubric("", fold["title"]), *fold.children))
+    for node in list(doctree.findall(picture)):
+        node.replace_self(_static(app, node.drawing, docname))
+
+
+def _static(app: Sphinx, drawing: Drawing, docname: str) -> nodes.Element:
+    from ..draw.paint import to_bytes
+
+    supported = app.builder.supported_image_types
+    if "image/png" not in supported:
+        return code(drawing.text, "text")
+    format = "pdf" if "application/pdf" in supported else "png"
+    path = str(cached_file(app.env, drawing.wide_svg, format, lambda: to_bytes(drawing.scene, format)))
+    app.env.images.add_file(docname, path)
+    width = f"{drawing.scene.width}px"
+    return nodes.image(uri=path, candidates={"*": path}, alt=drawing.scene.alt, width=width)
