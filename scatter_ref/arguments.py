@@ -31,7 +31,8 @@ def describe(
         elif names & parts.keys() or type(value) is tuple:
             drawn |= {part: item for part, item in parts.items() if part in names}
             spelt = [part if part in names else _spelt(item) for part, item in parts.items()]
-            texts.append((name, f"({', '.join(spelt)}{',' * (len(spelt) == 1)})"))
+            text = f"({', '.join(spelt)}{',' * (len(spelt) == 1)})"
+            texts.append((name, None if parts and parts.keys() <= names else text))
         else:
             texts.append((name, _spelt(value)))
     return tuple(texts), drawn

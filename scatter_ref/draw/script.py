@@ -24,7 +24,7 @@ from .parts.routes import route_table
 from .parts.sheets import contributors
 from .story import Story
 from .words import remarks
-from .words.arithmetic import cell_equation, spell
+from .words.arithmetic import cell_equation, read_equation, spell
 from .words.numbers import nested, number
 
 _SHUFFLES = 3
@@ -106,7 +106,7 @@ def _order(story: Story, name: str, order: Sequence[int]) -> dict[str, Any]:
         write, letter = story.writes[n], story.letters[n]
         if story.plan.is_gather:
             cells = {str(e): [number(story.result.flat[e]), letter] for e in write.elements.tolist()}
-            equation = cell_equation(story, int(write.elements[0])) if len(cells) == 1 else _journey(story, n)
+            equation = read_equation(story, write)
         elif not write.lands:
             cells, equation = {}, _journey(story, n)
         else:

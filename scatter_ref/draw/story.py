@@ -16,7 +16,7 @@ from .words.formula import destination
 
 # i, j, k and l name positions, and x is often the target.
 _LETTERS = "abcdefghmnpqrstuvwyzABCDEFGHJKLMNPQRSTUVWXYZαβγδεζηθλμξπρστφχψωΩ"
-_LONGEST_VECTOR = 4
+LONGEST_VECTOR = 4
 _MOST_STEPS = 32
 _MOST_STEPPED_CELLS = 400
 
@@ -99,10 +99,10 @@ class Story:
         """The featured destinations, collisions first."""
         counts, sites = self.trace.counts, {}
         for number, write in self.writes.items():
-            cells = tuple(write.cells[: _LONGEST_VECTOR + 1].tolist())
+            cells = tuple(write.cells[: LONGEST_VECTOR + 1].tolist())
             if not write.lands or not cells:
                 continue
-            if len(cells) > _LONGEST_VECTOR:
+            if len(cells) > LONGEST_VECTOR:
                 busiest = int(write.cells[counts[write.cells].argmax()])
                 cells = (
                     self.collision

@@ -48,7 +48,9 @@ def _strip(story: Story, axis: int, found: list[tuple[Lookup, list[int]]], whole
             range(lookup.given + 1, lookup.given + min(lookup.extent, 3)) if lookup.used is None else ()
         )
         colours |= dict.fromkeys(overhang, colours[lookup.given])
-    places = sorted(real | set(colours))
+    shown = real | set(colours)
+    # A gap of one place would take nearly as much room as the place itself.
+    places = sorted(shown | {place + 1 for place in shown if whole and place + 2 in shown})
     moved = [(lookup, numbers) for lookup, numbers in found if lookup.used is not None]
     top = 14 + _LEVEL * max(len(moved), 1)
     flat = story.plan.address.target_shape != story.plan.target.shape

@@ -11,12 +11,12 @@ import numpy as np
 
 from ..blocks import Block
 from ..metrics import text_width
-from ..scene import Hook, Point, Text
+from ..scene import Box, Hook, Point, Text
 from ..story import Story
 from ..words.numbers import number
 from . import sheets
 from .arrows import Strand, arrow, fan, operator_sign
-from .cells import GAP, GHOST, HEIGHT, PILL_HEIGHT, CellSize, Look, cell, cross, pill, pill_width
+from .cells import GAP, HEIGHT, PILL_HEIGHT, CellSize, Look, cross, pill, pill_width
 from .folding import WHOLE_UP_TO
 from .grid import Sheet
 
@@ -287,13 +287,13 @@ class _Layout:
 
     def _ghosts(self, along: float) -> None:
         band = self.far[0] if self.far[0].is_target else self.near[0]
-        size = self._size(self.target)
+        width, height = self._at(self.breadth, self._depth(band))
         for place in self.places:
             if not 0 <= place < len(band.cells):
-                start = along if band is self.far[0] else along + self._depth(band) - self._step(band) + GAP
-                x, y = self._at(self._centre(place, True) - self.breadth / 2, start)
+                x, y = self._at(self._centre(place, True) - self.breadth / 2, along)
                 self.block.add(
-                    *cell(x, y, size, "", GHOST), *cross(x + size.width / 2, y + HEIGHT / 2, "muted")
+                    Box(x, y, width, height, "line", dashed=True),
+                    *cross(x + width / 2, y + height / 2, "muted"),
                 )
 
     def _loses(self, write: int) -> bool:

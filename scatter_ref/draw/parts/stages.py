@@ -9,7 +9,7 @@ from ..blocks import Block, code, column, framed, label, prose, row, wrap
 from ..scene import Hook
 from ..story import Story
 from ..words import remarks
-from ..words.arithmetic import cell_equation, site_equation
+from ..words.arithmetic import read_equation, site_equation
 from ..words.calls import behaviour
 from ..words.formula import formula
 from . import sheets
@@ -45,11 +45,9 @@ def inputs(story: Story, width: float, with_target: bool, spelt: bool = False) -
 def shared_inputs(story: Story, sharing: Sharing, width: float) -> Block:
     if sharing.routes:
         return _inputs(story, sharing.target, sharing.given, width, spelt=True, shared=True)
+    given = [replace(sheet, upright=_goes_by_rows(story, sharing.given)) for sheet in sharing.given]
     return wrap(
-        (grid(sheet, width) for sheet in (sharing.target, *sharing.given) if sheet),
-        width,
-        gap=32,
-        justify=0.5,
+        (grid(sheet, width) for sheet in (sharing.target, *given) if sheet), width, gap=32, justify=0.5
     )
 
 
@@ -84,11 +82,11 @@ def _inputs(
 
 
 def _goes_by_rows(story: Story, given: Sequence[Sheet]) -> bool:
-    """Whether each write is a row of some matrix, so that vectors are best drawn upright beside it."""
+    """Whether each write is a row of a matrix or a tuple, so that vectors are best drawn upright."""
     count = story.trace.write_count
     lined_up = all(sheet.array.ndim in (1, 2) and len(sheet.array) == count for sheet in given)
-    has_matrix = any(sheet.array.ndim == 2 for sheet in given)
-    return lined_up and has_matrix and story.trace.write_axes == {0} and 0 < count <= _MOST_UPRIGHT
+    has_rows = story.plan.address.style == "tuple" or any(sheet.array.ndim == 2 for sheet in given)
+    return lined_up and has_rows and story.trace.write_axes == {0} and 0 < count <= _MOST_UPRIGHT
 
 
 def _spreading(story: Story) -> str:
@@ -132,9 +130,11 @@ def overview(story: Story, width: float) -> Block | None:
 def _equations(story: Story) -> list[tuple[str, Hook]]:
     """Every destination's if they are few, and otherwise the first collisions'."""
     if story.plan.is_gather:
-        firsts = [(n, int(write.elements[0])) for n, write in story.writes.items() if write.elements.size]
-        shown = firsts if len(firsts) <= _MOST_EQUATIONS else firsts[:3]
-        return [(cell_equation(story, flat), Hook("route", story.number, (n,))) for n, flat in shown]
+        reads = [write for write in story.writes.values() if write.elements.size]
+        shown = reads if len(reads) <= _MOST_EQUATIONS else reads[:3]
+        return [
+            (read_equation(story, write), Hook("route", story.number, (write.number,))) for write in shown
+        ]
     if not story.complete:
         sites = [site for site in story.sites if story.collision in site.cells] or story.sites[:3]
     elif len(story.sites) <= _MOST_EQUATIONS:
@@ -154,7 +154,7 @@ def words(story: Story, width: float) -> Block:
     equations = row([column(lines[:half], gap=3), column(lines[half:], gap=3)], gap=36)
     if len(lines) <= 3 or equations.width > width:
         equations = column(lines, gap=3)
-    notes = [remarks.detours(story), remarks.converted(trace), remarks.untouched(trace)]
+    notes = [*remarks.detours(story), remarks.converted(trace), remarks.untouched(trace)]
     if not story.plan.address.size:
         notes.insert(0, "There is nothing to read." if story.plan.is_gather else "There are no updates.")
     elif not story.complete:

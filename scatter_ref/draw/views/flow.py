@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..blocks import Block, centred, code, column, ruled, wrap
+from ..blocks import Block, centred, code, column, row, ruled, wrap
 from ..panel import Panel
 from ..parts import sheets, stages
 from ..parts.closeup import closeup
@@ -75,12 +75,15 @@ def _sections(
     if drawn:
         return [rule if with_formula else None, own, column([drawn, *below], gap=18, align=0.5), words]
     with_target = not shared.has_target_of(story) or (contrast and not sheets.cleared_sheet(story))
-    details = [stages.overview(story, width), closeup(story, width), detours(story, width)]
-    picture = wrap(
-        [stages.change(story, width, with_target), *details], width, 36, 0.5, leading=18, justify=0.5
-    )
+    stage = [stages.change(story, width, with_target), stages.overview(story, width), detours(story, width)]
+    enlarged = closeup(story, width)
     if shared.given:
-        return [rule, own, picture, words]
+        return [rule, own, column([*stage, enlarged], gap=18, align=0.5), words]
+    picture = wrap(stage, width, 36, 0.5, leading=18, justify=0.5)
+    if enlarged and picture.width + 36 + enlarged.width <= width:
+        picture = row([picture, enlarged], 36, 0.5)
+    else:
+        words = wrap([enlarged, words], width, 36, 0.5, leading=18, justify=0.5)
     return [
         None,
         column([stages.inputs(story, width, with_target=False, spelt=True), rule], 18, 0.5),

@@ -10,7 +10,7 @@ from ..words.calls import call_line
 
 
 def index_diagram(story: Story, width: float) -> Block:
-    notes = [remarks.detours(story), remarks.unpromised(story.trace)]
+    notes = [*remarks.detours(story), remarks.unpromised(story.trace)]
     parts = [routes(story, width), stages.change(story, width), detours(story, width)]
     return column(
         [

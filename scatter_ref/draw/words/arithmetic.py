@@ -9,10 +9,10 @@ import numpy as np
 from ...core.arrays import kind
 from ...core.reductions import Reduction, combine
 from ...core.rules import subscript
-from ...core.trace import Cell, Trace
-from ..story import Site, Story, shown_places
+from ...core.trace import Cell, Trace, Write
+from ..story import LONGEST_VECTOR, Site, Story, shown_places
 from .formula import SIGNS, cell_name, start_name
-from .numbers import counted, number
+from .numbers import counted, nested, number
 
 
 def equation(trace: Trace, flat: int) -> str:
@@ -28,6 +28,14 @@ def site_equation(story: Story, site: Site) -> str:
 
 def cell_equation(story: Story, flat: int) -> str:
     return _read(story.trace, flat) if story.plan.is_gather else site_equation(story, Site("", (flat,)))
+
+
+def read_equation(story: Story, write: Write) -> str:
+    """One read of a gather: the whole slice if it is short, and otherwise its first cell."""
+    if not write.lands or not 1 < write.elements.size <= LONGEST_VECTOR:
+        return _read(story.trace, int(write.elements[0]))
+    place = subscript("out", tuple(":" if p is None else p for p in write.position))
+    return f"{place} = {story.labels[write.number]} = {nested(story.trace.values[write.elements])}"
 
 
 def _read(trace: Trace, flat: int, exact: bool = False) -> str:

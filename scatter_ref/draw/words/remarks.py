@@ -70,7 +70,7 @@ def detour(lookup: Lookup, is_gather: bool) -> str:
     return f"{lookup.given} {'is refused' if lookup.fate == 'refused' else outcome}"
 
 
-def detours(story: Story, lettered: bool = True, most: int = 4) -> str:
+def detours(story: Story, lettered: bool = True, most: int = 4) -> list[str]:
     trace, clauses = story.trace, []
     shapes = {index.name: index.argument.shape for _, _, index in story.plan.address.indexed()}
     numbers = [n for n in story.writes if n in trace.detours] if lettered else trace.detours[:most].tolist()
@@ -79,5 +79,5 @@ def detours(story: Story, lettered: bool = True, most: int = 4) -> str:
         where = cell_name(lookup.name, lookup.cell, shapes[lookup.name])
         clauses.append(f"{where} = {detour(lookup, story.plan.is_gather)}")
     if trace.detours.size > len(clauses):
-        clauses.append(f"{trace.detours.size - len(clauses):,} more lie off the axis")
-    return f"{'; '.join(clauses)}." if clauses else ""
+        clauses.append(f"Further indices off the axis: {trace.detours.size - len(clauses):,}")
+    return [f"{clause}." for clause in clauses]

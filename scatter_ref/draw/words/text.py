@@ -43,7 +43,7 @@ def report(panel: Panel) -> str:
         if collisions.size > _MOST_EQUATIONS:
             lines.append(f"  and {collisions.size - _MOST_EQUATIONS:,} more")
     notes = [
-        remarks.detours(story, lettered=False, most=8),
+        *remarks.detours(story, lettered=False, most=8),
         remarks.unused(trace),
         remarks.converted(trace),
         remarks.unpromised(trace, most=8, exact=True),
@@ -74,7 +74,7 @@ def alt_text(panels: Sequence[Panel], stories: Sequence[Story | None]) -> str:
         sentences.append(f"{behaviour(story.plan).capitalize()}, and out is {nested(story.result, 24)}.")
         if story.collision is not None:
             sentences.append(f"{spell(story.trace, [story.cell(story.collision)], {})}.")
-        sentences += filter(None, [remarks.detours(story), remarks.unpromised(story.trace)])
+        sentences += filter(None, [*remarks.detours(story), remarks.unpromised(story.trace)])
     return " ".join(sentences)
 
 
