@@ -17,7 +17,7 @@ from ..core.checks import (
 from ..core.plan import Plan
 from ..core.rules import Fault, Rule, rule
 from ..loops import onnx as loops
-from ._opsets import LATEST, ONNX, dtype_in_opset, opset_rule, read_data
+from ._opsets import LATEST, ONNX, opset_rule, read_data
 from ._reductions import REDUCTIONS, reduce, reduction_rules
 
 scatter_in_opset = opset_rule(9, 10, after="onnx.ScatterElements")
@@ -71,9 +71,8 @@ def _scatter(
     return reduce(data, along_axis(data.shape, axis, index, WRAP), values, reduction, opset)
 
 
-def _index_rules(updates: str, old_opset: int) -> dict[Rule[...], str]:
+def _index_rules(updates: str) -> dict[Rule[...], str]:
     return {
-        dtype_in_opset: f"OP(array([10, 20], dtype='bfloat16'), [0]{updates}, opset={old_opset})",
         target_has_an_axis: f"OP(10, [0]{updates})",
         index_int32_or_int64: f"OP([10, 20], [0.5]{updates})",
         axis_in_range: f"OP([10, 20], [0]{updates}, axis=1)",
@@ -94,7 +93,7 @@ SCATTER_ELEMENTS = Entry(
     loop=loops.scatter_elements,
     rules={
         scatter_elements_in_opset: "OP([10, 20], [0], [1], opset=10)",
-        **_index_rules(", [1]", 11),
+        **_index_rules(", [1]"),
         **UPDATES_RULES,
         **reduction_rules("OP({}, [0], [1], {})"),
     },
@@ -145,7 +144,7 @@ SCATTER = Entry(
     loop=loops.scatter,
     rules={
         scatter_in_opset: "OP([10, 20], [0], [1], opset=11)",
-        **_index_rules(", [1]", 10),
+        **_index_rules(", [1]"),
         **UPDATES_RULES,
     },
     legend="""
@@ -176,7 +175,7 @@ GATHER_ELEMENTS = Entry(
     framework=ONNX,
     names=Names("data", "indices"),
     loop=loops.gather_elements,
-    rules={gather_elements_in_opset: "OP([10, 20], [0], opset=10)", **_index_rules("", 11)},
+    rules={gather_elements_in_opset: "OP([10, 20], [0], opset=10)", **_index_rules("")},
     legend="""
         data = [[10, 11, 12, 13], [20, 21, 22, 23]]
         OP(data, [[3, 0], [1, 1]], axis=1)

@@ -17,7 +17,7 @@ from ..core.checks import (
 from ..core.plan import Plan
 from ..core.rules import Fault, Rule, rule
 from ..loops import onnx as loops
-from ._opsets import LATEST, ONNX, dtype_in_opset, needs_opset, opset_rule, read_data, tuple_dtype
+from ._opsets import LATEST, ONNX, needs_opset, opset_rule, read_data, tuple_dtype
 from ._reductions import REDUCTIONS, reduce, reduction_rules
 
 nd_in_opset = opset_rule(11)
@@ -56,7 +56,6 @@ def _read(data: ArrayLike, indices: ArrayLike, opset: int) -> tuple[Arg, Arg]:
 def _index_rules(updates: str) -> dict[Rule[...], str]:
     return {
         nd_in_opset: f"OP([10, 20], [[0]]{updates}, opset=10)",
-        dtype_in_opset: f"OP(array([10, 20], dtype='bfloat16'), [[0]]{updates}, opset=11)",
         target_has_an_axis: f"OP(10, [[0]]{updates})",
         tuple_dtype: f"OP([10, 20], array([[0]], dtype='int32'){updates}, opset=18)",
         index_has_an_axis: f"OP([10, 20], 0{updates})",

@@ -12,17 +12,20 @@ INT32_TUPLES_SINCE = 29
 
 def opset_rule(
     first: int, last: int = LATEST, before: str | None = None, after: str | None = None
-) -> Rule[[int]]:
-    """A rule that the op is in the opset. `before` and `after` name what stands in for it elsewhere."""
+) -> Rule[[int, Arg]]:
+    """A rule that the opset has the op, for this data. `before` and `after` name its stand-in elsewhere."""
 
-    def check(opset: int) -> Fault | None:
-        if first <= opset <= last:
-            return None
-        other = before if opset < first else after
-        detail = f"opset is {opset}, but this op is known in opsets {first} to {last}"
-        return Fault("opset", detail, mend=other and f"Use {other}.")
+    def check(opset: int, data: Arg) -> Fault | None:
+        if not first <= opset <= last:
+            other = before if opset < first else after
+            detail = f"opset is {opset}, but this op is known in opsets {first} to {last}"
+            return Fault("opset", detail, mend=other and f"Use {other}.")
+        if data.dtype.name == "bfloat16":
+            return needs_opset(data.name, data.dtype, BFLOAT16_SINCE, opset, after and f"Use {after}.")
+        return None
 
-    return Rule("op-in-opset", f"`opset` is from {first} to {last}.", check)
+    bfloat16 = f" bfloat16 needs opset {BFLOAT16_SINCE}." if first < BFLOAT16_SINCE else ""
+    return Rule("op-in-opset", f"`opset` is from {first} to {last}.{bfloat16}", check)
 
 
 def needs_opset(
@@ -36,13 +39,6 @@ def needs_opset(
     )
 
 
-@rule("dtype-in-opset", f"bfloat16 needs opset {BFLOAT16_SINCE}.")
-def dtype_in_opset(data: Arg, opset: int) -> Fault | None:
-    return (
-        needs_opset(data.name, data.dtype, BFLOAT16_SINCE, opset) if data.dtype.name == "bfloat16" else None
-    )
-
-
 @rule("index-dtype", f"`{{index}}` is int64, or from opset {INT32_TUPLES_SINCE} int32.")
 def tuple_dtype(index: Arg, opset: int) -> Fault | None:
     if index.dtype.name == "int32":
@@ -50,10 +46,9 @@ def tuple_dtype(index: Arg, opset: int) -> Fault | None:
     return index_int32_or_int64.check(index)
 
 
-def read_data(name: str, value: ArrayLike, opset: int, op_in_opset: Rule[[int]]) -> Arg:
+def read_data(name: str, value: ArrayLike, opset: int, op_in_opset: Rule[[int, Arg]]) -> Arg:
     """Check the opset, and read the first input, which is alike in every op."""
-    op_in_opset(read_integer("opset", opset))
     data = ONNX.read(name, value)
-    dtype_in_opset(data, opset)
+    op_in_opset(read_integer("opset", opset), data)
     target_has_an_axis(data)
     return data

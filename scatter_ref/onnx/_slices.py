@@ -19,7 +19,7 @@ from ..core.checks import (
 from ..core.plan import Plan
 from ..core.rules import Fault, Rule, rule
 from ..loops import onnx as loops
-from ._opsets import LATEST, ONNX, dtype_in_opset, opset_rule, read_data
+from ._opsets import LATEST, ONNX, opset_rule, read_data
 
 gather_in_opset = opset_rule(1)
 
@@ -29,7 +29,6 @@ GATHER = Entry(
     loop=loops.gather,
     rules={
         gather_in_opset: "OP([10, 20], [0], opset=0)",
-        dtype_in_opset: "OP(array([10, 20], dtype='bfloat16'), [0], opset=11)",
         target_has_an_axis: "OP(10, [0])",
         index_int32_or_int64: "OP([10, 20], [0.5])",
         axis_in_range: "OP([10, 20], [0], axis=1)",
