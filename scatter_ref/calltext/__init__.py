@@ -5,6 +5,6 @@ docs/reference/call-text.md defines it. Links store it, so a text that parses mu
 
 from .errors import CallTextError
 from .formatting import format_calls
-from .statements import parse
+from .statements import parse, parse_value
 
-__all__ = ["CallTextError", "format_calls", "parse"]
+__all__ = ["CallTextError", "format_calls", "parse", "parse_value"]

@@ -3,7 +3,7 @@
 import ast
 import contextlib
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,13 +13,14 @@ from ..core.arrays import Array
 from ..core.call import Call
 from ..core.checks import listed
 from ..core.rules import ScatterError
+from .constructors import Maker
 from .errors import CallTextError
 from .expressions import Evaluator
 from .limits import Budget
 from .plain import read_sequence
 from .source import Source
 from .spellings import canonical, subscript_op
-from .values import FRAMEWORKS, Symbol, Tensor
+from .values import FRAMEWORKS, Symbol, Tensor, unwrap
 
 
 def parse(
@@ -36,11 +37,7 @@ def parse(
     """
     if framework is not None and framework not in FRAMEWORKS:
         raise CallTextError(f"the framework is {listed(FRAMEWORKS)}, not {framework!r}")
-    names = {name: Tensor(np.array(array), None) for name, array in (arrays or {}).items()}
-    budget = Budget(sum(tensor.array.size for tensor in names.values()))
-    evaluator = Evaluator(Source(text), dict(names), budget, framework)
-    # Values overflow and convert silently, as they do in the frameworks.
-    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+    with _reading(text, framework, arrays) as evaluator:
         for statement in evaluator.source.tree().body:
             with evaluator.at(statement):
                 _read(evaluator, statement)
@@ -48,6 +45,29 @@ def parse(
         if not calls:
             raise CallTextError("there is no call of an op, such as torch.scatter(x, 0, index, src)")
         return calls if compare is None else _variants(evaluator, compare)
+
+
+def parse_value(text: str, *, arrays: Mapping[str, Array] | None = None) -> Any:
+    """Read one array, list or number, as it would stand after `name =`."""
+    with _reading(text, None, arrays) as evaluator:
+        match evaluator.source.tree().body:
+            case [ast.Expr(value=node)]:
+                with evaluator.at(node):
+                    value = evaluator.value(node)
+                    Maker(None, evaluator.budget).read(value)
+                    evaluator.recorder.settle()
+                    return unwrap(value)
+    raise CallTextError("this takes one value, such as [1, 2, 3]")
+
+
+@contextlib.contextmanager
+def _reading(text: str, framework: str | None, arrays: Mapping[str, Array] | None) -> Iterator[Evaluator]:
+    supplied = {name: np.asarray(array) for name, array in (arrays or {}).items()}
+    budget = Budget(sum(array.size for array in supplied.values()))
+    names = {name: Tensor(array.copy, None) for name, array in supplied.items()}
+    # Values overflow and convert silently, as they do in the frameworks.
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+        yield Evaluator(Source(text), dict(names), budget, framework)
 
 
 def _read(evaluator: Evaluator, statement: ast.stmt) -> None:

@@ -86,7 +86,7 @@ def unwrap(value: Any, copy: bool = False) -> Any:
     if type(value) in (list, tuple):
         return type(value)(unwrap(item, copy) for item in value)
     if isinstance(value, ScatterDimensionNumbers):
-        return value._make(unwrap(axes, copy) for axes in value)
+        return ScatterDimensionNumbers(*unwrap(tuple(value), copy))
     return value
 
 

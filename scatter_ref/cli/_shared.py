@@ -5,7 +5,8 @@ import keyword
 import sys
 import zipfile
 import zlib
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TypeAlias
 
@@ -44,6 +45,22 @@ def add_call_arguments(parser: argparse.ArgumentParser) -> None:
         choices=FRAMEWORKS,
         help="whose method x.scatter(...) is, where the constructors do not say",
     )
+
+
+def add_output_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FIGURE", help="also draw it, as .svg, .png, .pdf or .gif"
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON instead of text")
+
+
+@contextmanager
+def bad_usage() -> Iterator[None]:
+    """Report the `ValueError` of a function that checks its own arguments, such as `save`."""
+    try:
+        yield
+    except ValueError as error:
+        raise UsageError(str(error)) from None
 
 
 def read_calls(arguments: argparse.Namespace, arrays: dict[str, Array] | None = None) -> list[Call]:

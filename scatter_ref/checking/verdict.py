@@ -1,0 +1,163 @@
+"""The answer of a check, in words and as a figure."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..catalog import find
+from ..core.arrays import Array, ArrayLike, _cast_if_lossless, as_array, is_literal, kind, to_host
+from ..core.call import Call
+from ..core.checks import listed
+from ..core.trace import Trace, same_value
+from ..draw import Drawable, mismatch_scene
+from ..draw.scene import Scene
+from ..draw.words.arithmetic import equation
+from ..draw.words.numbers import counted, number
+from ..explanation import Explanation
+from .diagnosis import diagnose
+from .legality import tolerances, wrong_cells
+from .mistakes import MISTAKES
+
+SHOWN_CELLS = 5
+SHOWN_ALTERNATIVES = 4
+# About two steps of bfloat16, the coarsest precision in use.
+NEAR_MISS = 0.01
+LOW_PRECISION = "kept too few digits: it computed in a narrower dtype, or its values were copied from a print"
+
+
+class Verdict(Drawable):
+    """True if an output is a legal result of a call. Print it for the reasons, or `save` it as a figure."""
+
+    def __init__(self, explanation: Explanation, actual: ArrayLike) -> None:
+        self._explanation = explanation
+        self.expected: Array = to_host(explanation.result)
+        """The reference's result, which is one of the legal ones."""
+        assert explanation._trace is not None
+        self._trace: Trace = explanation._trace
+        self._actual = self._read(actual)
+        self._misfit = next(
+            (
+                name
+                for name in ("shape", "dtype")
+                if getattr(self._actual, name) != getattr(self.expected, name)
+            ),
+            None,
+        )
+        self._wrong = (
+            np.arange(self.expected.size) if self._misfit else wrong_cells(self._trace, self._actual)
+        )
+
+    def __bool__(self) -> bool:
+        return not self._misfit and not self._wrong.size
+
+    @cached_property
+    def wrong(self) -> Array:
+        """For each cell of the result, whether it is wrong. All are if the shape or the dtype is."""
+        marks = np.zeros(self.expected.size, bool)
+        marks[self._wrong] = True
+        return marks.reshape(self.expected.shape)
+
+    @cached_property
+    def causes(self) -> tuple[str, ...]:
+        """The names of the usual mistakes that would give exactly this output, the likeliest first."""
+        if self._misfit:
+            return (f"wrong-{self._misfit}",)
+        if self:
+            return ()
+        found = tuple(mistake.name for mistake in diagnose(self._trace, self._actual, self._wrong))
+        return found or (("low-precision",) if self._is_near_miss() else ())
+
+    def __str__(self) -> str:
+        op = self._explanation._op.name
+        if self._misfit:
+            have, want = (getattr(array, self._misfit) for array in (self._actual, self.expected))
+            return f"Not a legal result of {op}: actual has {self._misfit} {have}, but the result has {want}."
+        if self:
+            return f"A legal result of {op}. {self._agreement()}"
+        count = self._wrong.size
+        lines = [
+            f"Not a legal result of {op}: {count:,} of {counted(self.expected.size, 'cell')} "
+            f"{'is' if count == 1 else 'are'} wrong.",
+            *(f"  {line}" for line in self._wrong_lines()),
+        ]
+        if count > SHOWN_CELLS:
+            lines.append(f"  and {count - SHOWN_CELLS:,} more")
+        sentences = [MISTAKES[name].sentence if name in MISTAKES else LOW_PRECISION for name in self.causes]
+        if not sentences:
+            return "\n".join([*lines, "None of the usual mistakes gives this output."])
+        lines.append(f"Likely cause: the implementation {sentences[0]}.")
+        return "\n".join(
+            [*lines, *(f"On this input, it may instead be that it {other}." for other in sentences[1:])]
+        )
+
+    __repr__ = __str__
+
+    def _scene(self, view: str, width: int) -> Scene:
+        if self or self._misfit:
+            return self._explanation._scene(view, width)
+        return mismatch_scene(self._explanation._panel, self._actual, self._wrong, width)
+
+    def _read(self, actual: ArrayLike) -> Array:
+        """A dtype counts only where both the call's data and `actual` state one."""
+        op, call, plan = self._explanation._op, self._explanation._call, self._trace.plan
+        data = plan.updates.name if plan.implicit_target and plan.updates else plan.target.name
+        given = op.bind(call.args, call.kwargs).arguments
+        with op.refusals():
+            array = to_host(as_array("actual", actual))
+        if not is_literal(actual) and not (data in given and is_literal(given[data])):
+            return array.copy()
+        return _cast_if_lossless(array, self.expected.dtype).copy()
+
+    def _agreement(self) -> str:
+        differing = int(np.count_nonzero(~same_value(self._actual, self.expected)))
+        if not differing:
+            return "It equals the reference."
+        reduction = self._trace.plan.reduction
+        why = "another update may win" if reduction.overwrites else "rounding allows"
+        why = "NaN allows" if reduction.kind in ("min", "max") else why
+        return f"It differs from the reference in {counted(differing, 'cell')}, as {why}."
+
+    def _wrong_lines(self) -> list[str]:
+        cells, trace = self._wrong[:SHOWN_CELLS], self._trace
+        lines = []
+        for flat, tolerance in zip(cells.tolist(), tolerances(trace, cells), strict=True):
+            line = f"{equation(trace, flat)}, but actual has {number(self._actual.flat[flat], exact=True)}"
+            others = trace.cell(flat).others if trace.unpromised[flat] else ()
+            if others:
+                shown = [number(value, exact=True) for value in others[:SHOWN_ALTERNATIVES]]
+                more = len(others) - len(shown)
+                line += f" (also legal: {listed([*shown, f'{more:,} more'] if more else shown)})"
+            elif tolerance > 1e-30:
+                line += f" (rounding allows ±{tolerance:.2g})"
+            lines.append(line)
+        return lines
+
+    def _is_near_miss(self) -> bool:
+        if kind(self.expected.dtype) not in "fc":
+            return False
+        have, want = (
+            array.reshape(-1)[self._wrong].astype(complex) for array in (self._actual, self.expected)
+        )
+        with np.errstate(all="ignore"):
+            error = np.abs(have - want)
+            # Terms that cancel leave a small result with the error of a large one.
+            scale = np.maximum(np.abs(want), np.median(np.abs(want)))
+            only_whole_numbers = np.all((want == np.rint(want)) & (have == np.rint(have)))
+            return bool(
+                np.all(error <= NEAR_MISS * scale) and np.isfinite(error).all() and not only_whole_numbers
+            )
+
+
+def check(op: str | Callable[..., Any], /, *args: Any, actual: ArrayLike, **kwargs: Any) -> Verdict:
+    """Say whether `actual` is a result that `op` may give for these arguments, which are left unchanged.
+
+    Any update may win where the order is not promised, and sums and products may be taken in any order.
+    Everything else is exact. A call that the op refuses raises `ScatterError`.
+    """
+    return check_call(Call(find(op).name, args, kwargs), actual)
+
+
+def check_call(call: Call, actual: ArrayLike) -> Verdict:
+    return Verdict(Explanation(call), actual)

@@ -1,0 +1,119 @@
+"""What `--json` prints. docs/howto/explain.md and check.md define the fields."""
+
+import json
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..checking import Verdict
+from ..checking.legality import tolerances
+from ..core.arrays import Array, Shape, kind
+from ..core.rules import ScatterError
+from ..core.trace import Trace
+from ..draw.words.arithmetic import equation
+from ..draw.words.formula import position_of
+from ..explanation import Explanation
+
+VERSION = 1
+# Each list of cells or updates is cut to this length, and its `count` gives the full one.
+MOST_LISTED = 100
+
+
+def print_json(report: dict[str, Any]) -> None:
+    print(json.dumps({"version": VERSION, **report}, allow_nan=False))
+
+
+def describe_explanation(explanation: Explanation) -> dict[str, Any]:
+    op, trace = explanation._op.name, explanation._trace
+    if explanation.error is not None:
+        return {"op": op, "refusal": describe_refusal(explanation.error)}
+    assert trace is not None and trace.result is not None
+    plan, result = trace.plan, trace.result
+    collisions = np.flatnonzero((trace.counts > 1) & (not plan.is_gather))
+    moved = plan.updates.argument.shape if plan.updates else result.shape
+    unused = np.ones(math.prod(moved), bool)
+    unused[trace.sources] = False
+    return {
+        "op": op,
+        "refusal": None,
+        "result": {"dtype": result.dtype.name, "shape": result.shape, "values": _values(result)},
+        "collisions": _listed(collisions, result.shape, lambda flat: _collision(trace, flat, moved)),
+        "dropped": _listed(np.unique(trace.sources[trace.destinations < 0]), moved),
+        "unused": _listed(np.flatnonzero(unused), moved),
+        "unpromised": _listed(
+            np.flatnonzero(trace.unpromised),
+            result.shape,
+            lambda flat: {"also_legal": _values(np.array(trace.cell(flat).others[:MOST_LISTED]))},
+        ),
+    }
+
+
+def describe_refusal(error: ScatterError) -> dict[str, Any]:
+    fault = error._fault
+    return {
+        "rule": error.rule,
+        "argument": error.argument,
+        "position": fault.position,
+        "mend": fault.mend,
+        "message": str(error),
+    }
+
+
+def describe_verdict(verdict: Verdict) -> dict[str, Any]:
+    trace = verdict._trace
+    wrong = verdict._wrong[:0] if verdict._misfit else verdict._wrong
+    bounds = dict(zip(wrong.tolist()[:MOST_LISTED], tolerances(trace, wrong[:MOST_LISTED]), strict=True))
+
+    def cell(flat: int) -> dict[str, Any]:
+        return {
+            "expected": _values(verdict.expected.flat[flat]),
+            "actual": _values(verdict._actual.flat[flat]),
+            "tolerance": _values(bounds[flat]),
+            "equation": equation(trace, flat),
+        }
+
+    return {
+        "op": verdict._explanation._op.name,
+        "legal": bool(verdict),
+        "refusal": None,
+        "wrong": _listed(wrong, verdict.expected.shape, cell),
+        "causes": verdict.causes,
+        "message": str(verdict),
+    }
+
+
+def _collision(trace: Trace, flat: int, updates_shape: Shape) -> dict[str, Any]:
+    cell = trace.cell(flat)
+    sources = trace.sources[cell.elements]
+    values = iter(cell.values)
+    return {
+        "old": _values(cell.old),
+        "updates": _listed(sources, updates_shape, lambda _: {"value": _values(next(values))}),
+        "result": _values(cell.result),
+        "equation": equation(trace, flat),
+    }
+
+
+def _listed(
+    cells: Array, shape: Shape, describe: Callable[[int], dict[str, Any]] = lambda _: {}
+) -> dict[str, Any]:
+    first = cells[:MOST_LISTED].tolist()
+    return {
+        "count": cells.size,
+        "first": [{"position": position_of(flat, shape), **describe(flat)} for flat in first],
+    }
+
+
+def _values(array: Any) -> Any:
+    """Nested lists in strict JSON: NaN and infinities are strings, and a complex number is a pair."""
+    array = np.asarray(array)
+    if kind(array.dtype) == "c":
+        array = np.stack([array.real, array.imag], axis=-1)
+    if kind(array.dtype) != "f":
+        return array.tolist()
+    array = array.astype(float)
+    plain = array.astype(object)
+    plain[np.isnan(array)], plain[array == np.inf], plain[array == -np.inf] = "nan", "inf", "-inf"
+    return plain.tolist()

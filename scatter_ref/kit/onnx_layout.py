@@ -1,0 +1,67 @@
+"""Write the cases of an ONNX op as ONNX's backend tests are laid out."""
+
+import contextlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+from ..catalog import OPS
+from ..core.arrays import Array
+from ..core.rules import ScatterError
+from ..explanation import Explanation
+from .case import Case
+
+
+def write(cases: Sequence[Case], directory: Path) -> int:
+    """Write `directory`/node/test_<name>/ for each case that has one answer, and count them."""
+    fitting = [case for case in cases if _has_one_answer(case)]
+    for case in fitting:
+        data = directory / "node" / f"test_{case.name}" / "test_data_set_0"
+        data.mkdir(parents=True, exist_ok=True)
+        for stale in data.glob("input_*.pb"):
+            stale.unlink()
+        onnx.save(model(case), data.parent / "model.onnx")
+        for number, (name, array) in enumerate(_inputs(case).items()):
+            onnx.save_tensor(numpy_helper.from_array(array, name), data / f"input_{number}.pb")
+        onnx.save_tensor(numpy_helper.from_array(case.expected, "output"), data / "output_0.pb")
+    return len(fitting)
+
+
+def model(case: Case) -> onnx.ModelProto:
+    def declared(name: str, array: Array) -> onnx.ValueInfoProto:
+        return helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(array.dtype), array.shape)
+
+    inputs = _inputs(case)
+    given = OPS[case.op].bind(case.args, case.kwargs).arguments
+    attributes = {name: value for name, value in given.items() if name not in {*inputs, "opset"}}
+    node = helper.make_node(case.op.removeprefix("onnx."), list(inputs), ["output"], **attributes)
+    declarations = [declared(name, array) for name, array in inputs.items()]
+    graph = helper.make_graph([node], f"test_{case.name}", declarations, [declared("output", case.expected)])
+    opsets = [helper.make_opsetid("", _opset(case))]
+    ir_version = helper.find_min_ir_version_for(opsets)
+    return helper.make_model(graph, opset_imports=opsets, ir_version=ir_version, producer_name="scatter-ref")
+
+
+def _inputs(case: Case) -> dict[str, Array]:
+    return {name: value for name, value in case.arguments.items() if isinstance(value, np.ndarray)}
+
+
+def _opset(case: Case) -> int:
+    """The oldest opset that takes the call, so that the most runtimes can run it."""
+    newest = case.arguments["opset"]
+    for opset in range(1, newest):
+        with contextlib.suppress(ScatterError):
+            OPS[case.op].lower(case.args, case.kwargs | {"opset": opset})
+            return opset
+    return newest
+
+
+def _has_one_answer(case: Case) -> bool:
+    """The layout holds a single expected output, and ONNX forbids repeated indices under overwriting."""
+    trace = Explanation(case._call)._trace
+    assert trace is not None
+    contested = not trace.plan.is_gather and trace.plan.reduction.overwrites and np.any(trace.counts > 1)
+    return not contested and not trace.unpromised.any()

@@ -1,0 +1,119 @@
+"""Draw random calls of an op, and keep a few that expose every mistake that any of them exposes."""
+
+import contextlib
+import importlib
+import zlib
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..catalog import Op, find
+from ..checking.diagnosis import explains, run
+from ..checking.mistakes import MISTAKES
+from ..core.call import Call
+from ..core.plan import Plan
+from ..core.trace import Trace
+from ..samples import sample
+from .case import Case
+
+DRAWS_FOR_EACH_MODE = 60
+LEAST_DRAWS = 240
+LEAST_CASES = 12
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """`merits` are what the call shows. A kit needs each merit once."""
+
+    call: Call
+    catches: tuple[str, ...]
+    merits: frozenset[Hashable]
+    size: int
+
+
+def cases(op: str | Callable[..., Any], *, seed: int = 0, edges: bool = False) -> list[Case]:
+    """Small valid calls of `op` that expose the usual mistakes in each of its modes, and tell them apart.
+
+    They hold small whole numbers as float32, float64, int32 and int64. `edges` adds cases with fractions,
+    NaN, infinity, extreme integers, empty and 0-d arrays and the op's other dtypes, except bfloat16.
+    """
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise ValueError(f"seed is {seed!r}, not a whole number from 0 up")
+    found = find(op)
+    chosen = _choose(list(_candidates(found, seed, edges=False)), frozenset())
+    if edges:
+        # Samples draw from the dtypes that NumPy knows, which must not hang on what was imported before.
+        with contextlib.suppress(ImportError):
+            importlib.import_module("ml_dtypes")
+        shown = frozenset().union(*(candidate.merits for candidate in chosen))
+        chosen += _choose(list(_candidates(found, seed, edges=True)), shown)
+    stem = found.name.replace(".", "_")
+    return [Case(f"{stem}_{n:02}", candidate.catches, candidate.call) for n, candidate in enumerate(chosen)]
+
+
+def _candidates(op: Op, seed: int, edges: bool) -> Iterator[Candidate]:
+    rng = np.random.default_rng([int(seed), zlib.crc32(op.name.encode()), edges])
+    modes: set[Hashable] = set()
+    drawn = 0
+    while drawn < max(LEAST_DRAWS, DRAWS_FOR_EACH_MODE * len(modes)):
+        drawn += 1
+        call = sample(op.name, rng, edges)
+        plan = op.lower(call.args, call.kwargs)
+        if all(array.dtype.name != "bfloat16" for array in (plan.target.array, *plan.inputs())):
+            modes.add(plan.reduction)
+            yield _assess(call, plan, edges)
+
+
+def _assess(call: Call, plan: Plan, edges: bool) -> Candidate:
+    trace = run(plan)
+    mode = plan.reduction.kind, plan.reduction.old, plan.address.style
+    # For each way of making a mistake that this call exposes: the mistake's name, its number and its trace.
+    exposed = [
+        (name, number, wrong)
+        for name, mistake in MISTAKES.items()
+        for number, wrong in enumerate(map(run, mistake.variants(plan)))
+        if wrong.result is not None and not explains(trace, wrong.result)
+    ]
+    merits: set[Hashable] = {("catches", mode, name, number) for name, number, _ in exposed}
+    if trace.counts.max(initial=0) < 2 or not plan.reduction.overwrites:
+        # ONNX forbids repeated indices under overwriting, so its layout holds only these.
+        merits |= {("catches without a contest", mode, name) for name, _, _ in exposed}
+    for name, _, wrong in exposed:
+        assert wrong.result is not None
+        if not any(other != name and explains(rival, wrong.result) for other, _, rival in exposed):
+            merits.add(("names alone", mode, name))
+    if exposed or edges:
+        merits |= _variety(call, trace, mode)
+    size = plan.target.size + plan.address.size
+    return Candidate(call, tuple(dict.fromkeys(name for name, _, _ in exposed)), frozenset(merits), size)
+
+
+def _variety(call: Call, trace: Trace, mode: Hashable) -> set[Hashable]:
+    plan, op = trace.plan, find(call.op)
+    given = op.bind(call.args, call.kwargs).arguments
+    assert trace.result is not None
+    return {
+        ("rank", len(plan.target.shape)),
+        ("dtype", plan.target.dtype.name),
+        ("empty", plan.target.size == 0, plan.address.size == 0),
+        ("finite", mode, bool(np.isfinite(trace.result).all())),
+        ("repeats", mode, int(min(trace.counts.max(initial=0), 3))),
+        ("drops", bool(np.any(trace.destinations < 0))),
+        *(("axis", axis, index.array.dtype.name) for axis, _, index in plan.address.indexed()),
+        *(("mode", name, given.get(name)) for name in op.entry.modes),
+    }
+
+
+def _choose(candidates: list[Candidate], shown: frozenset[Hashable]) -> list[Candidate]:
+    """A greedy cover of the merits not yet `shown`, with the smallest calls first."""
+    chosen: list[Candidate] = []
+    while candidates:
+        best = max(candidates, key=lambda c: (len(c.merits - shown), len(c.catches), -c.size))
+        if best.merits <= shown and len(chosen) >= LEAST_CASES:
+            break
+        chosen.append(best)
+        shown |= best.merits
+        candidates = [candidate for candidate in candidates if candidate is not best]
+    return sorted(chosen, key=lambda candidate: candidate.size)

@@ -1,0 +1,122 @@
+"""A failed check names the cells and the cause. Each mistake here is written out by hand."""
+
+import numpy as np
+import pytest
+
+import scatter_ref as sr
+from scatter_ref.checking import check
+from scatter_ref.checking.mistakes import MISTAKES
+
+X, INDEX, SRC = [10, 20, 30, 40, 50], [3, 1, 0, 1], [2, 7, 5, 4]
+GRID = [[10, 20, 30], [40, 50, 60], [70, 80, 90]]
+ADD = ("torch.scatter_add", X, 0, INDEX, SRC)
+ROWS = ("paddle.scatter", X, INDEX, SRC, False)
+
+PLANTED = [
+    ("unchanged", ADD, {}, X),
+    ("overwrote", ADD, {}, [5, 4, 30, 2, 50]),
+    ("overwrote", ADD, {}, [5, 7, 30, 2, 50]),
+    ("accumulated", ("torch.scatter", X, 0, INDEX, SRC), {}, [15, 31, 30, 42, 50]),
+    ("accumulated", ("numpy.setitem_iadd", X, INDEX, SRC), {}, [15, 31, 30, 42, 50]),
+    ("counted-old-value", ROWS, {}, [15, 31, 30, 42, 50]),
+    ("dropped-old-value", ADD, {}, [5, 11, 30, 2, 50]),
+    ("lost-updates", ADD, {}, [15, 27, 30, 42, 50]),
+    ("zeroed-every-row", ROWS, {}, [5, 11, 0, 2, 0]),
+    ("unwrapped-negative", ("paddle.scatter", X, [-1, 1], [2, 7]), {}, [10, 7, 30, 40, 50]),
+    ("unwrapped-negative", ("paddle.scatter", X, [-1, 1], [2, 7]), {}, [2, 7, 30, 40, 50]),
+    ("unwrapped-negative", ("onnx.ScatterElements", [[1, 2], [3, 4]], [[0], [-1]], [[8], [9]]), {"axis": 1},
+     [[8, 9], [3, 4]]),
+    ("unwrapped-negative", ("onnx.Gather", X, [-1, 1]), {}, [10, 20]),
+    ("wrapped-negative", ("jax.ops.segment_sum", [1, 2], [0, -1], 3), {}, [1, 0, 2]),
+    ("clipped-index", ("jax.at.add", X, [0, 9], [1, 2]), {}, [11, 20, 30, 40, 52]),
+    ("dropped-index", ("jax.at.add", X, [0, 9], [1, 2]), {"mode": "clip"}, [11, 20, 30, 40, 50]),
+    ("broadcast-index", ("torch.scatter", GRID, 0, [[1]], 5), {}, [GRID[0], [5, 5, 5], GRID[2]]),
+    ("broadcast-index", ("torch.scatter", GRID, 0, [[1]], [[1, 2, 3]]), {}, [GRID[0], [1, 2, 3], GRID[2]]),
+    ("unbroadcast-index", ("paddle.put_along_axis", GRID, [[1]], 5, 0), {}, [GRID[0], [5, 50, 60], GRID[2]]),
+    ("wrong-axis", ("torch.scatter", GRID, 0, [[2, 0]], [[1, 2]]), {}, [[2, 20, 1], *GRID[1:]]),
+    ("wrong-axis", ("torch.gather", GRID, 0, [[2, 0]]), {}, [[30, 10]]),
+    ("wrong-axis", ("torch.index_fill", GRID, 0, [2], 5), {}, [[10, 20, 5], [40, 50, 5], [70, 80, 5]]),
+    ("wrong-axis", ("tf.tensor_scatter_nd_update", GRID, [[0, 2]], [5]), {}, [*GRID[:2], [5, 80, 90]]),
+    ("ignored-strides", ("torch.scatter", GRID, 1, [[0], [2]], [[1, 2], [3, 4]]), {},
+     [[1, 20, 30], [40, 50, 2], GRID[2]]),
+    ("ignored-scale", ("torch.index_add", X, 0, INDEX, SRC), {"alpha": 2}, [15, 31, 30, 42, 50]),
+    ("wrong-reduction", ("torch.scatter_reduce", X, 0, INDEX, SRC, "mean"), {}, [15, 31, 30, 42, 50]),
+    ("wrong-nan", ("torch.scatter_reduce", [1.0, 2.0], 0, [0, 1], [np.nan, 5], "amax"), {}, [1, 5]),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("name", "call", "kwargs", "actual"), PLANTED)
+def test_the_cause_is_named(name, call, kwargs, actual):
+    verdict = check(*call, actual=actual, **kwargs)
+    assert not verdict
+    assert verdict.causes[0] == name
+    assert f"Likely cause: the implementation {MISTAKES[name].sentence}." in str(verdict)
+
+
+def test_every_mistake_is_planted():
+    assert {name for name, *_ in PLANTED} == set(MISTAKES)
+
+
+def test_a_failure_shows_the_first_cells_with_their_arithmetic():
+    verdict = check(*ADD, actual=[15, 24, 30, 42, 50])
+    assert verdict.wrong.tolist() == [False, True, False, False, False]
+    assert verdict.expected.tolist() == [15, 31, 30, 42, 50]
+    assert "1 of 5 cells is wrong" in str(verdict)
+    assert "20 + 7 + 4 = 31, but actual has 24" in str(verdict)
+    assert "and 95 more" in str(check("torch.gather", np.arange(100), 0, np.arange(100), actual=[-1] * 100))
+
+
+def test_no_cause_is_invented():
+    verdict = check(*ADD, actual=[15, 99, 30, 42, 50])
+    assert verdict.causes == ()
+    assert "None of the usual mistakes" in str(verdict)
+
+
+def test_a_rounded_print_is_recognised():
+    assert check("torch.scatter_reduce", [0.0], 0, [0, 0], [0, 1], "mean", actual=[0.3333]).causes == (
+        "low-precision",
+    )
+
+
+def test_shape_and_dtype():
+    x = np.float32(X)
+    right = np.float32([15, 31, 30, 42, 50])
+    call = ("torch.scatter_add", x, 0, INDEX, SRC)
+    assert check(*call, actual=right) and check(*call, actual=right.tolist())
+    assert check(*call, actual=right[None]).causes == ("wrong-shape",)
+    assert "actual has dtype float64, but the result has float32" in str(
+        check(*call, actual=right.astype(float))
+    )
+    assert check(*ADD, actual=right), "a list states no dtype"
+    assert not check(*ADD, actual=right + 0.5)
+    assert not check("torch.gather", x, 0, np.zeros(0, int), actual=[1.0])
+
+
+def test_a_refused_call_and_an_unreadable_output_raise():
+    with pytest.raises(sr.ScatterError, match="index-in-range"):
+        check("torch.scatter_add", X, 0, [9], [1], actual=X)
+    with pytest.raises(sr.ScatterError, match="actual has rows of different lengths"):
+        check(*ADD, actual=[[1], [2, 3]])
+
+
+def test_inputs_are_left_alone_and_later_changes_do_not_count():
+    x, actual = np.array(X), np.array([5, 4, 30, 2, 50])
+    verdict = check(sr.torch.scatter_add_, x, 0, INDEX, SRC, actual=actual)
+    assert x.tolist() == X
+    actual[:] = 0
+    assert verdict.causes == ("overwrote",)
+
+
+@pytest.mark.parametrize("actual", [[15, 24, 30, 42, 50], [15, 31, 30, 42, 50], [1]])
+def test_every_verdict_draws(actual, tmp_path):
+    check(*ADD, actual=actual).save(tmp_path / "check.svg")
+    assert ("= 31, not 24" in (tmp_path / "check.svg").read_text()) == (24 in actual)
+
+
+def test_many_updates():
+    rng = np.random.default_rng(0)
+    index, src = rng.integers(0, 1000, 200_000), rng.standard_normal(200_000, np.float32)
+    x = np.ones(1000, np.float32)
+    sums = np.bincount(index, src).astype(np.float32)
+    assert check("torch.scatter_add", x, 0, index, src, actual=x + sums)
+    assert check("torch.scatter_add", x, 0, index, src, actual=sums).causes[0] == "dropped-old-value"
