@@ -38,6 +38,20 @@ scatter_playground_url = "playground.html"
 
 html_theme = "furo"
 html_title = project
+html_logo = html_favicon = "docs/_static/logo.svg"
+html_theme_options = {
+    f"{theme}_css_variables": {
+        "color-brand-primary": blue,
+        "color-brand-content": blue,
+        "color-brand-visited": blue,
+        "color-api-name": "var(--color-foreground-primary)",
+        "color-api-pre-name": "var(--color-foreground-secondary)",
+        "color-api-background": "var(--color-background-secondary)",
+    }
+    for theme, blue in (("light", "#00649c"), ("dark", "#56b4e9"))
+}
+pygments_style = "a11y-high-contrast-light"
+pygments_dark_style = "github-dark"
 html_static_path = ["docs/_static"]
 html_css_files = ["site.css", "tables.css"]
 html_js_files = [("tables.js", {"defer": "defer"})]

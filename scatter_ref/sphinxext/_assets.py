@@ -11,6 +11,8 @@ from ._fallback import is_for_browsers
 from ._nodes import LEAST_SCALE
 
 _STATIC = Path(__file__).parent / "static"
+_STYLES = ("figures", "entries")
+_SCRIPTS = ("dom", "download", "playback", "picture", "pointing", "toolbar", "tabs", "main")
 # A container query cannot read a variable, so there is one rule for each step of width.
 _STEP = 10
 
@@ -20,9 +22,10 @@ def install(app: Sphinx) -> None:
         return
     folder = Path(app.outdir, "_static")
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "scatter-ref.css").write_text(_joined("*.css") + _colours() + _breakpoints(), "utf-8")
-    # One closure keeps the scripts' functions out of the page's global scope.
-    (folder / "scatter-ref.js").write_text(f'(() => {{\n"use strict";\n{_joined("*.js")}}})();\n', "utf-8")
+    (folder / "scatter-ref.css").write_text(_joined(_STYLES, "css") + _colours() + _breakpoints(), "utf-8")
+    # Modules would not load from a file:// address, so the scripts share one closure.
+    script = f'(() => {{\n"use strict";\n{_joined(_SCRIPTS, "js")}}})();\n'
+    (folder / "scatter-ref.js").write_text(script, "utf-8")
     app.add_css_file("scatter-ref.css")
     app.add_js_file("scatter-ref.js", loading_method="defer")
 
@@ -31,8 +34,8 @@ def width_class(width: int) -> str:
     return f"scatter-w{min(math.ceil(width / _STEP) * _STEP, WIDE)}"
 
 
-def _joined(pattern: str) -> str:
-    return "\n".join(path.read_text("utf-8") for path in sorted(_STATIC.glob(pattern)))
+def _joined(names: tuple[str, ...], suffix: str) -> str:
+    return "\n".join((_STATIC / f"{name}.{suffix}").read_text("utf-8") for name in names)
 
 
 def _colours() -> str:

@@ -72,7 +72,7 @@ class ScatterDirective(SphinxDirective):
         self.set_source_info(node)
         if caption := self.options.get("caption"):
             inline, messages = self.parse_inline(caption, lineno=self.lineno)
-            node += nodes.caption(caption, "", *inline, *messages)
+            node.append(nodes.caption(caption, "", *inline, *messages))
             self.set_source_info(node[-1])
         self.add_name(node)
         return node

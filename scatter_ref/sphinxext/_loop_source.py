@@ -4,7 +4,7 @@ import ast
 import functools
 import inspect
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -28,7 +28,7 @@ def loop_source(op: Op) -> str:
     return "\n\n\n".join([*map(_source, found), *binding])
 
 
-def _is_loop_code(value: object) -> bool:
+def _is_loop_code(value: object) -> TypeGuard[Callable[..., Any]]:
     return inspect.isfunction(value) and value.__module__.startswith(loops.__name__)
 
 
@@ -39,9 +39,8 @@ def _source(function: Callable[..., Any]) -> str:
 
 def _used_by(function: Callable[..., Any]) -> Iterator[Callable[..., Any]]:
     for node in ast.walk(ast.parse(_source(function))):
-        is_global = isinstance(node, ast.Name) and node.id not in function.__code__.co_varnames
-        if is_global and _is_loop_code(value := function.__globals__.get(ast.unparse(node))):
-            yield value
+        if isinstance(node, ast.Name) and node.id not in function.__code__.co_varnames:
+            yield from filter(_is_loop_code, [function.__globals__.get(node.id)])
 
 
 def _spelt(value: Any) -> str:

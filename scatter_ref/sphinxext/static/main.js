@@ -1,0 +1,62 @@
+const lives = new WeakMap();
+
+/**
+ * Bring a `.scatter-figure` to life. Its `svg` children are the picture: a wide one, then any narrow one.
+ *
+ * `data` is {script, call, name, playground}: the scene's script, the call text, the stem of a download's name,
+ * and the address for "Open in playground". Each is optional. After putting a new picture into the same
+ * element, call this again.
+ */
+function enliven(element, data = {}) {
+  lives.get(element)?.abort();
+  const life = new AbortController();
+  lives.set(element, life);
+  data = { script: [], name: "scatter", ...data };
+
+  const svgs = [...element.querySelectorAll(":scope > svg")];
+  const asDrawn = svgs[0].cloneNode(true);
+  const playback = new Playback(data.script);
+  const pictures = svgs.map((svg) => new Picture(svg, playback));
+  const pointing = new Pointing(element, pictures, life.signal);
+  const controls = playbackControls(playback, move);
+  const commentary = make("div", { class: "scatter-commentary", role: "status" });
+  const drawer = make("div", { class: "scatter-drawer" });
+  const toolbar = make("div", { class: "scatter-toolbar" }, ...controls.elements, offers(data, drawer, asDrawn, element));
+  const dock = make("div", { class: "scatter-dock" }, toolbar, commentary);
+
+  function move(act) {
+    act();
+    for (const picture of pictures) picture.update();
+    controls.update();
+    pointing.refresh();
+    commentary.textContent = playback.commentary().join("\n");
+    dock.classList.toggle("is-in-use", playback.isStepping || playback.isReordered);
+  }
+
+  function reset() {
+    playback.done = null;
+    playback.orderName = playback.orderNames[0];
+  }
+
+  function onKey(event) {
+    const act = { n: () => playback.forward(), p: () => playback.back(), escape: reset }[event.key.toLowerCase()];
+    if (act && playback.length && isPlainKey(event)) move(act);
+  }
+
+  const added = [pointing.tip, dock, drawer];
+  element.append(...added);
+  element.addEventListener("keydown", onKey, { signal: life.signal });
+  life.signal.addEventListener("abort", () => {
+    pointing.clear();
+    move(reset);
+    for (const part of added) part.remove();
+  });
+  move(reset);
+}
+
+window.scatterRef = { enliven };
+
+for (const data of document.querySelectorAll('.scatter-figure > script[type="application/json"]')) {
+  enliven(data.parentElement, JSON.parse(data.textContent));
+}
+document.querySelectorAll(".scatter-tabs").forEach(makeTabs);
