@@ -38,7 +38,9 @@ class Bounds:
 
         Under "modulo" the caller wraps each cell of the window, so the start is only reduced here.
         """
-        if index.dtype == np.uint64:
+        if index.dtype == np.uint64 and self.above == "modulo":
+            index = index % np.uint64(max(size, 1))
+        elif index.dtype == np.uint64:
             index = np.minimum(index, np.uint64(np.iinfo(np.int64).max))
         start = index.astype(np.int64)
         if self.above == "modulo":

@@ -44,10 +44,20 @@ def not_boolean(updates: Arg, dtype: DType) -> Fault | None:
     return Fault(updates.name, f"{updates.name} is bool", mend=mend)
 
 
-def read_mode(mode: Mode, wrap: bool = False) -> Bounds:
-    spelt = _ENUM_MODES.get(mode.name, mode) if isinstance(mode, enum.Enum) else mode
-    known_mode(spelt)
-    return Bounds(wrap, "clip", "clip") if spelt == "clip" else Bounds(wrap, "drop", "drop")
+def read_mode(mode: Mode) -> Mode:
+    return _ENUM_MODES.get(mode.name, mode) if isinstance(mode, enum.Enum) else mode
+
+
+def bounds(mode: Mode, wrap: bool = False) -> Bounds:
+    clips = isinstance(mode, str) and mode == "clip"
+    return Bounds(wrap, "clip", "clip") if clips else Bounds(wrap, "drop", "drop")
+
+
+def check_kernel(kind: Kind, updates: Arg, dtype: DType, mode: Mode) -> None:
+    """The checks of the scatter itself. `.at` and the segment ops skip it when they select nothing."""
+    known_mode(mode)
+    if kind in ARITHMETIC:
+        not_boolean(updates, dtype)
 
 
 def reduction(kind: Kind, dtype: DType) -> Reduction:

@@ -57,14 +57,15 @@ def entry(kind: Kind, legend: str) -> Entry:
 
 def lower(kind: Kind, x: ArrayLike, index: Any, values: ArrayLike, mode: Mode, wrap: bool) -> Plan:
     target, parts = JAX.read("x", x), read_parts("index", index)
-    address = by_expression(target, "index", parts, common.read_mode(mode, bool(wrap)))
+    mode = common.read_mode(mode)
+    address = by_expression(target, "index", parts, common.bounds(mode, bool(wrap)))
     integers_have_room(target, parts, address)
     result = inexact(target.dtype) if kind == "div" else target.dtype
     updates, work = _read_values(values, target, result)
-    if not address.size:
+    if address.size:
+        common.check_kernel(kind, updates, promote(target.dtype, updates.dtype), mode)
+    else:
         work = result
-    elif kind in common.ARITHMETIC:
-        not_boolean(updates, promote(target.dtype, updates.dtype))
     spread = common.spread(updates, address, updates_broadcast)
     return Plan(target, address, spread, common.reduction(kind, work), work_dtype=work, result_dtype=result)
 

@@ -96,9 +96,10 @@ def lower(
     assert count is not None
     identity = _IDENTITY[kind]
     start = np.broadcast_to(np.array(identity(rows.dtype), rows.dtype), (count, *rows.shape[1:]))
-    address = by_slice(start.shape, 0, ids, common.read_mode(mode))
-    if kind in common.ARITHMETIC and address.size:
-        not_boolean(rows, rows.dtype)
+    mode = common.read_mode(mode)
+    address = by_slice(start.shape, 0, ids, common.bounds(mode))
+    if address.size:
+        common.check_kernel(kind, rows, rows.dtype, mode)
     reduction = common.reduction(kind, rows.dtype)
     if bucket_size is not None:
         bucket_size_positive(read_integer("bucket_size", bucket_size))

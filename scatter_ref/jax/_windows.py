@@ -11,6 +11,7 @@ from ..core.checks import same_dtype
 from ..core.indexing import integers
 from ..core.plan import Plan
 from ..core.reductions import Kind
+from ..core.rules import Rule
 from ..loops import jax as loops
 from . import _common as common
 from ._common import JAX, Mode, known_mode, not_boolean
@@ -31,7 +32,7 @@ _LEGEND_UPDATES = {
 
 
 def entry(kind: Kind) -> Entry:
-    rules = {
+    rules: dict[Rule[...], str] = {
         integers: f"OP([10, 20], [[0.5]], [1], {_CELLS})",
         same_dtype: f"OP([10, 20], [[0]], [1.5], {_CELLS})",
         **RULES,
@@ -69,12 +70,12 @@ def lower(
     values = JAX.read_updates("updates", updates, target.dtype)
     integers(index)
     same_dtype(values, target)
-    if kind in common.ARITHMETIC:
-        not_boolean(values, values.dtype)
+    mode = common.read_mode(mode)
+    common.check_kernel(kind, values, values.dtype, mode)
     dims = read_dimension_numbers(numbers, target, index, values)
     # The index's axes come first, so that windows are applied whole and in the order of the index.
     order = (*update_scatter_dims(dims, values), *dims.update_window_dims)
-    address = _by_window(target, index, tuple(values.shape[d] for d in order), dims, common.read_mode(mode))
+    address = _by_window(target, index, tuple(values.shape[d] for d in order), dims, common.bounds(mode))
     laid = Operand(values.name, values.array, tuple(map(order.index, range(values.ndim))))
     return Plan(target, address, laid, common.reduction(kind, target.dtype))
 
