@@ -48,7 +48,7 @@ def entry(kind: Kind) -> Entry:
         rules=rules,
         legend=f"""
             operand = [[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]]
-            updates = {_LEGEND_UPDATES.get(kind, "[[2, 3], [4, 5], [6, 7], [8, 9]]")}
+            updates = {_LEGEND_UPDATES.get(kind, "[[2, 3], [4, 8], [6, 7], [5, 9]]")}
             dims = ScatterDimensionNumbers((1,), (0,), (0, 1))
             OP(operand, [[2, 1], [0, 0], [2, 2], [1, 3]], updates, dims)
         """,
