@@ -1,83 +1,105 @@
-"""Break a plan into the few passes that a back end implements."""
+"""Choose a back end for a plan, refuse bad indices, and decide which memory the passes write."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from ..core.arrays import Array, kind, to_host
+from ..core.addressing import Fixed, Operand
+from ..core.arrays import Array, Shape, kind, namespace, on_device, to_host
 from ..core.plan import Plan
-from ..core.reductions import ADD, ASSIGN, Reduction, combine
-from . import cpu
+from .cpu import Cpu
+from .interface import Backend
+from .passes import apply_updates
 
 
 def place(plan: Plan, device: str) -> Plan:
-    """Move a plan's arrays to "cpu" or "gpu"."""
-    if device != "cpu":
-        raise RuntimeError("No GPU is available.")
-    return plan.map_arrays(to_host)
+    """Move a plan's arrays to "cpu" or "gpu". Without a GPU, the RuntimeError says what is missing."""
+    if device == "cpu":
+        return plan.map_arrays(to_host)
+    if device != "gpu":
+        raise ValueError(f"The device is {device!r}, not 'cpu' or 'gpu'.")
+    raise RuntimeError("No GPU is available.")
 
 
 def execute(plan: Plan, into: Array | None = None) -> Array:
-    """Check the bounds, then compute the result as a new array, or in the target's own memory `into`."""
-    _check_bounds(plan)
+    """Compute the result as a new array, or in the target's own memory `into`. A refusal writes nothing."""
     with np.errstate(all="ignore"):
-        if plan.is_gather:
-            return cpu.gather(plan.target.array, plan.address).reshape(plan.result_shape)
-        result = _scatter(plan)
-    if into is None:
-        return result
-    into[...] = result
-    return into
+        return _run(Cpu(plan.address), _without_unit_scale(plan), into)
 
 
-def _check_bounds(plan: Plan) -> None:
-    address, faults = plan.address, []
-    for axis, coordinate, index in address.indexed():
-        low, high = coordinate.bounds.accepted(address.target_shape[axis], coordinate.extent(address.shape))
-        view = index.view(address.shape)
-        if (at := cpu.first_outside(view, low, high)) is not None:
-            cell = np.unravel_index(index.cells(address.shape)[at], index.argument.shape)
-            flat = address.target_shape != plan.target.shape
-            where = f"flattened {plan.target.name}" if flat else f"axis {axis} of {plan.target.name}"
-            details = (index.name, tuple(map(int, cell)), int(view[at]), where, low, high)
-            faults.append((at, coordinate.bounds.rule, details))
-    if faults:
-        _, rule, details = min(faults, key=lambda fault: fault[0])
-        rule(*details)
+def _without_unit_scale(plan: Plan) -> Plan:
+    """Drop a factor of 1. It stays for complex numbers, where it turns an infinity's other half into NaN."""
+    scale = plan.scale
+    if scale is None or on_device(scale.array) or scale.array != 1 or kind(plan.dtypes[0]) == "c":
+        return plan
+    return replace(plan, scale=None)
 
 
-def _scatter(plan: Plan) -> Array:
-    assert plan.updates is not None
-    address, reduction = plan.address, plan.reduction
-    step, work, result = plan.dtypes
-    out = plan.target.array.astype(work, order="C")
-    values = plan.updates.view(address.shape).astype(step, copy=False)
-    if plan.scale is not None:
-        values = values * plan.scale.array.astype(step)
+def _run(backend: Backend, plan: Plan, into: Array | None) -> Array:
+    if into is not None or not backend.notices_bad_indices:
+        _check_bounds(backend, plan)
+    if into is not None:
+        _scatter_in_place(backend, plan, into)
+        return into
+    if plan.is_gather:
+        result = backend.gather(plan.target.array).reshape(plan.result_shape)
+    else:
+        result = _scatter_copy(backend, plan)
+    if backend.met_bad_index():
+        _check_bounds(backend, plan)
+    return result
 
-    def run(array: Array, values: Array, reduction: Reduction) -> None:
-        if reduction.widen_half and kind(work) == "f" and work.itemsize == 2:
-            wide = array.astype(np.float32)
-            cpu.scatter(wide, address, values.astype(np.float32), reduction)
-            array[...] = wide
-        else:
-            cpu.scatter(array, address, values, reduction)
 
-    if reduction.old == "reread":
-        run(out, combine(cpu.gather(out, address).astype(step), values, reduction).astype(work), ASSIGN)
-        return out.astype(result, copy=False)
-    if reduction.old == "zero":
-        run(out, np.zeros((), work), ASSIGN)
-    elif reduction.old == "ignore" and reduction.kind in ("min", "max"):
-        cpu.scatter(out, address, values, ASSIGN, backwards=True)
-    elif reduction.old == "ignore" and reduction.kind != "assign":
-        zero = complex(-0.0, -0.0) if kind(work) == "c" else -0.0
-        run(out, np.array(1 if reduction.kind == "mul" else zero).astype(work), ASSIGN)
-    run(out, values, reduction)
-    if reduction.kind == "mean":
-        counts = np.full(out.shape, reduction.uses_old, work)
-        run(counts, np.ones((), work), replace(ADD, widen_half=reduction.widen_half))
-        sums, counts = cpu.gather(out, address), cpu.gather(counts, address)
-        counts = np.where(counts == 0, np.ones((), work), counts)
-        run(out, sums // counts if kind(work) in "iu" else sums / counts, ASSIGN)
-    return out.astype(result, copy=False)
+def _scatter_copy(backend: Backend, plan: Plan) -> Array:
+    _, work, result = plan.dtypes
+    out = backend.convert(plan.target.array, work)
+    apply_updates(backend, plan, out)
+    return out if work == result else backend.convert(out, result)
+
+
+def _scatter_in_place(backend: Backend, plan: Plan, into: Array) -> None:
+    target, overlap = plan.target.array, namespace(into).may_share_memory
+    if (
+        into.flags.c_contiguous
+        and into.dtype == target.dtype == plan.dtypes[1] == plan.dtypes[2]
+        and (into is target or (target.flags.c_contiguous and overlap(into, target)))
+        and not any(overlap(into, array) for array in plan.inputs())
+    ):
+        apply_updates(backend, plan, into.reshape(target.shape))
+    else:
+        backend.copy_into(into, _scatter_copy(backend, plan).reshape(into.shape))
+
+
+def _check_bounds(backend: Backend, plan: Plan) -> None:
+    """Refuse the bad index that comes first in the order of the updates."""
+    faults = [
+        (_unravel(flat, lookup.view.shape), lookup)
+        for lookup in backend.lookups
+        if (flat := backend.first_outside(lookup)) is not None
+    ]
+    if not faults:
+        return
+    at, lookup = min(faults, key=lambda fault: fault[0])
+    name = plan.target.name
+    flattened = plan.address.target_shape != plan.target.shape
+    lookup.coordinate.bounds.rule(
+        lookup.index.name,
+        _position_in_argument(lookup.index, at),
+        int(lookup.view[at]),
+        f"flattened {name}" if flattened else f"axis {lookup.axis} of {name}",
+        *lookup.accepted,
+    )
+
+
+def _position_in_argument(index: Operand, at: Shape) -> Shape:
+    """Find, in the array that the caller gave, the index that is used at a position of the update space."""
+    position = tuple(axis.position if isinstance(axis, Fixed) else at[axis] for axis in index.axes)
+    if index.flat:
+        position = _unravel(position[0] % index.array.size, index.array.shape)
+    if index.mask_cells is None:
+        return position
+    return _unravel(int(index.mask_cells.reshape(index.array.shape)[position]), index.argument.shape)
+
+
+def _unravel(flat: int, shape: Shape) -> Shape:
+    return tuple(map(int, np.unravel_index(flat, shape)))

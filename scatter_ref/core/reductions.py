@@ -63,6 +63,8 @@ def combine(old: Array, new: Array, reduction: Reduction) -> Array:
                 return np.add(old, new)
             case "sub":
                 return np.subtract(old, new)
+            case "mul" | "div" if old.dtype.kind == "c":
+                return _complex_step(old, new, reduction.kind)
             case "mul":
                 return np.multiply(old, new)
             case "div" if kind(old.dtype) in "iu":
@@ -70,6 +72,23 @@ def combine(old: Array, new: Array, reduction: Reduction) -> Array:
             case "div":
                 return np.divide(old, new)
         return np.where(replaces(old, new, reduction), new, old)
+
+
+def _complex_step(old: Array, new: Array, operation: Kind) -> Array:
+    """Round each real operation. NumPy's own loops fuse some of them, depending on processor and length."""
+    a, b, c, d = old.real, old.imag, new.real, new.imag
+    if operation == "mul":
+        real, imag = a * c - b * d, a * d + b * c
+    else:
+        # Smith's method, as in NumPy, divides through by the larger half of the divisor.
+        wide = np.abs(c) >= np.abs(d)
+        ratio = np.where(wide, d / c, c / d)
+        scale = 1 / np.where(wide, c + d * ratio, d + c * ratio)
+        real = np.where(new == 0, a / np.abs(c), np.where(wide, a + b * ratio, a * ratio + b) * scale)
+        imag = np.where(new == 0, b / np.abs(c), np.where(wide, b - a * ratio, b * ratio - a) * scale)
+    result = np.empty(np.shape(real), old.dtype)
+    result.real, result.imag = real, imag
+    return result
 
 
 def replaces(old: Array, new: Array, reduction: Reduction) -> Array:

@@ -1,0 +1,5 @@
+"""The NumPy back end."""
+
+from .backend import Cpu
+
+__all__ = ["Cpu"]

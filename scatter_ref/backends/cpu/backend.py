@@ -1,0 +1,94 @@
+"""The passes, on NumPy arrays."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...core.addressing import Address
+from ...core.arrays import Array, DType, Shape
+from ...core.reductions import Reduction, combine
+from .. import interface
+from ..interface import Lookup, Values
+from . import blocks, steps
+
+# Below these, moving whole rows costs more than it saves.
+LEAST_ROW_WIDTH = 8
+LEAST_SIZE_FOR_ROWS = 2048
+
+
+class Cpu:
+    notices_bad_indices = False
+
+    def __init__(self, address: Address) -> None:
+        self.lookups = interface.lookups(address)
+        self._address = address
+        self._spans = {each.axis: blocks.span(each.view, each.size - each.extent) for each in self.lookups}
+        self._row_rank, self._row = 0, tuple[int, ...]()
+        if address.size >= LEAST_SIZE_FOR_ROWS:
+            rank = blocks.row_axes(address, self.lookups)
+            width = math.prod(address.shape[len(address.shape) - rank :])
+            if width >= LEAST_ROW_WIDTH:
+                self._row_rank, self._row = rank, (width,)
+
+    def met_bad_index(self) -> bool:
+        return False
+
+    def first_outside(self, lookup: Lookup) -> int | None:
+        (least, greatest), (low, high) = self._spans[lookup.axis], lookup.accepted
+        low, high = least if low is None else low, greatest if high is None else high
+        if not lookup.view.size or (low <= least and greatest <= high):
+            return None
+        return int(((lookup.view < low) | (lookup.view > high)).argmax())
+
+    def full(self, shape: Shape, value: complex, dtype: DType) -> Array:
+        return np.full(shape, np.array(value).astype(dtype))
+
+    def convert(self, array: Array, dtype: DType) -> Array:
+        return steps.real_unless_complex(array, dtype).astype(dtype, order="C")
+
+    def copy_into(self, destination: Array, source: Array) -> None:
+        destination[...] = steps.real_unless_complex(source, destination.dtype)
+
+    def combine(self, old: Array, new: Array, reduction: Reduction) -> Array:
+        return np.broadcast_to(combine(old, new, reduction), old.shape)
+
+    def divide_by_counts(self, sums: Array, counts: Array, untouched: int) -> None:
+        sums, counts = sums.reshape(-1), counts.reshape(-1)
+        for start in range(0, sums.size, blocks.BLOCK):
+            total, count = sums[start : start + blocks.BLOCK], counts[start : start + blocks.BLOCK]
+            mean = total // count if total.dtype.kind in "iu" else combine(total, count, Reduction("div"))
+            np.copyto(total, mean, where=(count != 0) & (count != untouched))
+
+    def gather(self, source: Array) -> Array:
+        out = np.zeros(self._address.shape, source.dtype)
+        if source.flags.c_contiguous or source.size <= max(8 * out.size, blocks.BLOCK):
+            table, rank, row = source.reshape(-1, *self._row), self._row_rank, self._row
+        else:
+            # Reading through the strides is slow, but cheaper than copying a far larger source.
+            table, rank, row = source.flat, 0, ()  # type: ignore[assignment]
+        for block in self._blocks(rank):
+            part = out[(*block.key, ...)].reshape(-1, *row)
+            part[... if block.kept is None else block.kept] = table[block.cells]
+        return out
+
+    def scatter(self, out: Array, values: Values, reduction: Reduction, backwards: bool = False) -> None:
+        table = out.reshape(-1, *self._row)
+        seen = np.empty(len(table), np.uint16) if self._row else None
+        for block in self._blocks(self._row_rank, backwards):
+            part = values.finish(blocks.part(values.array, block.key))
+            cells, part = block.cells, blocks.flatten(part, block.shape).reshape(-1, *self._row)
+            if block.kept is not None:
+                part = part[block.kept]
+            if backwards:
+                cells, part = cells[::-1].copy(), part[::-1].copy()
+            if reduction.kind == "assign":
+                steps.assign(table, cells, part)
+            elif seen is not None:
+                steps.reduce_rows(table, cells, part, reduction, seen)
+            else:
+                steps.reduce_cells(table, cells, part, reduction)
+
+    def _blocks(self, row_rank: int, backwards: bool = False) -> Iterator[blocks.Block]:
+        if self._address.size and 0 not in self._address.target_shape:
+            yield from blocks.blocks(self._address, self.lookups, self._spans, row_rank, backwards)

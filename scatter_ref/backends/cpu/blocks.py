@@ -1,0 +1,144 @@
+"""Turn an address into flat destinations, one cache-sized block of the update space at a time."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.addressing import Address, Coordinate
+from ...core.arrays import Array, Shape
+from ..interface import Lookup, c_strides, circular, walk
+
+BLOCK = 1 << 16
+INTP = np.intp
+
+Span = tuple[int, int]
+
+
+class Block(NamedTuple):
+    """A box of the update space, and the destinations of those of its entries that `kept` marks (or all)."""
+
+    key: tuple[slice, ...]
+    shape: Shape
+    cells: Array
+    kept: Array | None
+
+
+def span(index: Array, last: int) -> Span:
+    """Bounds on the values of an index. They are tight unless all the values are from 0 to `last`."""
+    if not index.size:
+        return 0, -1
+    # Read as unsigned, a negative index is huge, so one pass clears a good index.
+    top = int(index.view(f"u{index.itemsize}").max())
+    if index.dtype.kind == "i" and top >> (8 * index.itemsize - 1):
+        return int(index.min()), int(index.max())
+    return 0 if top <= last else int(index.min()), top
+
+
+def row_axes(address: Address, lookups: list[Lookup]) -> int:
+    """How many of the last axes go whole from the updates to the target, and fit in a block together."""
+    shape, count, width = address.shape, 0, 1
+    for axis, size, coordinate in zip(
+        reversed(range(len(shape))), address.target_shape[::-1], address.coordinates[::-1], strict=False
+    ):
+        width *= size
+        if (
+            not _is_identity(coordinate, axis)
+            or shape[axis] != size
+            or width > BLOCK
+            or any(lookup.view.shape[axis] != 1 for lookup in lookups)
+            or sum(other.along == axis for other in address.coordinates) > 1
+        ):
+            break
+        count += 1
+    return count
+
+
+def _is_identity(coordinate: Coordinate, axis: int) -> bool:
+    return coordinate.index is None and (coordinate.along, coordinate.start, coordinate.step) == (axis, 0, 1)
+
+
+def part(array: Array, key: tuple[slice, ...]) -> Array:
+    """The share of a block in an array that broadcasts to the update space."""
+    if not key:
+        return array
+    return array[tuple(cut if size > 1 else slice(None) for cut, size in zip(key, array.shape, strict=False))]
+
+
+def blocks(
+    address: Address, lookups: list[Lookup], spans: dict[int, Span], row_rank: int, backwards: bool = False
+) -> Iterator[Block]:
+    """Cover the update space in order. A destination counts rows, which are the last `row_rank` axes."""
+    shape, rank = address.shape, len(address.shape) - row_rank
+    strides = c_strides(address.target_shape[: len(address.target_shape) - row_rank])
+    origin, steps = walk(address, strides)
+    grid = None
+    for key, box in _boxes(shape, backwards):
+        entries = (*box[:rank], *(1,) * row_rank)
+        terms, kept = [], None
+        for lookup in lookups:
+            coordinates, lands = _resolve(lookup, spans[lookup.axis], key, box)
+            stride = strides[lookup.axis]
+            terms.append(coordinates if stride == 1 else coordinates * stride)
+            if lands is not None:
+                kept = lands if kept is None else kept & lands
+        if any(steps):
+            if grid is None or grid[0] != box:
+                grid = box, sum(_ramp(box, axis) * step for axis, step in enumerate(steps) if step)
+            terms.append(grid[1])
+        start = origin + sum(cut.start * step for cut, step in zip(key, steps, strict=False))
+        if start or not terms:
+            terms.append(np.array(start, INTP))
+        terms.sort(key=lambda term: term.size)
+        cells = flatten(sum(terms[1:], terms[0]), entries)
+        if kept is not None:
+            kept = flatten(kept, entries)
+            cells = cells[kept]
+        yield Block(key, box, cells, kept)
+
+
+def flatten(array: Array, shape: Shape) -> Array:
+    """Broadcast, and lay out in order. NumPy applies repeated indices in order only for plain 1-D arrays."""
+    if array.size == math.prod(shape):
+        return array.ravel()
+    whole = np.empty(shape, array.dtype)
+    whole[...] = array
+    return whole.ravel()
+
+
+def _boxes(shape: Shape, backwards: bool) -> list[tuple[tuple[slice, ...], Shape]]:
+    if math.prod(shape) <= BLOCK:
+        return [((), shape)]
+    axis = next(axis for axis in range(len(shape)) if math.prod(shape[axis + 1 :]) <= BLOCK)
+    inner = shape[axis + 1 :]
+    length = BLOCK // math.prod(inner)
+    boxes = [
+        (
+            (*(slice(p, p + 1) for p in outer), slice(start, start + length)),
+            (*(1,) * axis, min(length, shape[axis] - start), *inner),
+        )
+        for *outer, start in itertools.product(*map(range, shape[:axis]), range(0, shape[axis], length))
+    ]
+    return boxes[::-1] if backwards else boxes
+
+
+def _ramp(box: Shape, axis: int) -> Array:
+    return np.arange(box[axis], dtype=INTP).reshape(-1, *(1,) * (len(box) - axis - 1))
+
+
+def _resolve(lookup: Lookup, span: Span, key: tuple[slice, ...], box: Shape) -> tuple[Array, Array | None]:
+    """A block's coordinates on one axis, and which are kept. intp may have 32 bits, so the cast comes last."""
+    index, coordinate, kept = part(lookup.view, key), lookup.coordinate, None
+    bounds, (low, high) = coordinate.bounds, span
+    least = -lookup.size if bounds.wrap and lookup.extent == 1 else 0
+    if low < least or high > lookup.size - lookup.extent:
+        index, kept = bounds.resolve(index, lookup.size, lookup.extent)
+    elif low < 0:
+        index = index.astype(INTP) + (index < 0) * INTP(lookup.size)
+    if circular(coordinate):
+        assert coordinate.along is not None
+        first = key[coordinate.along].start if coordinate.along < len(key) else 0
+        index = (index.astype(np.int64) + first + _ramp(box, coordinate.along)) % lookup.size
+    return index.astype(INTP, copy=False), None if kept is None or kept.all() else kept

@@ -1,0 +1,142 @@
+"""The NumPy back end against the plain execution, bit for bit."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import scatter_ref as sr
+from scatter_ref.backends import execute
+from scatter_ref.backends.cpu import backend, blocks, steps
+from scatter_ref.core.arrays import Arg
+from scatter_ref.core.addressing import by_slice
+from scatter_ref.core.bounds import CLIP, DROP, STRICT, WRAP
+from scatter_ref.core.plan import Plan
+from scatter_ref.core.reductions import ADD, ASSIGN, Reduction
+from scatter_ref.core.rules import Refusal
+from tests.backends import plain, plans
+
+
+@pytest.fixture(params=["one block", "tiny blocks"])
+def blocking(request, monkeypatch):
+    """Tiny blocks send small plans down the paths that large ones take."""
+    if request.param == "tiny blocks":
+        monkeypatch.setattr(blocks, "BLOCK", 14)
+        monkeypatch.setattr(backend, "LEAST_ROW_WIDTH", 2)
+        monkeypatch.setattr(backend, "LEAST_SIZE_FOR_ROWS", 1)
+    return len(request.param)
+
+
+def check(plan):
+    plans.assert_identical(plans.outcome(execute, plan), plans.outcome(plain.execute, plan), plan)
+
+
+@pytest.mark.parametrize("kind", plans.KINDS)
+def test_scatter(blocking, kind):
+    rng = np.random.default_rng([blocking, *kind.encode()])
+    for dtype in plans.DTYPES * 25:
+        if plans.is_defined(kind, dtype):
+            check(plans.scatter(rng, kind, dtype))
+
+
+def test_mixed_dtypes(blocking):
+    rng = np.random.default_rng(blocking)
+    for _ in range(1000):
+        check(plans.mixed_scatter(rng))
+
+
+def test_gather(blocking):
+    rng = np.random.default_rng(blocking)
+    for dtype in plans.DTYPES * 30:
+        check(plans.gather(rng, dtype))
+
+
+@pytest.mark.parametrize("kind", plans.KINDS)
+@pytest.mark.parametrize("row", [(), (24,)])
+def test_several_blocks_of_full_size(kind, row):
+    rng = np.random.default_rng(list(kind.encode()))
+    count = 150_000 // int(np.prod(row))
+    index = np.where(rng.random(count) < 0.002, 7, rng.integers(-3000, 3000, count))[::-1]
+    target, values = (plans.numbers(rng, (n, *row), "float32") for n in (3000, count))
+    check(plans.rows(target, index, values[::-1], plans.reduction(rng, kind), WRAP))
+
+
+@pytest.mark.parametrize("kind", ["mul", "div"])
+def test_complex_arithmetic_where_numpy_fuses_it(monkeypatch, kind):
+    monkeypatch.setattr(steps, "_rounds_each_product", lambda *_: False)
+    rng = np.random.default_rng(0)
+    for dtype in ["complex64", "complex128"] * 20:
+        check(plans.scatter(rng, kind, dtype))
+
+
+@pytest.mark.parametrize("dtype", ["int32", "float16", "float32", "complex64"])
+@pytest.mark.parametrize("kind", plans.KINDS)
+def test_a_hot_cell_takes_no_python_step_for_each_update(monkeypatch, kind, dtype):
+    monkeypatch.setattr(steps, "_rounds_each_product", lambda *_: True)
+    monkeypatch.setattr(steps, "_in_rounds", lambda *_: pytest.fail("one round for each update"))
+    values = np.resize(np.array([1, -1, 0, 2]).astype(dtype), 5000)
+    got = execute(plans.rows(np.full(2, 3, dtype), np.ones(5000, int), values, Reduction(kind)))
+    assert got[0] == 3
+
+
+def test_the_last_assignment_wins_in_reversed_views():
+    index, values = np.zeros(3, int)[::-1], np.array([1.0, 2, 3])[::-1]
+    assert execute(plans.rows(np.zeros(1), index, values, ASSIGN)) == [1]
+
+
+def test_values_broadcast_under_an_index_of_rank_two():
+    values = np.array([1.0, 10, 777, 9000])[:2]
+    assert execute(plans.rows(np.zeros(3), np.array([[0, 1], [1, 2]]), values, ADD)).tolist() == [1, 11, 10]
+
+
+def test_a_narrow_negative_index_is_not_taken_for_a_large_one():
+    with pytest.raises(Refusal, match=r"index\[0\] is -1"):
+        execute(plans.rows(np.zeros(300), np.array([-1], np.int8), np.ones(1), ADD))
+
+
+@pytest.mark.parametrize(("bounds", "wanted"), [(DROP, [0, 0, 0]), (CLIP, [0, 0, 1]), (STRICT, None)])
+def test_an_index_is_checked_before_it_is_narrowed_to_32_bits(monkeypatch, bounds, wanted):
+    monkeypatch.setattr(blocks, "INTP", np.int32)
+    plan = plans.rows(np.zeros(3), np.array([2**32 + 1]), np.ones(1), ADD, bounds)
+    if wanted is None:
+        with pytest.raises(Refusal, match="4294967297"):
+            execute(plan)
+    else:
+        assert execute(plan).tolist() == wanted
+
+
+def peak_bytes(function):
+    tracemalloc.start()
+    try:
+        function()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("reduction", [ADD, ASSIGN, Reduction("max", old="ignore", nan="skip")])
+@pytest.mark.parametrize("row", [(), (64,), (100_000,)])
+def test_memory_does_not_grow_with_the_updates(reduction, row):
+    count = 4_000_000 // int(np.prod(row))
+    target, index = np.zeros((10, *row), np.float32), np.arange(count, dtype=np.int32) % 20 - 10
+    plan = plans.rows(target, index, np.ones((count, *row), np.float16), reduction, WRAP)
+    assert peak_bytes(lambda: execute(plan)) < target.nbytes + 4_000_000
+
+
+def test_a_few_updates_in_place_do_not_copy_the_target():
+    target = np.zeros(4_000_000)
+    plan = plans.rows(target, np.array([5, 5]), np.ones(2), ADD)
+    assert peak_bytes(lambda: execute(plan, into=target)) < 100_000
+    assert target[5] == 2
+
+
+def test_a_gather_does_not_expand_a_broadcast_source():
+    source = np.broadcast_to(np.arange(3.0), (10**9, 3))
+    plan = Plan(Arg("x", source), by_slice(source.shape, 0, Arg("index", np.array([10**9 - 1])), STRICT))
+    assert execute(plan).tolist() == [[0, 1, 2]]
+
+
+def test_unordered_changes_nothing_on_the_cpu():
+    plan = plans.scatter(np.random.default_rng(3), "add", "float32")
+    with sr.options(ordered=False):
+        check(plan)
