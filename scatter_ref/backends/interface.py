@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from ..core.addressing import Address, Coordinate, Operand
 from ..core.arrays import Array, DType, Shape
@@ -28,7 +28,8 @@ class Values:
         return part
 
 
-class Lookup(NamedTuple):
+@dataclass(frozen=True)
+class Lookup:
     """An index that chooses along `axis` of the target, which has `size` cells. Windows have `extent`."""
 
     axis: int

@@ -5,8 +5,16 @@ import warnings
 
 import numpy as np
 
-from scatter_ref.core.addressing import Address, Coordinate, Fixed, Operand, aligned
-from scatter_ref.core.addressing import along_axis, by_slice, by_tuple
+from scatter_ref.core.addressing import (
+    Address,
+    Coordinate,
+    Fixed,
+    Operand,
+    aligned,
+    along_axis,
+    by_slice,
+    by_tuple,
+)
 from scatter_ref.core.arrays import Arg, kind
 from scatter_ref.core.bounds import CLIP, DROP, MODULO, STRICT, WRAP, Bounds
 from scatter_ref.core.plan import Plan
@@ -57,7 +65,9 @@ def relaid(rng, array):
         return array
     order = rng.permutation(array.ndim)
     steps = [pick(rng, [1, -1, 2, -2]) for _ in order]
-    room = np.zeros([array.shape[axis] * abs(step) for axis, step in zip(order, steps, strict=True)], array.dtype)
+    room = np.zeros(
+        [array.shape[axis] * abs(step) for axis, step in zip(order, steps, strict=True)], array.dtype
+    )
     view = room[tuple(slice(None, None, step) for step in steps)].transpose(np.argsort(order))
     view[...] = array
     return view
@@ -155,7 +165,7 @@ def mixed_scatter(rng):
     if kind(step) in "fc" and kind(work) in "fc" and kind(result) in "fc":
         kinds += ["sub", "mul", "mean"]
     chosen = pick(rng, kinds or ["assign", "min", "max"])
-    if chosen == "div" and "c" in (step.kind, given.kind, target.kind) or "b" in (given.kind,):
+    if (chosen == "div" and "c" in (step.kind, given.kind, target.kind)) or "b" in (given.kind,):
         chosen = "max"
     where = address(rng, 3)
     while where.size > 40:

@@ -8,8 +8,8 @@ import pytest
 import scatter_ref as sr
 from scatter_ref.backends import execute
 from scatter_ref.backends.cpu import backend, blocks, steps
-from scatter_ref.core.arrays import Arg
 from scatter_ref.core.addressing import by_slice
+from scatter_ref.core.arrays import Arg
 from scatter_ref.core.bounds import CLIP, DROP, STRICT, WRAP
 from scatter_ref.core.plan import Plan
 from scatter_ref.core.reductions import ADD, ASSIGN, Reduction

@@ -68,7 +68,7 @@ class Cpu:
             # Reading through the strides is slow, but cheaper than copying a far larger source.
             table, rank, row = source.flat, 0, ()  # type: ignore[assignment]
         for block in self._blocks(rank):
-            part = out[(*block.key, ...)].reshape(-1, *row)
+            part = (out[block.key] if block.key else out).reshape(-1, *row)
             part[... if block.kept is None else block.kept] = table[block.cells]
         return out
 

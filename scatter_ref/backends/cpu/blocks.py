@@ -86,7 +86,8 @@ def blocks(
                 kept = lands if kept is None else kept & lands
         if any(steps):
             if grid is None or grid[0] != box:
-                grid = box, sum(_ramp(box, axis) * step for axis, step in enumerate(steps) if step)
+                ramps = [_ramp(box, axis) * step for axis, step in enumerate(steps) if step]
+                grid = box, sum(ramps[1:], ramps[0])
             terms.append(grid[1])
         start = origin + sum(cut.start * step for cut, step in zip(key, steps, strict=False))
         if start or not terms:
@@ -129,7 +130,7 @@ def _ramp(box: Shape, axis: int) -> Array:
 
 
 def _resolve(lookup: Lookup, span: Span, key: tuple[slice, ...], box: Shape) -> tuple[Array, Array | None]:
-    """A block's coordinates on one axis, and which are kept. intp may have 32 bits, so the cast comes last."""
+    """A block's coordinates on one axis, and which are kept. The cast comes last: intp may have 32 bits."""
     index, coordinate, kept = part(lookup.view, key), lookup.coordinate, None
     bounds, (low, high) = coordinate.bounds, span
     least = -lookup.size if bounds.wrap and lookup.extent == 1 else 0
