@@ -55,7 +55,7 @@ def _given(op: Op, call: Call) -> Iterator[tuple[str, Any]]:
         bound = op.bind(call.args, call.kwargs)
     except ScatterError:
         yield from zip(inspect.signature(op.lowering).parameters, call.args, strict=False)
-        yield from call.kwargs.items()
+        yield from ((name if name.isidentifier() else _spelt(name), v) for name, v in call.kwargs.items())
         return
     for name, parameter in bound.signature.parameters.items():
         default = parameter.default

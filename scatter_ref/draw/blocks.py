@@ -170,8 +170,7 @@ def _break_lines(words: Iterable[str], width: float, size: float, mono: bool) ->
             pending.extend(pieces[::-1])
         else:
             fits = max([1, *(n for n in range(len(word)) if text_width(word[:n], size, mono) <= width)])
-            after_punctuation = max(word.rfind(mark, 0, fits) for mark in "(.=") + 1
-            cut = after_punctuation or fits
+            cut = word.find("(", 0, fits) + 1 or word.rfind(".", 0, fits) + 1 or fits
             lines.append(word[:cut])
             pending.append(word[cut:])
     return lines

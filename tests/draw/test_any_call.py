@@ -37,7 +37,9 @@ def points_on(path):
         if len(p) == 2:
             found.append((1 - t) * p[0] + t * p[1])
         else:
-            found.append((1 - t) ** 3 * p[0] + 3 * t * (1 - t) ** 2 * p[1] + 3 * t**2 * (1 - t) * p[2] + t**3 * p[3])
+            found.append(
+                (1 - t) ** 3 * p[0] + 3 * t * (1 - t) ** 2 * p[1] + 3 * t**2 * (1 - t) * p[2] + t**3 * p[3]
+            )
     return np.concatenate(found)
 
 
@@ -57,11 +59,15 @@ def flaws(scene, width):
     for item in scene.items:
         if isinstance(item, Path) and not (item.stroke or "").endswith("hatch"):
             x, y = points_on(item).T[:, :, None]
-            found += [f"a line crosses {texts[n].text!r}" for n in np.flatnonzero(meets(x, y, x, y).any(axis=0))]
+            found += [
+                f"a line crosses {texts[n].text!r}" for n in np.flatnonzero(meets(x, y, x, y).any(axis=0))
+            ]
         elif isinstance(item, Box):
             x0, y0, x1, y1 = item.x, item.y, item.x + item.width, item.y + item.height
             inside = (left >= x0) & (right <= x1) & (top >= y0) & (bottom <= y1)
-            found += [f"{texts[n].text!r} crosses a border" for n in np.flatnonzero(meets(x0, y0, x1, y1) & ~inside)]
+            found += [
+                f"{texts[n].text!r} crosses a border" for n in np.flatnonzero(meets(x0, y0, x1, y1) & ~inside)
+            ]
             found += ["a box leaves the canvas"] * (x0 < 0 or y0 < 0 or x1 > scene.width or y1 > scene.height)
     return found
 
@@ -91,13 +97,17 @@ def check_numbers(explanation, scene):
             assert any(states(text.text, value) for value in plan.updates.array.flat[cells])
     if 0 < result.size <= 24:
         stated = re.search(r"and out is (.*?)\.(?: |$)", scene.alt)[1]
-        assert all(itertools.starmap(states, zip(re.findall(r"[^\[\], ]+", stated), result.flat, strict=True)))
+        assert all(
+            itertools.starmap(states, zip(re.findall(r"[^\[\], ]+", stated), result.flat, strict=True))
+        )
         assert len({text.hook.cell for text in drawn if text.hook.role == "out"}) == result.size
     (script,) = json.loads(json.dumps(scene.script))
     for cell, equation in script["cells"].items():
         check_equation(equation, result.flat[int(cell)])
     for order in script["orders"][:1]:
-        final = script["start"] | {cell: shown for step in order["steps"] for cell, shown in step["cells"].items()}
+        final = script["start"] | {
+            cell: shown for step in order["steps"] for cell, shown in step["cells"].items()
+        }
         assert all(states(text, result.flat[int(cell)]) for cell, (text, _) in final.items())
 
 

@@ -54,7 +54,7 @@ def render(scene: Scene, format: str, theme: str, scale: int = 1) -> bytes:
 @cache
 def _font(size: float, mono: bool, bold: bool) -> FontProperties:
     family = "DejaVu Sans Mono" if mono else "DejaVu Sans"
-    return FontProperties([family], "normal", "normal", "bold" if bold else "normal", "normal", size)
+    return FontProperties(family=[family], weight="bold" if bold else "normal", size=size)
 
 
 def _outline(item: Box | Path) -> Outline:
@@ -100,7 +100,7 @@ class _SceneArtist(Artist):
                 if is_svg:
                     # The viewer aligns SVG text, so matplotlib need not measure it.
                     context.set_foreground(self.colours[item.colour])
-                    renderer.draw_text(context, 0, 0, item.text, font, angle, mtext=pen)
+                    renderer.draw_text(context, *item.baseline, item.text, font, angle, mtext=pen)
                 else:
                     pen.set(
                         text=item.text, fontproperties=font, rotation=angle, color=self.colours[item.colour]

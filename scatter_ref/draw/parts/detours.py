@@ -30,7 +30,7 @@ def detours(story: Story, width: float, fates: Collection[Fate] = (*MOVED, "drop
             for most, whole in ((4, True), (4, False), (2, False), (1, False))
         )
         strips.append(next((strip for strip in attempts if strip.width <= width), None))
-    return wrap(strips, width)
+    return wrap(strips, width, align=1)
 
 
 def _strip(story: Story, axis: int, found: list[tuple[Lookup, list[int]]], whole: bool) -> Block:

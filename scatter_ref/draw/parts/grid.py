@@ -103,7 +103,8 @@ def grid(sheet: Sheet, width: float) -> Block:
     elif array.ndim <= 2:
         body = _plane(sheet, (), width)
     elif array.ndim <= 4:
-        body = wrap(_planes(sheet, width), width, gap=16, align=1, leading=8)
+        groups = (wrap(planes, width, gap=14, align=1, leading=8) for planes in _planes(sheet, width))
+        body = wrap(groups, width, gap=14 if array.ndim == 3 else 30, align=1, leading=8)
     else:
         body = wrap((_coordinate_cell(sheet, flat, width) for flat in sheet.cells), width, gap=10, leading=6)
     if len(sheet.cells) < array.size:
@@ -115,9 +116,9 @@ def grid(sheet: Sheet, width: float) -> Block:
     return column([heading, body, *(prose(note, room, 12) for note in notes)], gap=3)
 
 
-def _planes(sheet: Sheet, width: float) -> list[Block]:
-    """Each plane stands under a tab that gives its leading coordinates."""
-    blocks: list[Block] = []
+def _planes(sheet: Sheet, width: float) -> Iterable[list[Block]]:
+    """The planes, grouped by the first axis. Each stands under a tab that gives its leading coordinates."""
+    groups: dict[int, list[Block]] = {}
     for prefix in itertools.product(*sheet.positions[:-2]):
         known = tuple(p for p in prefix if p is not None)
         if len(known) < len(prefix):
@@ -126,10 +127,12 @@ def _planes(sheet: Sheet, width: float) -> list[Block]:
         colour = next(c for c in ("error", "ink", "muted") if c in colours)
         lines = (f"{sheet.axis_word} {axis} = {p}" for axis, p in enumerate(known))
         title = column((label(text, 12, colour, bold=colour != "muted") for text in lines), gap=0)
-        plane = _plane(sheet, known, width, name_rows=not blocks)
-        span = max(plane.width - _row_ruler_width(sheet, not blocks), title.width + 8)
-        blocks.append(column([framed(centred(title, span), across=0, down=1), plane], gap=2, align=1))
-    return blocks
+        name_rows = not groups or (len(known) == 2 and known[0] not in groups)
+        plane = _plane(sheet, known, width, name_rows)
+        span = max(plane.width - _row_ruler_width(sheet, name_rows), title.width + 8)
+        tab = framed(centred(title, span), across=0, down=1)
+        groups.setdefault(known[0], []).append(column([tab, plane], gap=2, align=1))
+    return groups.values()
 
 
 def _row_ruler_width(sheet: Sheet, named: bool) -> int:

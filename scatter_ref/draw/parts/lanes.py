@@ -47,8 +47,10 @@ def lanes(story: Story, width: float, with_inputs: bool) -> Block | None:
     down = axis == story.plan.target.ndim - 1 and not any(
         b.sheet and b.sheet.array.ndim > story.plan.target.ndim for b in near + far
     )
+    # A sign that is a word takes more of a fan that runs to the right.
+    extra = 8 if down else 16 * (story.plan.reduction.kind in ("min", "max", "mean"))
     for fan_length in (96, 72):
-        block = _Layout(story, axis, near, far, down, fan_length + 8 * down).draw()
+        block = _Layout(story, axis, near, far, down, fan_length + extra).draw()
         if block.width <= width:
             return block
     return None

@@ -98,7 +98,7 @@ def routes(story: Story, width: float, most: int = 12, shared: bool = False) -> 
         sentences = (
             " ".join(
                 [
-                    *(f"{h}={t}" for h, t in zip(headings, texts[n], strict=True)),
+                    *(f"{h}={t.replace(' ', '')}" for h, t in zip(headings, texts[n], strict=True)),
                     "→",
                     _outcome(story, story.writes[n]),
                 ]

@@ -83,7 +83,7 @@ def update_sheets(story: Story, shared: bool = False) -> list[Sheet]:
         return replace(GHOST, fill="shade") if element < 0 else PLAIN if spread else carrying(element)
 
     spread = is_broadcast(story)
-    note = "grey cells are unused" if (trace.readers < 0).any() else ""
+    note = "grey: unused" if (trace.readers < 0).any() else ""
     given = Sheet(updates.name, updates.array, word, look, trace.sources[elements].tolist(), note)
     if not spread:
         return [given]

@@ -67,8 +67,9 @@ def _inputs(
         grids[0] = chain([grids[0], grid(index, width)], ["broadcast"], width)
     for updates in sheets.update_sheets(story, shared)[1:]:
         grids[-1] = chain([grids[-1], grid(updates, width)], [_spreading(story)], width)
-    grids = [grid(old, width), *grids] if old else grids
-    arrays = wrap(grids, width, gap=32, justify=0.5)
+    target = grid(old, width) if old else None
+    # The index and the updates are read together, so they stay together when the line is full.
+    arrays = wrap([target, wrap(grids, width, gap=32, justify=0.5)], width, gap=32, justify=0.5)
     places = destinations(story, width, shared) if spelt else None
     if places is None:
         return arrays
@@ -76,7 +77,7 @@ def _inputs(
         level = Block()
         for n, capsule in enumerate(capsules(story, width, shared)):
             level.put(capsule, 0, FIRST_ROW + n * (HEIGHT + GAP) + (HEIGHT - capsule.height) / 2)
-        if (beside := row([*grids, level], gap=26)).width <= width:
+        if (beside := row([target, *grids, level], gap=26)).width <= width:
             return beside
     return wrap([arrays, places], width, gap=24, align=1, justify=0.5)
 
@@ -154,7 +155,12 @@ def words(story: Story, width: float) -> Block:
     equations = row([column(lines[:half], gap=3), column(lines[half:], gap=3)], gap=36)
     if len(lines) <= 3 or equations.width > width:
         equations = column(lines, gap=3)
-    notes = [*remarks.detours(story), remarks.converted(trace), remarks.untouched(trace)]
+    notes = [
+        *remarks.detours(story),
+        remarks.unused(trace),
+        remarks.converted(trace),
+        remarks.untouched(trace),
+    ]
     if not story.plan.address.size:
         notes.insert(0, "There is nothing to read." if story.plan.is_gather else "There are no updates.")
     elif not story.complete:

@@ -7,7 +7,7 @@ from ...core.arrays import Array
 from ..blocks import MARGIN, Block, column, label, wrap
 from ..palette import HUES
 from ..parts.cells import Look, tinted
-from ..parts.grid import Sheet, grid
+from ..parts.grid import FIRST_ROW, Sheet, grid
 from ..scene import Scene
 from ..words.numbers import nested
 
@@ -32,10 +32,10 @@ def arrays_scene(parts: Sequence[Shown | str], width: int) -> Scene:
     """Draw the arrays left to right. A string, such as an arrow, stands between two of them."""
     room = width - 2 * MARGIN
     blocks = [
-        column([Block(1, 48), label(part, 15 if len(part) < 3 else 13, "muted")], gap=0)
+        column([Block(1, FIRST_ROW + 10), label(part, 15 if len(part) < 3 else 13, "muted")], gap=0)
         if isinstance(part, str)
         else grid(Sheet(part.name, part.array, look=part.look, note=part.note), room)
         for part in parts
     ]
     alt = " ".join(f"{part.name} is {nested(part.array)}." for part in parts if isinstance(part, Shown))
-    return wrap(blocks, room, gap=22, align=0.5).scene(alt)
+    return wrap(blocks, room, gap=22, justify=0.5).scene(alt)

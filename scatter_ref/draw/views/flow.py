@@ -33,8 +33,8 @@ def flow(
         code(call, width, 13, bold=True),
         stages.shared_inputs(known[0], shared, width) if shared.given else None,
     ]
-    if call.startswith("with "):
-        top.reverse()
+    if len({panel.op for panel in panels}) > 1:
+        top = [top[1], code(call, width, 13, "muted")]
     half = (width - _GUTTER) // 2
     beside = half >= _NARROWEST_PANEL and not any(
         _has_arrows_only_if_wide(story, half, width) for story in known

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from ...core.bounds import Bounds
 from ...core.plan import Plan
 from ..panel import Panel
+from .formula import start_name
 
 
 def call_line(panel: Panel, without: Collection[str] = ()) -> str:
@@ -28,7 +29,7 @@ def headings(panels: Sequence[Panel]) -> tuple[str, list[str]]:
         titles = [
             f"{p.op}({_settings(pairs)})" if pairs else p.op for p, pairs in zip(panels, own, strict=True)
         ]
-        return f"with {shared}" if shared else "", titles
+        return shared and f"each with {shared}", titles
     shared = call_line(panels[0], without=[name for name, _ in own[0]])
     return shared, [
         _settings(pairs) or ("by default" if any(own) else f"call {n}") for n, pairs in enumerate(own, 1)
@@ -84,6 +85,8 @@ def _duplicates(plan: Plan, bounds: Bounds | None) -> str:
         return "cannot occur"
     if plan.is_gather:
         return "the same place is read again"
+    if reduction.overwrites and plan.updates is not None and plan.updates.array.ndim == 0:
+        return "all write the same value"
     if reduction.overwrites:
         return (
             "the last update wins"
@@ -119,7 +122,8 @@ def _old_value(plan: Plan) -> str:
     if plan.is_gather:
         return f"{plan.target.name} is only read"
     if plan.implicit_target:
-        return f"there is none; the result starts as {plan.target.name}"
+        start = plan.target.name if start_name(plan).isdigit() else f"the dtype's {plan.target.name}"
+        return f"none; cells start as {start}"
     if reduction.uses_old:
         return "takes part"
     return {"zero": "zeroed where indexed", "ignore": "left out where indexed"}.get(
