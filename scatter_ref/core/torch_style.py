@@ -141,8 +141,8 @@ PUT_RULES: dict[Rule[...], str] = {
 PUT_LEGEND = """
     x = [[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]]
     indices = ([2, 0, 2], [1, 3, 1])
-    OP(x, indices, [4, 7, 5], accumulate=False)
-    OP(x, indices, [4, 7, 5], accumulate=True)
+    OP(x, indices, [3, 6, 4], accumulate=False)
+    OP(x, indices, [3, 6, 4], accumulate=True)
 """
 PUT_COUNTERPART = """
     x = [10, 20, 30, 40, 50]

@@ -158,7 +158,7 @@ SCATTER = Entry(
     },
     legend="""
         input = [[10, 11, 12], [20, 21, 22], [30, 31, 32], [40, 41, 42]]
-        OP(input, 0, [[2, 0, 3], [0, 1, 3]], [[1, 2, 3], [4, 5, 6]])
+        OP(input, 0, [[2, 0, 3], [0, 1, 3]], [[5, 4, 8], [7, 6, 9]])
     """,
     counterpart=_COUNTERPART + "    OP(input, 0, index, src)\n    torch.scatter_add(input, 0, index, src)",
     modes={"reduce": ("add", "multiply")},
@@ -240,7 +240,7 @@ SCATTER_REDUCE = Entry(
         reducible_dtype: 'OP([True, False], 0, [0], [True], "mean")',
     },
     legend="""
-        input = [[10, 11, 12], [20, 21, 22], [30, 31, 32]]
+        input = [[10, 11], [20, 21], [30, 31]]
         index = [[2, 0], [2, 1]]
         src = [[2, 5], [4, 7]]
         OP(input, 0, index, src, "mean", include_self=True)
