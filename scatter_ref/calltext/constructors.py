@@ -172,6 +172,12 @@ def _constant_like(fill: int) -> Callable[..., Tensor]:
     return lambda maker, input, dtype=None: maker.full_like(input, fill, dtype)
 
 
+def _paddle_full(maker: Maker, shape: Any, fill_value: Any, dtype: Any = None) -> Tensor:
+    return maker.full(
+        shape, float(fill_value) if type(fill_value) is int and dtype is None else fill_value, dtype
+    )
+
+
 # A key with a framework goes before the same name without one.
 CONSTRUCTORS: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(("array", "tensor", "constant", "to_tensor", "Array", "DeviceArray"), Maker.array),
@@ -190,6 +196,7 @@ CONSTRUCTORS: dict[str, Callable[..., Any]] = {
     "ones": _constant(1),
     "full": Maker.full,
     "torch.full": lambda maker, size, fill_value, *, dtype=None: maker.full(size, fill_value, dtype),
+    "paddle.full": _paddle_full,
     "tf.fill": lambda maker, dims, value: maker.full(dims, value),
     "zeros_like": _constant_like(0),
     "ones_like": _constant_like(1),

@@ -23,7 +23,7 @@ class Source:
 
     def __init__(self, text: str) -> None:
         if len(text) > MAX_CHARACTERS:
-            raise CallTextError(f"the text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}")
+            raise CallTextError(f"the text is past the limit of {MAX_CHARACTERS:,} characters")
         pasted = re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff").translate(_TYPOGRAPHY))
         self._margins = self._find_margins(pasted)
         code = "\n".join(line[margin:] for line, margin in zip(pasted, self._margins, strict=True))

@@ -111,7 +111,8 @@ def read_dtype(value: Any, origin: str | None) -> DType:
     name = value.name if isinstance(value, Symbol) else value
     if isinstance(name, str):
         if name in _PYTHON_TYPES:
-            return np.dtype(_NARROW[_PYTHON_TYPES[name]] if origin == "jax" else _PYTHON_TYPES[name])
+            wide = np.dtype(_PYTHON_TYPES[name])
+            return default_dtype(wide, origin) if origin in ("jax", "tf") else wide
         if (dtype := named_dtype(Symbol(name))) is not None:
             return dtype
     shown = f"{name!r:.40}" if isinstance(name, str) else "this"

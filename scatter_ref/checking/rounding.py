@@ -6,7 +6,7 @@ hold until a partial result overflows or underflows, so those cases are judged s
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,7 @@ class Precision(NamedTuple):
     flushed: float
 
 
+@cache
 def precision(dtype: DType) -> Precision:
     if dtype.name == "bfloat16":
         return Precision(2.0**-8, (2 - 2.0**-7) * 2.0**127, 2.0**-126, 2.0**-126)

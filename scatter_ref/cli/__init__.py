@@ -6,6 +6,7 @@ to a function that takes the parsed arguments and returns an exit status from `_
 
 import argparse
 import importlib
+import io
 import os
 import pkgutil
 import sys
@@ -29,6 +30,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         if not module.name.startswith("_"):
             importlib.import_module(f"{__name__}.{module.name}").register(subparsers)
     arguments = parser.parse_args(argv)
+    for stream in (sys.stdin, sys.stdout):
+        # A pipe on Windows would otherwise use a code page that has no "≈".
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8")
     try:
         status = arguments.run(arguments)
         sys.stdout.flush()

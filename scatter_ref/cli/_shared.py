@@ -122,20 +122,16 @@ def load_file(path: str) -> Array | dict[str, Array]:
 def _read_text(arguments: argparse.Namespace) -> str:
     if arguments.file is None and arguments.text != "-":
         return arguments.text
-    most = 4 * MAX_CHARACTERS
-    with arguments.file.open("rb") if arguments.file else nullcontext(sys.stdin.buffer) as file:
-        data = file.read(most + 1)
-    if len(data) > most:
-        raise UsageError(f"the text is past the limit of {MAX_CHARACTERS:,} characters")
     try:
-        return data.decode("utf-8-sig")
+        with arguments.file.open(encoding="utf-8") if arguments.file else nullcontext(sys.stdin) as file:
+            return file.read(MAX_CHARACTERS + 1)
     except UnicodeDecodeError:
         raise UsageError(f"{arguments.file or 'standard input'} is not UTF-8 text") from None
 
 
 def _pointer(text: str, error: CallTextError) -> str:
     """The part of the line at fault, with a mark under the column."""
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
     start = max(error.column - 60, 0)
     shown = "".join(c if c.isprintable() else " " for c in lines[error.line - 1][start : start + 100])
     return f"\n    {shown}\n    {' ' * (error.column - 1 - start)}^" if shown.strip() else ""

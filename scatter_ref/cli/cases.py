@@ -47,5 +47,5 @@ def run(arguments: argparse.Namespace) -> int:
         from ..kit import onnx_layout
 
         count = onnx_layout.write(cases, arguments.out)
-        print(f"Wrote the {count} that have one answer to {arguments.out / 'node'}, in ONNX's test layout.")
+        print(f"Wrote the {count} that have one answer to {arguments.out / 'onnx'}, in ONNX's test layout.")
     return SUCCESS

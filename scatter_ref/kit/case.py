@@ -39,8 +39,12 @@ class Case:
     def arguments(self) -> dict[str, Any]:
         """Every argument under the op's name for it, with the defaults filled in."""
         bound = OPS[self.op].bind(self.args, self.kwargs)
-        bound.apply_defaults()
-        return dict(bound.arguments)
+        # A default that only marks the argument as left out, such as that of torch's `reduce`, is None.
+        defaults = {
+            name: parameter.default if isinstance(parameter.default, int | float | str) else None
+            for name, parameter in bound.signature.parameters.items()
+        }
+        return defaults | bound.arguments
 
     @property
     def expected(self) -> Array:

@@ -16,10 +16,10 @@ from .case import Case
 
 
 def write(cases: Sequence[Case], directory: Path) -> int:
-    """Write `directory`/node/test_<name>/ for each case that has one answer, and count them."""
+    """Write `directory`/onnx/test_<name>/ for each case that has one answer, and count them."""
     fitting = [case for case in cases if _has_one_answer(case)]
     for case in fitting:
-        data = directory / "node" / f"test_{case.name}" / "test_data_set_0"
+        data = directory / "onnx" / f"test_{case.name}" / "test_data_set_0"
         data.mkdir(parents=True, exist_ok=True)
         for stale in data.glob("input_*.pb"):
             stale.unlink()

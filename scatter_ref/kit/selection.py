@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import zlib
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -18,9 +19,11 @@ from ..core.trace import Trace
 from ..samples import sample
 from .case import Case
 
-DRAWS_FOR_EACH_MODE = 60
-LEAST_DRAWS = 240
+DRAWS_FOR_EACH_MODE = 50
+LEAST_DRAWS = 160
 LEAST_CASES = 12
+# Telling a mistake from all the others is the slow test, so it stops after this many calls pass it.
+ENOUGH_TO_CHOOSE_FROM = 5
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,7 @@ def cases(op: str | Callable[..., Any], *, seed: int = 0, edges: bool = False) -
 def _candidates(op: Op, seed: int, edges: bool) -> Iterator[Candidate]:
     rng = np.random.default_rng([int(seed), zlib.crc32(op.name.encode()), edges])
     modes: set[Hashable] = set()
+    seen: Counter[Hashable] = Counter()
     drawn = 0
     while drawn < max(LEAST_DRAWS, DRAWS_FOR_EACH_MODE * len(modes)):
         drawn += 1
@@ -63,10 +67,10 @@ def _candidates(op: Op, seed: int, edges: bool) -> Iterator[Candidate]:
         plan = op.lower(call.args, call.kwargs)
         if all(array.dtype.name != "bfloat16" for array in (plan.target.array, *plan.inputs())):
             modes.add(plan.reduction)
-            yield _assess(call, plan, edges)
+            yield _assess(call, plan, edges, seen)
 
 
-def _assess(call: Call, plan: Plan, edges: bool) -> Candidate:
+def _assess(call: Call, plan: Plan, edges: bool, seen: Counter[Hashable]) -> Candidate:
     trace = run(plan)
     mode = plan.reduction.kind, plan.reduction.old, plan.address.style
     # For each way of making a mistake that this call exposes: the mistake's name, its number and its trace.
@@ -82,8 +86,11 @@ def _assess(call: Call, plan: Plan, edges: bool) -> Candidate:
         merits |= {("catches without a contest", mode, name) for name, _, _ in exposed}
     for name, _, wrong in exposed:
         assert wrong.result is not None
-        if not any(other != name and explains(rival, wrong.result) for other, _, rival in exposed):
-            merits.add(("names alone", mode, name))
+        merit = "names alone", mode, name
+        rivals = (rival for other, _, rival in exposed if other != name)
+        if seen[merit] < ENOUGH_TO_CHOOSE_FROM and not any(explains(rival, wrong.result) for rival in rivals):
+            merits.add(merit)
+    seen.update(merits)
     if exposed or edges:
         merits |= _variety(call, trace, mode)
     size = plan.target.size + plan.address.size

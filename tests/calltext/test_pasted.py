@@ -114,6 +114,8 @@ def test_the_same_call(text):
             [1, 20],
             "int32",
         ),
+        ("paddle.full([1], 3)", [3], "float32"),
+        ("tf.constant([1], dtype=float)", [1], "float32"),
         ("jnp.array([1, 2])", [1, 2], "int32"),
         ("jnp.asarray(np.ones(1))", [1], "float32"),
         ("jnp.zeros(1, dtype=int)", [0], "int32"),
