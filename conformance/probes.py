@@ -1,2 +1,0 @@
-def probe_calls(op):
-    return []
