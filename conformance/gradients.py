@@ -35,7 +35,6 @@ CALLS = {
     "tf.gather_nd(x, t)": "tf.gather_nd(x, t)",
     "jax.at.set(x, i, u)": "x.at[i].set(u)",
     "jax.at.add(x, i, u)": "x.at[i].add(u)",
-    "jax.at.max(x, i, u)": "x.at[i].max(u)",
 }
 
 # Each program binds `grads` to the gradients for x and u, with None for one that the loss does not use.

@@ -90,7 +90,7 @@ def _lists_arrays(value: object) -> bool:
 
 def kind(dtype: DType) -> str:
     """Like `dtype.kind`, but bfloat16 is a float."""
-    return "f" if dtype.name == "bfloat16" else dtype.kind
+    return "f" if dtype.kind == "V" and dtype.name == "bfloat16" else dtype.kind
 
 
 def on_device(array: object) -> bool:

@@ -10,6 +10,8 @@ from .metrics import text_width
 from .scene import Box, Hook, Item, Path, Scene, Text, line
 
 MARGIN = 8
+# A subscript such as `out[1, 2]` counts as one word.
+_WORD = re.compile(r"\S*\[[^\]]*\]\S*|\S+")
 
 
 @dataclass
@@ -119,20 +121,37 @@ def label(
     mono: bool = True,
     bold: bool = False,
     hook: Hook | None = None,
+    centre: bool = False,
 ) -> Block:
-    """One line of text."""
+    """One line of text. With `centre` it stays centred when a viewer's font is narrower than ours."""
     if not text:
         return Block()
-    height = round(size * 1.4)
-    item = Text(0, height / 2, text, size, colour, mono=mono, bold=bold, hook=hook)
-    return Block(item.width, height).add(item)
+    width, height = text_width(text, size, mono), round(size * 1.4)
+    item = Text(
+        width / 2 * centre,
+        height / 2,
+        text,
+        size,
+        colour,
+        "middle" if centre else "start",
+        mono,
+        bold,
+        hook=hook,
+    )
+    return Block(width, height).add(item)
 
 
 def prose(
-    text: str, width: float, size: float = 13, colour: str = "muted", hook: Hook | None = None
+    text: str,
+    width: float,
+    size: float = 13,
+    colour: str = "muted",
+    hook: Hook | None = None,
+    centre: bool = False,
 ) -> Block:
-    lines = _break_lines(re.findall(r"\S*\[[^\]]*\]\S*|\S+", text), width, size, mono=False)
-    return column((label(line, size, colour, mono=False, hook=hook) for line in lines), gap=0)
+    lines = _break_lines(_WORD.findall(text), width, size, mono=False)
+    blocks = (label(line, size, colour, mono=False, hook=hook, centre=centre) for line in lines)
+    return column(blocks, gap=0, align=0.5 * centre)
 
 
 def code(
@@ -166,7 +185,7 @@ def _break_lines(words: Iterable[str], width: float, size: float, mono: bool) ->
             lines[-1] += f" {word}"
         elif text_width(word, size, mono) <= width or len(word) == 1:
             lines.append(word)
-        elif len(pieces := re.findall(r"\S*\[[^\]]*\]\S*|\S+", word)) > 1 or len(pieces := word.split()) > 1:
+        elif len(pieces := _WORD.findall(word)) > 1 or len(pieces := word.split()) > 1:
             pending.extend(pieces[::-1])
         else:
             fits = max([1, *(n for n in range(len(word)) if text_width(word[:n], size, mono) <= width)])

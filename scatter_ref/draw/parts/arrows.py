@@ -126,7 +126,7 @@ def chain(stages: Sequence[Block], verbs: Sequence[str], width: float) -> Block:
     """Stages joined by labelled arrows, across if they fit and otherwise down."""
     links = []
     for verb in verbs:
-        text = label(verb, 12, "muted", mono=False)
+        text = label(verb, 12, "muted", mono=False, centre=True)
         span = max(36, math.ceil(text.width))
         shaft = Block(span, 10).add(*arrow((0, 5), (span, 5), "muted"))
         # The blank above lowers the arrow from the middle of a stage to the middle of its cells.

@@ -8,8 +8,10 @@ from ..blocks import Block
 from ..metrics import text_width
 from ..scene import Box, Hook, Item, Path, Text, line
 
-HEIGHT = 42
+HEIGHT = 44
 GAP = 5
+# Values sit a little low, clear of the letter in the corner.
+MIDDLE = 25
 PILL_HEIGHT = 24
 
 
@@ -66,7 +68,7 @@ def cell(x: float, y: float, size: CellSize, text: str, look: Look) -> list[Item
         items.append(Box(x, y, width, HEIGHT, look.stroke, look.fill, 5, look.weight, look.dashed, hook))
     if text := text if look.text is None else look.text:
         items.append(
-            Text(x + width / 2, y + 23, text, size.font, look.ink, "middle", part="value", hook=hook)
+            Text(x + width / 2, y + MIDDLE, text, size.font, look.ink, "middle", part="value", hook=hook)
         )
     if look.letter:
         items.append(Text(x + 5, y + 10, look.letter, 12, look.ink, bold=True, part="letter", hook=hook))

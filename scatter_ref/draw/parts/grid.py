@@ -13,7 +13,7 @@ from ..metrics import text_width
 from ..scene import Box, Text
 from ..words.formula import position_of
 from ..words.numbers import number
-from .cells import GAP, HEIGHT, PLAIN, CellSize, Look, cell
+from .cells import GAP, HEIGHT, MIDDLE, PLAIN, CellSize, Look, cell
 from .folding import visible
 
 _EVERYDAY_DTYPES = ("int32", "int64", "float32", "float64", "bool")
@@ -93,7 +93,7 @@ def grid(sheet: Sheet, width: float) -> Block:
     notes = [sheet.note] if sheet.note else []
     if not array.size:
         body = Block(64, HEIGHT).add(
-            Box(0, 0, 64, HEIGHT, "line", dashed=True), Text(32, 21, "empty", 12, "muted", "middle")
+            Box(0, 0, 64, HEIGHT, "line", dashed=True), Text(32, HEIGHT / 2, "empty", 12, "muted", "middle")
         )
     elif array.ndim == 0:
         body = Block(sheet.size.width, HEIGHT)
@@ -188,12 +188,12 @@ def _chunk(
             block.add(Text(x + size.width / 2, top - 10, str(p), 12, sheet.axis_colour(last), "middle"))
     for y, r in zip(ys, rows, strict=False):
         if last and r is not None:
-            block.add(Text(left - 6, y + 22, str(r), 12, sheet.axis_colour(last - 1), "end"))
+            block.add(Text(left - 6, y + MIDDLE, str(r), 12, sheet.axis_colour(last - 1), "end"))
         for x, p in zip(xs, columns, strict=False):
             if r is not None and p is not None:
                 sheet.draw(block, sheet.flat((*prefix, r, p) if last else (p,)), x, y, size)
             elif r is not None:
-                block.add(Text(x + 7.5, y + 21, "⋯", 13, "muted", "middle"))
+                block.add(Text(x + 7.5, y + MIDDLE, "⋯", 13, "muted", "middle"))
             elif p is not None:
                 block.add(Text(x + size.width / 2, y + 7.5, "⋯", 13, "muted", "middle", upright=True))
     return block
@@ -213,6 +213,6 @@ def _upright(sheet: Sheet) -> Block:
     block.add(sheet.axis_name(0, 7, min((top + block.height) / 2, block.height - 23), upright=True))
     for flat in sheet.cells:
         y = top + flat * (HEIGHT + GAP)
-        block.add(Text(left - 6, y + 22, str(flat), 12, sheet.axis_colour(0), "end"))
+        block.add(Text(left - 6, y + MIDDLE, str(flat), 12, sheet.axis_colour(0), "end"))
         sheet.draw(block, flat, left, y)
     return block

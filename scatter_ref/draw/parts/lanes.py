@@ -203,7 +203,7 @@ class _Layout:
                     if self.down and len(band.cells[0]) == 1 == len(before.cells[0])
                     else 12
                 )
-                gap = max(least, 0 if self.down else self._overhang(before) + self._overhang(band) + 10)
+                gap = max(least, 0 if self.down else self._overhang(before) + self._overhang(band) + 16)
                 if band.is_target:
                     self._links(band, along + gap - 2, along + 2)
                 along += gap

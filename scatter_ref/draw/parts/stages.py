@@ -29,7 +29,9 @@ _MOST_UPRIGHT = 8
 def heading(title: str, story: Story | None, width: float, subtitle: str = "") -> Block:
     subtitle = subtitle or (behaviour(story.plan) if story else "")
     size = 14 if code(title, width, 14).height <= label(title, 14).height else 13
-    return column([code(title, width, size, bold=True), prose(subtitle, width)], gap=1, align=0.5)
+    return column(
+        [code(title, width, size, bold=True), prose(subtitle, width, centre=True)], gap=1, align=0.5
+    )
 
 
 def rule(story: Story, width: float) -> Block:

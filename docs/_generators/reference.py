@@ -1,0 +1,8 @@
+"""The computed parts of reference/python.md."""
+
+from scatter_ref.catalog import COMMON_RULES
+
+
+def common_rules() -> str:
+    rows = (f"| `{rule.id}` | {rule.sentence.replace('`{target}`', 'The target')} |" for rule in COMMON_RULES)
+    return "\n".join(["| Rule | Requires |", "|---|---|", *rows])
