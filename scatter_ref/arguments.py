@@ -18,7 +18,7 @@ _MOST_PARTS = 32
 def describe(
     op: Op, call: Call, plan: Plan | None
 ) -> tuple[tuple[tuple[str, str | None], ...], dict[str, Any]]:
-    """Each argument with its value as text, or None if it is drawn; and the values that are drawn, by name."""
+    """Each argument with its value as text, or None if it is drawn; and the drawn values by name."""
     given = dict(_given(op, call))
     names = _guess_drawn(op, given) if plan is None else _drawn(plan)
     texts: list[tuple[str, str | None]] = []

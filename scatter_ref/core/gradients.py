@@ -16,8 +16,8 @@ def gradients(trace: Trace, upstream: Array, reward_losers: bool = False) -> tup
     upstream = np.asarray(upstream, np.float64).reshape(-1)
     if plan.updates is None:
         read = trace.destinations >= 0
-        for_target = np.bincount(trace.destinations[read], upstream[read], plan.target.size)
-        return for_target.reshape(plan.target.shape), None
+        sums = np.bincount(trace.destinations[read], upstream[read], plan.target.size)
+        return sums.reshape(plan.target.shape), None
     for_target, for_updates = upstream.copy(), np.zeros(plan.updates.array.size)
     scale = float(plan.scale.array) if plan.scale else 1.0
     for flat in np.flatnonzero(trace.counts).tolist():
