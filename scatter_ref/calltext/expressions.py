@@ -183,6 +183,11 @@ class Evaluator:
                     raise ValueError(unknown(name, OPS, "op"))
                 args, kwargs = self.arguments(node)
                 return self.recorder.record(name, [*leading, *args], kwargs, node.lineno, writes=False)
+            case ast.Attribute(
+                value=ast.Call(func=ast.Attribute(attr="empty") as made) as empty, attr="fill_"
+            ):
+                zeros = self._attribute(self.evaluate(made.value), "zeros")
+                return self._method(self._function(zeros, empty), "fill_", node)
             case ast.Attribute(value=owner_node, attr=name):
                 owner = self.evaluate(owner_node)
                 if not isinstance(owner, Symbol):
@@ -219,7 +224,9 @@ class Evaluator:
         function = self._plain_function(symbol)
         if function is None:
             root = symbol.path.removesuffix(symbol.name)
-            known = [*OPS, *(root + name for name in (*CONSTRUCTORS, *METHODS) if "." not in name)]
+            known = list(OPS)
+            if root in ("", "jax.numpy.", f"{symbol.framework}."):
+                known += [root + name for name in (*CONSTRUCTORS, *METHODS) if "." not in name]
             raise ValueError(unknown(symbol.path, known, "op or function"))
         return self._apply(
             symbol.name, function, [Maker(symbol.framework, self.budget)], *self.arguments(node)

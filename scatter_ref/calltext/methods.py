@@ -89,6 +89,19 @@ def _size(maker: Maker, x: Tensor, dim: Any = None) -> Any:
     return x.array.shape if dim is None else x.array.shape[whole(dim)]
 
 
+def _numpy(maker: Maker, x: Tensor) -> Tensor:
+    """It does not run the op behind `x`, so that `print(op(...).numpy())` can show a refusal."""
+    if x.origin == "torch":
+        return Tensor(lambda: x.array, "numpy")
+    return Tensor(x.source if x.is_pending else maker.array(x, x.array.dtype).array, "numpy")
+
+
+def _fill(maker: Maker, x: Tensor, value: Any) -> Tensor:
+    maker.budget.spend(x.array.shape)
+    x.array[...] = maker.read(value, x.array.dtype)
+    return x
+
+
 def _tolist(maker: Maker, x: Tensor) -> Any:
     maker.budget.spend_list_items(maker.budget.allow(x.array.shape))
     return x.array.tolist()
@@ -128,9 +141,9 @@ METHODS: dict[str, Callable[..., Any]] = {
     "double": _cast("float64"),
     **dict.fromkeys(("clone", "copy", "identity"), lambda maker, x: maker.array(x, x.array.dtype)),
     **dict.fromkeys(("cpu", "cuda", "detach", "contiguous", "requires_grad_"), lambda maker, x, _=None: x),
-    "numpy": lambda maker, x: Tensor(
-        lambda: x.array.copy() if x.origin in ("tf", "paddle") else x.array, "numpy"
-    ),
+    "numpy": _numpy,
+    "fill_": _fill,
+    "zero_": lambda maker, x: _fill(maker, x, 0),
     "tolist": _tolist,
     "size": _size,
     "new_zeros": _new(0),

@@ -57,6 +57,8 @@ PLAIN_FUNCTIONS: dict[str, Any] = {
     "tf.shape": lambda maker, x: maker.read(x).shape,
     "torch.device": lambda maker, *where: "cpu",
     "torch.manual_seed": lambda maker, seed: None,
+    "paddle.set_device": lambda maker, where: None,
+    "paddle.device.set_device": lambda maker, where: None,
     "paddle.seed": lambda maker, seed: None,
     "IndexedSlices": lambda maker, values, indices, dense_shape=None: IndexedSlices(values, indices),
     "ScatterDimensionNumbers": _dimension_numbers,

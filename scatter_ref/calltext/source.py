@@ -14,7 +14,9 @@ _PROMPT = re.compile(r"\s*(>>>|In \[\d*\]:)\s*")
 _CONTINUATION = re.compile(r"\s*\.\.\.:?(\s+|$)")
 _FENCE = re.compile(r"\s*(```|~~~)[\w{}-]*\s*$")
 _STATEMENT = re.compile(r"import \w|from [\w.]+ import |\w+ *[-+]?=[^=]|[A-Za-z_][\w.]*[(\[]")
-_OUTPUT = re.compile(r"Out\[|(\w+\.)?([Tt]ensor|\w*[Aa]rray|Size|TensorShape|dtype|[a-z]+\d+)\(")
+_OUTPUT = re.compile(
+    r"Out\[|(numpy|dtype|shape)=.*[>,]$|(\w+\.)?([Tt]ensor|\w*[Aa]rray|Size|TensorShape|dtype|[a-z]+\d+)\("
+)
 _BLOCK = re.compile(r"(def|class|for|while|if|with|try|async|return)\b")
 
 

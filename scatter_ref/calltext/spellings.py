@@ -18,6 +18,7 @@ USUAL_IMPORTS = {
     "tensor": "torch.tensor",
     "Array": "jax.Array",
     "DeviceArray": "jax.DeviceArray",
+    **{f"segment_{name}": f"jax.ops.segment_{name}" for name in ("sum", "prod", "min", "max")},
 }
 _SYNONYMS = [
     (re.compile(pattern), replacement)
@@ -94,7 +95,7 @@ def unknown(word: str, known: Iterable[str], what: str) -> str:
     """Say that there is no such thing, and what may have been meant."""
     known = list(known)
     close = [name for name in known if name.lower().endswith(f".{word.lower()}")]
-    close = close or difflib.get_close_matches(word[:80], known, n=1)
+    close = close or difflib.get_close_matches(word[:80], known, n=1, cutoff=0.8)
     return f"there is no {what} {word:.80}" + (f". Did you mean {listed(close)}?" if close else "")
 
 

@@ -46,12 +46,16 @@ class Tensor:
     """An array and the framework whose constructor made it. An op's result is computed only if it is used."""
 
     def __init__(self, array: Any, origin: str | None) -> None:
-        self._source: Array | Callable[[], Array] = array
+        self.source: Array | Callable[[], Array] = array
         self.origin = origin
+
+    @property
+    def is_pending(self) -> bool:
+        return callable(self.source) and "array" not in vars(self)
 
     @functools.cached_property
     def array(self) -> Array:
-        return self._source() if callable(self._source) else self._source
+        return self.source() if callable(self.source) else self.source
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,7 @@ tensor([ 12, -20,  31])
 >>>
 """,
         CLEAN.replace("torch.sc", ">>> torch.sc") + "[ 12 ... 31]",
+        CLEAN.replace("torch.sc", ">>> torch.sc") + "<tf.Tensor: shape=(1,),\nnumpy=array([1])>",
         """In [1]: x = torch.tensor([10, -20, 30])
 
 In [2]: torch.scatter_reduce(x, 0, [2, 0],
@@ -82,6 +83,7 @@ def test_the_same_call(text):
         ("tensor([], size=(0, 3), dtype=torch.int64)", np.zeros((0, 3)), "int64"),
         ("torch.zeros(1, 2, dtype=torch.float, device=device)", [[0, 0]], "float32"),
         ("torch.ones(2, dtype=torch.int)", [1, 1], "int32"),
+        ("torch.empty(2).fill_(2)", [2, 2], "float32"),
         ("torch.full((2,), 2.)", [2, 2], "float32"),
         ("torch.arange(3) / 2", [0, 0.5, 1], "float32"),
         ("torch.arange(2).repeat(2)", [0, 1, 0, 1], "int64"),
@@ -145,6 +147,7 @@ def test_value(text, values, dtype):
         ("x.at[..., 1:].set(0, mode=lax.GatherScatterMode.CLIP)", "jax.at.set", [10, 0, 0]),
         ("np.add.at(x, i, v)", "numpy.add.at", [11, 20, 35]),
         ("np.add.at(x, np.s_[:2], 1)", "numpy.add.at", [11, 21, 30]),
+        ("segment_sum(v, i)", "jax.ops.segment_sum", [1, 0, 5]),
         ("x[i] += v", "numpy.setitem_iadd", [11, 20, 33]),
         ("x[i] = v", "numpy.setitem", [1, 20, 3]),
         ("x = torch.tensor(x); x[i] = torch.tensor(v)", "torch.index_put_", [1, 20, 3]),
@@ -198,6 +201,14 @@ def test_a_frameworks_own_in_place_spelling_changes_its_target():
     assert results("a = np.zeros(1)\na[[0, 0]] += 1\nnp.add.at(a, [0, 0], 1)") == [[1], [3]]
     assert results("import numpy\na = zeros(1)\n" + "numpy.add.at(a, [0], 1)\n" * 2) == [[1], [2]]
     assert results("o = paddle.zeros([1])\npaddle.scatter(o, [0], [4], out=o)\no.gather([0])")[1] == [4]
+
+
+def test_numpy_of_a_variable_is_a_copy_and_of_a_refused_call_is_not_needed():
+    text = (
+        "v = tf.Variable([1])\nold = v.numpy()\ntf.compat.v1.scatter_add(v, [0], 5)\ntf.gather_nd(old, [[0]])"
+    )
+    assert results(text) == [[6], [1]]
+    assert len(parse("print(tf.gather_nd([1], [[5]]).numpy())")) == 1
 
 
 def test_catalog_names_and_lists_start_each_call_from_the_same_values():
