@@ -141,6 +141,12 @@ def test_values_broadcast_over_a_2d_index():
     assert a.tolist() == [1, 11, 10]
 
 
+def test_a_spare_axis_is_refused_after_slices_and_an_integer_too():
+    with pytest.raises(sr.ScatterError) as caught:
+        sr.numpy.add.at(np.zeros((2, 1)), np.s_[:, 0], A([[1.0, 2.0]]))
+    assert caught.value.rule == "updates-broadcast"
+
+
 def test_flat_put_along_axis_writes_through_a_transposed_view():
     a = np.zeros((2, 2))
     sr.numpy.put_along_axis(a.T, [1], 5, None)
