@@ -1,13 +1,16 @@
 """Choose a back end for a plan, refuse bad indices, and decide which memory the passes write."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from ..core.addressing import Fixed, Operand
-from ..core.arrays import Array, Shape, kind, namespace, on_device, to_host
+from ..core.arrays import Array, Shape, kind, namespace, on_device, to_host, writable_target
 from ..core.plan import Plan
+from ..core.rules import Fault, Refusal
 from .cpu import Cpu
+from .gpu import Gpu, fits_gpu, load_cupy
 from .interface import Backend
 from .passes import apply_updates
 
@@ -18,13 +21,25 @@ def place(plan: Plan, device: str) -> Plan:
         return plan.map_arrays(to_host)
     if device != "gpu":
         raise ValueError(f"The device is {device!r}, not 'cpu' or 'gpu'.")
-    raise RuntimeError("No GPU is available.")
+    cupy = load_cupy()
+    fits_gpu(plan)
+    return plan.map_arrays(cupy.asarray)
 
 
 def execute(plan: Plan, into: Array | None = None) -> Array:
     """Compute the result as a new array, or in the target's own memory `into`. A refusal writes nothing."""
+    plan = _without_unit_scale(plan)
+    first: Any = next(filter(on_device, (plan.target.array, *plan.inputs())), None)
     with np.errstate(all="ignore"):
-        return _run(Cpu(plan.address), _without_unit_scale(plan), into)
+        if first is None:
+            return _run(Cpu(plan.address), plan, into)
+        if into is not None and not on_device(into):
+            name = plan.target.name
+            detail = f"{name} is in host memory, but another argument is a CuPy array"
+            raise Refusal(writable_target, Fault(name, detail, mend="Move them all to one device."))
+        with first.device:
+            plan = place(plan, "gpu")
+            return _run(Gpu(namespace(first), plan.address), plan, into)
 
 
 def _without_unit_scale(plan: Plan) -> Plan:

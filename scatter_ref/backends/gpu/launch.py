@@ -1,0 +1,76 @@
+"""Find CuPy, and compile and launch the kernels."""
+
+import functools
+from importlib import resources
+from typing import Any
+
+import numpy as np
+
+from ...core.arrays import DType
+
+FILES = ("ptx.cuh", "numbers.cuh", "reductions.cuh", "atomics.cuh", "address.cuh", "kernels.cu")
+OPTIONS = ("--std=c++17",)
+THREADS_PER_BLOCK = 256
+MAX_BLOCKS = 1 << 16
+
+INTEGERS = tuple(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64))
+DTYPES = ("bool", *INTEGERS, "float16", "bfloat16", "float32", "float64", "complex64", "complex128")
+# Kernels that only move values need one instantiation for each size.
+SIZES = ("uint8", "uint16", "uint32", "uint64", "uint128")
+KEYS = ("uint32", "uint64")
+
+# Each kernel, with the types that it is instantiated for.
+KERNELS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("convert", "first_outside", "claim"), ()),
+    **dict.fromkeys(("copy", "gather", "race_assign", "assign_winners"), SIZES),
+    **dict.fromkeys(("make_keys", "mark_runs"), KEYS),
+    **dict.fromkeys(("combine", "race", "fold_short", "fold_long", "fold_mixed"), DTYPES),
+    "divide_by_counts": DTYPES[1:],
+    "find_zeros": SIZES[1:4],
+}
+
+
+def load_cupy() -> Any:
+    try:
+        import cupy
+    except ImportError as error:
+        raise RuntimeError(
+            f"No GPU is available: CuPy cannot be imported ({error}). "
+            "Install scatter-ref[cuda12] or scatter-ref[cuda13], whichever matches the driver."
+        ) from None
+    if not cupy.cuda.is_available():
+        raise RuntimeError("No GPU is available: CuPy is installed, but finds no CUDA device or no driver.")
+    return cupy
+
+
+@functools.cache
+def source() -> str:
+    return "\n".join(resources.files(__package__).joinpath(name).read_text("utf-8") for name in FILES)
+
+
+def instantiation(kernel: str, dtype: DType | None = None) -> str:
+    if dtype is None:
+        return kernel
+    needs_only_size = "float32" not in KERNELS[kernel]
+    return f"{kernel}<uint{8 * dtype.itemsize}>" if needs_only_size else f"{kernel}<{dtype.name}>"
+
+
+def launch(cupy: Any, kernel: str, dtype: DType | None, threads: int, *args: Any) -> None:
+    """Run a kernel on the current device and stream. An int goes as int64, and bytes go as a structure."""
+    if threads:
+        blocks = min(-(-threads // THREADS_PER_BLOCK), MAX_BLOCKS)
+        function = _compiled(cupy, cupy.cuda.runtime.getDevice(), kernel, dtype)
+        function((blocks,), (THREADS_PER_BLOCK,), tuple(map(_argument, args)))
+
+
+@functools.cache
+def _compiled(cupy: Any, device: int, kernel: str, dtype: DType | None) -> Any:
+    """Compile one instantiation, when it is first used. CuPy keeps the binary on disk."""
+    name = instantiation(kernel, dtype)
+    return cupy.RawModule(code=source(), options=OPTIONS, name_expressions=[name]).get_function(name)
+
+
+def _argument(value: Any) -> Any:
+    if isinstance(value, bytes):
+        return np.frombuffer(value, f"V{len(value)}")
+    return np.int64(value) if isinstance(value, int) else value
