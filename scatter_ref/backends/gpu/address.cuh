@@ -51,12 +51,13 @@ struct Address {
     Index indices[MAX_INDICES];
 };
 
-__device__ inline int64 read_index(const Strided& index, int64 position) {
+// A uint64 that int64 cannot hold is reduced by `modulus`, or without one becomes the greatest int64.
+__device__ inline int64 read_index(const Strided& index, int64 position, uint64 modulus = 0) {
     int64 at = offset(index.layout, position);
 #define READ(T) if (index.code == code_##T) return static_cast<const T*>(index.data)[at];
     READ(int64) READ(int32) READ(int16) READ(int8) READ(uint32) READ(uint16) READ(uint8)
     uint64 value = static_cast<const uint64*>(index.data)[at];
-    return value < sign_bit<int64> ? value : sign_bit<int64> - 1;
+    return value < sign_bit<int64> ? value : modulus ? value % modulus : sign_bit<int64> - 1;
 }
 
 // Find the offset of an entry's first column in the target. A dropped or refused entry has none.
@@ -66,7 +67,7 @@ __device__ inline bool locate(const Address& address, int64 entry, int64& cell) 
 #pragma unroll 1
     for (int k = 0; k < int(address.index_count); ++k) {
         const Index& index = address.indices[k];
-        int64 at = read_index(index.array, entry);
+        int64 at = read_index(index.array, entry, index.above == MODULO ? index.size : 0);
         if (index.above == MODULO) {
             int64 within = split(split(entry, index.window_step).quotient, index.window).remainder;
             at = (at % index.size + index.size + within) % index.size;

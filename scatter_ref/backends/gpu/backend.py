@@ -47,7 +47,9 @@ class Gpu:
         distance_from_end = self._cupy.zeros(1, np.uint64)
         limits = (INT64.min if low is None else low, INT64.max if high is None else high)
         threads = min(view.size, RESIDENT_THREADS)
-        self._launch("first_outside", None, threads, strided(view, view.shape), view.size, *limits, distance_from_end)
+        self._launch(
+            "first_outside", None, threads, strided(view, view.shape), view.size, *limits, distance_from_end
+        )
         distance = distance_from_end.item()
         return view.size - distance if distance else None
 
@@ -108,7 +110,7 @@ class Gpu:
             self._launch("race_assign", out.dtype, threads, *args)
         elif chosen == "claim":
             turns = self._winning_turns(backwards)
-            winners = (strided(turns, turns.shape), turns.size, backwards)
+            winners = (turns, turns.itemsize, turns.size, backwards)
             self._launch("assign_winners", out.dtype, turns.size * table.lanes, *args, *winners)
         elif chosen == "atomic":
             self._launch("race", out.dtype, threads, *args, layout.reduction(reduction))

@@ -144,10 +144,13 @@ __global__ void claim(Address slots, uint32* turns, int64 backwards) {
 }
 
 template <class T>
-__global__ void assign_winners(Address address, Updates updates, T* out, Strided turns, int64 count, int64 backwards) {
+__global__ void assign_winners(
+    Address address, Updates updates, T* out, const uint32* turns, int64 turn_bytes, int64 count, int64 backwards
+) {
     FOR_EACH(i, count * int64(address.lanes.size)) {
         Split at = split(i, address.lanes);
-        if (int64 turn = read_index(turns, at.quotient)) {
+        int64 turn = turn_bytes == 4 ? turns[at.quotient] : reinterpret_cast<const int64*>(turns)[at.quotient];
+        if (turn) {
             apply_entry(address, updates, out, entry_of_turn(address, turn, backwards), at.remainder,
                         [](T* cell, T value) { *cell = value; });
         }

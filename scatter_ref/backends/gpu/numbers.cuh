@@ -66,6 +66,11 @@ __device__ inline T narrow(Wide x) {
         return {ptx::to_half(x)};
     } else if constexpr (same<T, bfloat16>) {
         uint32 bits = bit_cast<uint32>(narrow<float>(x));
+        if constexpr (same<Wide, double>) {
+            // Round to odd on the way, so that the two roundings act as one.
+            double back = ptx::to_double(bit_cast<float>(bits));
+            if (back != x) bits = (bits - (magnitude(back) > magnitude(x))) | 1;
+        }
         if ((bits & 0x7fffffff) > 0x7f800000) return {0x7fc0};
         return {uint16((bits + 0x7fff + (bits >> 16 & 1)) >> 16)};
     } else if constexpr (same<T, Wide>) {
@@ -107,8 +112,12 @@ __device__ inline T from_number(Number x) {
     } else if constexpr (is_complex<T>) {
         return {from_number<decltype(T::re)>(x), narrow<decltype(T::re)>(x.im)};
     } else if constexpr (is_float<T>) {
-        using Wide = decltype(widen(T()));
-        return floating ? narrow<T>(x.re) : narrow<T>(x.form == Number::SIGNED ? Wide(x.whole) : Wide(uint64(x.whole)));
+        if (floating) return narrow<T>(x.re);
+        bool negative = x.form == Number::SIGNED && x.whole < 0;
+        uint64 size = negative ? 0 - uint64(x.whole) : x.whole;
+        // The bits that a double lacks become one sticky bit, so that only the last conversion rounds.
+        if (!same<T, double> && size >> 53 && size & 0x7ff) size = (size & ~uint64(0x7ff)) | 0x800;
+        return narrow<T>(negative ? -double(size) : double(size));
     } else {
         return floating ? truncate<T>(x.re) : T(x.whole);
     }

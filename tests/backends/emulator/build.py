@@ -24,7 +24,10 @@ def kernel(code, name):
     names = INSTANTIATIONS if code == SOURCE else (name,)
     library, number = _library(code, names), names.index(name)
     run, sizes = library[f"run_{number}"], library[f"sizes_{number}"]
-    run.argtypes, run.restype = [ctypes.c_void_p, ctypes.c_uint, ctypes.c_uint, ctypes.c_uint64], ctypes.c_bool
+    run.argtypes, run.restype = (
+        [ctypes.c_void_p, ctypes.c_uint, ctypes.c_uint, ctypes.c_uint64],
+        ctypes.c_bool,
+    )
     sizes.restype = ctypes.POINTER(ctypes.c_int)
     return run, list(iter(functools.partial(next, iter(sizes())), 0))
 
