@@ -137,8 +137,8 @@ def test_an_unknown_device():
 
 
 def test_a_gpu_run_is_explained_like_any_other(cupy):
-    args = (np.array([10, 20, 30]), 0, np.array([2, 0, 2]), np.array([1, 2, 3]))
-    for args in (args, (*args[:2], args[2] + 1, args[3])):
+    for index in ([2, 0, 2], [2, 3, 2]):
+        args = (np.array([10, 20, 30]), 0, np.array(index), np.array([1, 2, 3]))
         call = Call("torch.scatter_add", args)
         wanted = str(Explanation(call))
         assert str(Explanation(call, "gpu")) == wanted

@@ -20,7 +20,7 @@ from .methods import method
 NARROW_LIMIT = 2**32 - 1
 # A table of claims is cheaper than a sort until it has this many slots for each entry.
 SLOTS_PER_ENTRY = 16
-# From these lengths a run gets a warp for each column. Threads of a wide run share their loads, so it can wait.
+# From these lengths a run gets a warp for each column. A wide run's threads already share their loads.
 LONG_RUN, LONG_WIDE_RUN = 64, 512
 # Enough threads to fill any device, for kernels whose threads gain from doing several items.
 RESIDENT_THREADS = 1 << 20
