@@ -44,6 +44,7 @@ html_theme_options = {
         "color-brand-primary": blue,
         "color-brand-content": blue,
         "color-brand-visited": blue,
+        "font-stack--monospace": "'DejaVu Sans Mono', Menlo, Consolas, 'Liberation Mono', monospace",
         "color-api-name": "var(--color-foreground-primary)",
         "color-api-pre-name": "var(--color-foreground-secondary)",
         "color-api-background": "var(--color-background-secondary)",

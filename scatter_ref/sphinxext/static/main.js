@@ -30,6 +30,8 @@ function enliven(element, data = {}) {
     controls.update();
     pointing.refresh();
     commentary.textContent = playback.commentary().join("\n");
+    // A line for each panel, so that the buttons of a stuck dock stay under the pointer.
+    commentary.style.minHeight = playback.isStepping ? `${playback.scripts.length * 1.5}em` : "";
     dock.classList.toggle("is-in-use", playback.isStepping || playback.isReordered);
   }
 

@@ -1,0 +1,69 @@
+"""The site's `generated` and `generated-arrays`."""
+
+import os
+import shutil
+import time
+
+import pytest
+
+from tests.sphinxext.project import ROOT, Project, fence
+
+GENERATOR = """
+from pathlib import Path
+
+import numpy as np
+
+from scatter_ref.draw import Shown
+
+from .words import HEADING
+
+
+def table():
+    value = Path(__file__).parents[2].joinpath("value.txt").read_text()
+    return f"## {HEADING}\\n\\n```{{note}}\\n{value}\\n```"
+
+
+def stages():
+    return [Shown("before", np.array([71, 72])), "→", Shown("after", np.array([73, 74]))]
+"""
+
+
+@pytest.fixture
+def project(tmp_path):
+    shutil.copytree(ROOT / "docs/_ext", tmp_path / "docs/_ext")
+    (tmp_path / "docs/_generators").mkdir()
+    (tmp_path / "docs/_generators/topic.py").write_text(GENERATOR, "utf-8")
+    (tmp_path / "docs/_generators/words.py").write_text("HEADING = 'Made'")
+    (tmp_path / "value.txt").write_text("first")
+    page = "# T\n\n" + fence("{generated} topic.table") + "After.\n\n## Typed\n\n"
+    page += fence("{generated-arrays} topic.stages", ":caption: Stages")
+    return Project(tmp_path, {"index.md": page}, "extensions.append('docs._ext.generated')")
+
+
+def rewrite(path, text):
+    path.write_text(text)
+    os.utime(path, (time.time() + 1,) * 2)
+
+
+def test_headings_directives_and_arrays_are_rendered(project):
+    built = project.build(package_in=project.folder)
+    assert built.warnings == []
+    page = built.page()
+    assert [section["id"] for section in page.select("#t > section")] == ["made", "typed"]
+    assert "first" in page.select_one("#made .note").text
+    assert "After." in page.select_one("#made").text
+    assert page.select_one("#typed svg")["aria-label"] == "before is [71, 72]. after is [73, 74]."
+    assert "Stages" in page.figcaption.text
+
+
+@pytest.mark.parametrize("file", ["value.txt", "docs/_generators/words.py"])
+def test_a_change_to_what_a_generator_reads_rebuilds_the_page(project, file):
+    project.build(package_in=project.folder)
+    rewrite(project.folder / file, "HEADING = 'Changed'")
+    assert "Changed" in project.build(package_in=project.folder).text("index.html")
+
+
+def test_a_missing_function_is_a_warning(project):
+    project.write("index.md", "# T\n\n" + fence("{generated} topic.absent"))
+    (warning,) = project.build(package_in=project.folder).warnings
+    assert "index.md:3: WARNING" in warning and "absent" in warning

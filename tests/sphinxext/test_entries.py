@@ -1,0 +1,116 @@
+"""`scatter-op`, the directive and the role."""
+
+import functools
+import importlib
+import inspect
+import zlib
+
+import numpy as np
+import pytest
+
+from scatter_ref.calltext import parse
+from scatter_ref.catalog import OPS
+from scatter_ref.checked import checked_against
+from scatter_ref.explanation import Explanation
+from scatter_ref.samples import sample
+from scatter_ref.sphinxext._loop_source import loop_source
+from scatter_ref.sphinxext._prose import prose
+from tests.sphinxext.project import Project, fence
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    pages = {
+        "index.md": "# T\n\n{scatter-op}`paddle.scatter`, {scatter-op}`its reverse <torch.gather>`\n\n"
+        + fence("{toctree}", ":glob:", "*"),
+        "aside.md": "# Aside\n\n" + fence("{scatter-op} torch.gather", ":no-index:"),
+        "myst.md": "# MyST\n\n"
+        + fence("{scatter-op} paddle.scatter")
+        + fence("{scatter-op} torch.gather") * 2,
+        "rest.rst": "reST\n====\n\n:scatter-op:`torch.scatter_add`\n\n"
+        ".. scatter-op:: paddle.scatter\n\n.. scatter-op:: torch.scatter_add\n",
+    }
+    return Project(tmp_path_factory.mktemp("entries"), pages).build()
+
+
+def texts(element, selector):
+    return [" ".join(found.text.split()) for found in element.select(selector)]
+
+
+def test_an_entry_may_appear_twice_without_a_warning(built):
+    assert built.warnings == []
+
+
+def test_both_parsers_give_the_same_entry(built):
+    assert built.page("myst").find(id="paddle.scatter") == built.page("rest").find(id="paddle.scatter")
+
+
+def test_the_entry_has_every_part(built):
+    entry = built.page("rest").find(id="torch.scatter_add")
+    assert texts(entry, ".sig") == ["sr.torch.scatter_add(input, dim, index, src)"]
+    assert texts(entry, ".scatter-heading") == [
+        "Where each update goes",
+        "Overwrite vs accumulate",
+        "Examples",
+    ]
+    assert len(entry.select(".scatter-figure")) == 3
+    assert "Duplicates" in texts(entry.select_one(".scatter-figure"), "text")
+    assert "rounded once" in entry.text
+    assert "def moved(" in entry.select_one("details").text
+    assert checked_against("torch.scatter_add") in entry.select_one(".scatter-checked").text
+
+
+def test_both_forms_of_a_signature_are_shown(built):
+    first, second = texts(built.page("myst").find(id="paddle.scatter"), ".sig")
+    assert first.startswith("sr.paddle.scatter(x, index, updates, overwrite=True")
+    assert second.startswith("sr.paddle.scatter(input, dim, index")
+
+
+def test_each_rule_shows_the_real_message(built):
+    op, entry = OPS["paddle.scatter"], built.page("myst").find(id="paddle.scatter")
+    assert texts(entry, ".scatter-rules dt") == [rule.id for rule in op.entry.rules]
+    for shown, text in zip(entry.select(".scatter-error"), op.entry.rules.values(), strict=True):
+        assert str(Explanation(parse(op.text(text))[0]).error).startswith(f"{shown.text} Rule ")
+
+
+def test_a_gather_has_no_collisions_to_show(built):
+    headings = texts(built.page("aside"), ".scatter-heading")
+    assert headings == ["Where each value comes from", "Examples"]
+
+
+def test_the_role_links_to_the_indexed_entry(built):
+    links = {a.text: a["href"] for a in built.page().select(".body p a.reference")}
+    assert links == {"paddle.scatter": "myst.html#paddle.scatter", "its reverse": "myst.html#torch.gather"}
+    assert built.page("rest").select('a.reference[href="#torch.scatter_add"]')
+
+
+def test_an_entry_is_in_the_index_the_search_and_the_inventory(built):
+    assert built.page("genindex").select('a[href="rest.html#torch.scatter_add"]')
+    assert '"scatter_add"' in built.text("searchindex.js")
+    assert "viewbox" not in built.text("searchindex.js").lower()
+    inventory = zlib.decompress((built.out / "objects.inv").read_bytes().split(b"\n", 4)[4]).decode()
+    assert "torch.scatter_add scatter:op 0 rest.html#$ -" in inventory
+
+
+@pytest.mark.parametrize("op", OPS.values(), ids=OPS)
+def test_the_shown_loop_runs_alone_and_gives_the_ops_answer(op):
+    loop = getattr(op.entry.loop, "func", op.entry.loop)
+    imported = {
+        name: value
+        for name, value in vars(importlib.import_module(loop.__module__)).items()
+        if not (inspect.isfunction(value) and value.__module__.startswith("scatter_ref.loops"))
+    }
+    scope = imported | {"partial": functools.partial}
+    exec(f"from __future__ import annotations\n{loop_source(op)}", scope)
+    shown = scope.get(op.name.replace(".", "_")) or scope[loop.__name__]
+    rng = np.random.default_rng(0)
+    for call in (sample(op.name, rng, False) for _ in range(10)):
+        with np.errstate(all="ignore"):
+            np.testing.assert_array_equal(shown(*call.args, **call.kwargs), Explanation(call).result)
+
+
+def test_prose_keeps_stars_and_brackets_as_text():
+    paragraph, items = prose("a[i] * b[j] * <c> is `x[i]`\nand more.\n\n- one\n- two")
+    assert paragraph.astext() == "a[i] * b[j] * <c> is x[i] and more."
+    assert [child.tagname for child in paragraph.children].count("literal") == 1
+    assert [item.astext() for item in items] == ["one", "two"]

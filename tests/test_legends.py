@@ -1,0 +1,119 @@
+"""`scatter-ref legends`, and the committed legends."""
+
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+import scatter_ref as sr
+from scatter_ref.calltext import parse
+from scatter_ref.catalog import OPS
+from scatter_ref.cli import main
+from scatter_ref.legends import draw_legend, fault_of, strays
+from tests.sphinxext.project import ROOT, copy_package, edit
+
+OP = "torch.scatter_add"
+each_op = pytest.mark.parametrize("op", OPS.values(), ids=OPS)
+
+
+def legends(folder, *arguments):
+    return main(["legends", "--out", str(folder), *arguments])
+
+
+@pytest.fixture
+def legend(tmp_path):
+    assert legends(tmp_path, OP) == 0
+    return tmp_path / f"{OP}.svg"
+
+
+def from_another_matplotlib(path):
+    edit(path, "</metadata>", "rc1</metadata>")
+
+
+@each_op
+def test_the_committed_legend_is_up_to_date(op):
+    assert fault_of(ROOT / "figures" / f"{op.name}.svg", op) is None, "Run `make legends`."
+
+
+def test_no_committed_legend_has_lost_its_op():
+    assert list(strays(ROOT / "figures")) == []
+
+
+def test_it_writes_the_named_ops_with_a_progress_bar(tmp_path, capsys):
+    folder = tmp_path / "new" / "folder"
+    assert legends(folder, OP, "paddle.scatter", OP) == 0
+    assert {path.name for path in folder.iterdir()} == {f"{OP}.svg", "paddle.scatter.svg"}
+    assert "2/2" in capsys.readouterr().err
+
+
+def test_png_and_pdf(tmp_path):
+    assert legends(tmp_path, OP, "--format", "png") == legends(tmp_path, OP, "--format", "PDF") == 0
+    assert Image.open(tmp_path / f"{OP}.png").format == "PNG"
+    assert (tmp_path / f"{OP}.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_explain_gives_the_same_figure(tmp_path):
+    (call,) = parse(OPS[OP].text(OPS[OP].entry.legend))
+    sr.explain(OP, *call.args, **call.kwargs).save(tmp_path / "mine.svg", view="legend")
+    assert (tmp_path / "mine.svg").read_bytes() == draw_legend(OPS[OP], "svg")
+
+
+def test_check_passes_whatever_the_line_ends(legend):
+    assert legends(legend.parent, OP, "--check") == 0
+    legend.write_bytes(legend.read_bytes().replace(b"\n", b"\r\n"))
+    assert legends(legend.parent, OP, "--check") == 0
+
+
+@pytest.mark.parametrize("other_version", [False, True])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(">10<", ">19<"), ("#0072b2", "#0072b3"), (' x="', ' x="1'), ("</svg>", "<g /></svg>"), ("</svg>", "")],
+)
+def test_check_names_an_edited_file_and_leaves_it(legend, capsys, old, new, other_version):
+    edit(legend, old, new)
+    if other_version:
+        from_another_matplotlib(legend)
+    edited = legend.read_bytes()
+    assert legends(legend.parent, OP, "--check") == 1
+    assert str(legend) in capsys.readouterr().err
+    assert legend.read_bytes() == edited
+
+
+def test_only_another_matplotlib_may_round_differently(legend):
+    edit(legend, 'd="M0 0', 'd="M0.000001 0')
+    assert legends(legend.parent, OP, "--check") == 1
+    from_another_matplotlib(legend)
+    assert legends(legend.parent, OP, "--check") == 0
+
+
+def test_check_notices_a_change_to_the_painter(legend, tmp_path):
+    edit(copy_package(tmp_path) / "draw/paint/svg.py", '"stroke-linejoin"', '"stroke-linecap"')
+    command = [sys.executable, "-m", "scatter_ref", "legends", OP, "--check", "--out", "."]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert f"{legend.name} differs" in done.stderr
+
+
+def test_check_of_everything_names_missing_and_stray_files(legend, capsys):
+    legend.with_name("torch.gone.svg").touch()
+    legend.with_name("logo.dark.svg").touch()
+    assert legends(legend.parent, "--check") == 1
+    report = capsys.readouterr().err
+    assert "paddle.scatter.svg is missing" in report
+    assert "torch.gone.svg is the legend of no op" in report
+    assert legend.name not in report and "logo" not in report
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([OP, "torch.scater"], "Did you mean torch.scatter?"),
+        (["--check", "--format", "png"], "SVG legends only"),
+        (["--check"], "there is no folder"),
+    ],
+)
+def test_bad_usage_writes_nothing(tmp_path, capsys, arguments, cause):
+    assert legends(tmp_path / "out", *arguments) == 2
+    assert cause in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
