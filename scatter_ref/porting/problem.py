@@ -1,0 +1,299 @@
+"""Read a call as a problem that has ranks and dtypes but no sizes.
+
+A plan describes one call. A port must serve every call of the same ranks, so it also needs to know how far
+the op lets the shapes of its arguments differ.
+"""
+
+import operator
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import EllipsisType
+from typing import Any, Literal, NoReturn, TypeAlias
+
+import numpy as np
+
+from ..catalog import Op
+from ..core.arrays import Array, DType, Shape, as_array, is_literal, kind, read_index, to_host
+from ..core.bounds import Bounds
+from ..core.indexing import indices_broadcast
+from ..core.plan import Plan
+from ..core.reductions import Reduction
+from ..core.rules import Fault, Refusal, ScatterError, rule
+from ..core.torch_style import is_number, tuple_of_indices
+
+WHOLE = slice(None)
+INT64_MAX = 2**63 - 1
+
+
+@rule("portable", "The target has a recipe that gives the same result for every valid input.")
+def portable(fault: Fault) -> Fault | None:
+    return fault
+
+
+def refuse(argument: str, detail: str, mend: str | None = None) -> NoReturn:
+    raise Refusal(portable, Fault(argument, detail, mend=mend))
+
+
+@dataclass(frozen=True)
+class Input:
+    """A parameter of `ported`. It is the call's `argument`, or item `item` of it."""
+
+    argument: str
+    rank: int
+    dtype: DType
+    item: int | None = None
+
+    @property
+    def name(self) -> str:
+        return self.argument if self.item is None else f"{self.argument}{self.item}"
+
+
+@dataclass(frozen=True)
+class Made:
+    """A target that the op makes. Its shape is `sizes`, then the last `trailing` sizes of the updates.
+
+    A size of None is one more than the greatest index.
+    """
+
+    fill: Array
+    sizes: tuple[int | None, ...]
+    trailing: int
+
+
+Part: TypeAlias = Input | int | slice | EllipsisType | None
+IndexFit = Literal["within", "broadcast", "mutual"]
+UpdatesFit = Literal["exact", "crop", "broadcast", "cycle"]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Everything that the generated code may depend on.
+
+    style, parts
+        "expression" is a NumPy-style subscript made of `parts`. The other styles have one part, the index.
+    axis, depth
+        The first axis that the index chooses, and how many it chooses.
+    flat_target, flat_index
+        The argument is read as 1-D.
+    index_fit
+        Along an axis, how the index meets the target's other axes: it may be shorter, it broadcasts to
+        them, or each broadcasts to the other.
+    updates
+        A 0-d array is a constant, and None makes this a gather.
+    """
+
+    plan: Plan
+    inputs: tuple[Input, ...]
+    target: Input | Made
+    style: Literal["axis", "slice", "tuple", "expression"]
+    parts: tuple[Part, ...]
+    axis: int
+    depth: int
+    flat_target: bool
+    flat_index: bool
+    index_fit: IndexFit
+    bounds: Bounds
+    updates: Input | Array | None
+    updates_fit: UpdatesFit
+
+    @property
+    def reduction(self) -> Reduction:
+        return self.plan.reduction
+
+    @property
+    def rank(self) -> int:
+        """The rank of the target as it is addressed."""
+        return len(self.plan.address.target_shape)
+
+    @property
+    def indices(self) -> list[Input]:
+        return [part for part in self.parts if isinstance(part, Input)]
+
+    def with_arrays(self, arguments: Mapping[str, Any], arrays: Mapping[Input, Array]) -> dict[str, Any]:
+        """The call's arguments, with other arrays for the inputs."""
+        changed = {name: value for name, value in arguments.items() if name != "out"}
+        for given, array in arrays.items():
+            old, item = changed[given.argument], given.item
+            changed[given.argument] = array if item is None else (*old[:item], array, *old[item + 1 :])
+        return changed
+
+    def arrays(self, arguments: Mapping[str, Any]) -> dict[Input, Array]:
+        """The call's own arrays, in the order that `ported` takes them."""
+        values = {
+            i: arguments[i.argument] if i.item is None else arguments[i.argument][i.item] for i in self.inputs
+        }
+        return {
+            i: to_host(as_array(i.name, value)).astype(i.dtype, copy=False) for i, value in values.items()
+        }
+
+
+def split(arguments: Mapping[str, Any], positional: int) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """Named arguments as a call gave them. Which are positional can choose the op's form."""
+    names = list(arguments)
+    return tuple(arguments[n] for n in names[:positional]), {n: arguments[n] for n in names[positional:]}
+
+
+def read(op: Op, arguments: Mapping[str, Any], positional: int) -> Problem:
+    problem = _read(op, arguments, op.lower(*split(arguments, positional)))
+    arrays = problem.arrays(arguments)
+    if not all(array.size for array in arrays.values()):
+        # Ops cut corners on empty arrays, so the plan is taken from a call that has none.
+        filled = {i: np.ones(_at_least_one(a.shape), i.dtype) for i, a in arrays.items() if not a.size}
+        arguments = problem.with_arrays(arguments, filled)
+        try:
+            problem = _read(op, arguments, op.lower(*split(arguments, positional)))
+        except ScatterError:
+            empty = next(iter(filled)).name
+            refuse(empty, f"the call is valid only because {empty} is empty", "Port one that has elements.")
+    _check_dtypes(problem)
+    return problem
+
+
+def _at_least_one(shape: Shape) -> Shape:
+    return tuple(max(size, 1) for size in shape)
+
+
+def _read(op: Op, arguments: Mapping[str, Any], plan: Plan) -> Problem:
+    address, indexed = plan.address, list(plan.address.indexed())
+    _check_addressing(op, plan)
+    axis, coordinate, index = indexed[0]
+    style: Any = address.style
+    flat_index = False
+    if indices_broadcast in op.entry.rules:
+        name = op.entry.names.index
+        parts = _read_expression(name, arguments[name], plan.target.ndim, tuple_of_indices in op.entry.rules)
+        style = "expression"
+        if all(part == WHOLE for part in parts[:-1]):
+            style, parts = "slice", parts[-1:]
+    else:
+        parts = (_read_index(index.name, arguments[index.name]),)
+        given_rank = parts[0].rank if isinstance(parts[0], Input) else 0
+        wanted = {"axis": len(address.shape), "slice": len(address.shape) - len(address.target_shape) + 1}
+        flat_index = given_rank != wanted.get(style, given_rank)
+
+    updates: Input | Array | None = None
+    if plan.updates is not None:
+        value = arguments[plan.updates.name]
+        updates = to_host(plan.updates.array)
+        if not is_number(value):
+            updates = _read_input(plan.updates.name, value, updates.dtype)
+    target: Input | Made
+    if plan.implicit_target:
+        target = _read_made(plan, arguments)
+    else:
+        target = Input(plan.target.name, plan.target.ndim, plan.target.dtype)
+    order = list(arguments)
+    inputs = [given for given in (target, *parts, updates) if isinstance(given, Input)]
+    index_fit, updates_fit = _fits(op, arguments, plan)
+    return Problem(
+        plan=plan,
+        inputs=tuple(sorted(inputs, key=lambda given: order.index(given.argument))),
+        target=target,
+        style=style,
+        parts=parts,
+        axis=axis,
+        depth=len(indexed),
+        flat_target=len(address.target_shape) != plan.target.ndim,
+        flat_index=flat_index,
+        index_fit=index_fit if len(address.shape) > 1 else "within",
+        bounds=coordinate.bounds,
+        updates=updates,
+        updates_fit=updates_fit,
+    )
+
+
+def _check_addressing(op: Op, plan: Plan) -> None:
+    name, style = op.entry.names.index, plan.address.style
+    indices = [index for _, _, index in plan.address.indexed()]
+    ways = "only calls that address along an axis, by slice or by tuple are ported"
+    if style == "mask" or any(index.mask is not None for index in indices):
+        refuse(name, f"{name} selects by a mask, and {ways}", "Index with the mask's nonzero positions.")
+    if style == "window":
+        refuse(name, f"{name} gives the starts of windows, and {ways}")
+    if not indices:
+        refuse(name, f"no index chooses an axis here, and {ways}")
+
+
+def _fits(op: Op, arguments: Mapping[str, Any], plan: Plan) -> tuple[IndexFit, UpdatesFit]:
+    """How far the op lets shapes differ, which a single call need not show."""
+    if op.name == "numpy.put":
+        return "within", "cycle"
+    if op.name == "numpy.put_along_axis":
+        return "mutual", "broadcast"
+    if op.name == "paddle.put_along_axis" and arguments.get("broadcast", True):
+        return "broadcast", "broadcast"
+    framework = op.entry.framework.name
+    if indices_broadcast in op.entry.rules or framework == "jax":
+        return "within", "broadcast"
+    crops = (framework, plan.address.style) in (("torch", "axis"), ("paddle", "axis"), ("paddle", "slice"))
+    return "within", "crop" if crops else "exact"
+
+
+def _read_input(name: str, value: Any, list_dtype: DType) -> Input:
+    array = as_array(name, value)
+    return Input(name, array.ndim, list_dtype if is_literal(value) else array.dtype)
+
+
+def _read_index(name: str, value: Any, item: int | None = None) -> Input | int:
+    index = read_index(name, value)
+    if is_number(value):
+        return min(int(index.array), INT64_MAX)
+    return Input(name, index.ndim, index.dtype if index.dtype.kind in "biu" else np.dtype(np.int64), item)
+
+
+def _read_expression(name: str, value: Any, rank: int, lists_arrays: bool) -> tuple[Part, ...]:
+    """The parts, without whole slices at the end. `...` stays only where it parts two indices."""
+    items = dict(enumerate(value)) if lists_arrays or isinstance(value, tuple) else {None: value}
+    spare = rank - sum(part is not None and part is not ... for part in items.values())
+    parts: list[Part] = []
+    for item, part in items.items():
+        if part is ... and spare:
+            parts += [WHOLE] * spare
+        elif part is None or part is ...:
+            parts.append(part)
+        elif isinstance(part, slice):
+            ends = (part.start, part.stop, part.step)
+            parts.append(
+                slice(*(e if e is None else max(min(operator.index(e), 2**62), -(2**62)) for e in ends))
+            )
+        elif read_index(name, part).dtype == bool:
+            refuse(name, f"{name} holds a boolean, which is a mask of no axes", "Leave it out.")
+        else:
+            parts.append(_read_index(name, part, item))
+    chosen = [k for k, part in enumerate(parts) if isinstance(part, Input | int)]
+    parts = [part for k, part in enumerate(parts) if part is not ... or chosen[0] < k < chosen[-1]]
+    while parts[-1] == WHOLE:
+        parts.pop()
+    return tuple(parts)
+
+
+def _read_made(plan: Plan, arguments: Mapping[str, Any]) -> Made:
+    target = plan.target
+    fill = to_host(target.array[(0,) * target.ndim + (...,)]) if target.size else np.zeros((), target.dtype)
+    if "shape" in arguments:
+        return Made(fill, target.shape, 0)
+    return Made(fill, (None if arguments.get("num_segments") is None else target.shape[0],), target.ndim - 1)
+
+
+def _check_dtypes(problem: Problem) -> None:
+    plan, reduction = problem.plan, problem.reduction
+    if plan.updates is None:
+        return
+    (step, work, result), name, given = plan.dtypes, plan.updates.name, plan.updates.array.dtype
+    mend = f"Cast {name} to {result} first."
+    if kind(given) == "c" and kind(result) != "c":
+        refuse(name, f"{name} is {given}, and frameworks differ on dropping an imaginary part", mend)
+    if step != work and kind(work) in "biu":
+        # Integer sums and products wrap alike at every width. Nothing else survives an early cast.
+        wraps_alike = kind(work) != "b" and kind(step) in "iu" and reduction.kind not in ("min", "max")
+        if not wraps_alike and not _is_exact(problem.updates, work):
+            detail = f"each step is computed in {step} and cast back to {work}, which no other scatter does"
+            refuse(name, detail, mend)
+    if not plan.address.size and given != work and isinstance(problem.updates, Input):
+        refuse(name, f"the call selects nothing, so it does not show how {given} meets {work}", mend)
+
+
+def _is_exact(updates: Input | Array | None, dtype: DType) -> bool:
+    if not isinstance(updates, np.ndarray) or kind(updates.dtype) not in "iu" or dtype.kind == "b":
+        return False
+    return bool(updates.astype(dtype) == updates)
