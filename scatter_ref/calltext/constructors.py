@@ -204,6 +204,8 @@ CONSTRUCTORS: dict[str, Callable[..., Any]] = {
     "arange": Maker.arange,
     "tf.range": Maker.arange,
     "eye": Maker.eye,
+    "identity": lambda maker, n, dtype=None: maker.eye(n, dtype=dtype),
+    "tf.identity": lambda maker, input: maker.array(input),
     "stack": Maker.stack,
     "ix_": Maker.ix_,
 }

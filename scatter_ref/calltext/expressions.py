@@ -28,6 +28,8 @@ _CONSTANTS = {
     "infj": complex(0, math.inf),
     "pi": math.pi,
     "newaxis": None,
+    # As in `x.to(device)`, pasted without the line that chose the device.
+    "device": "cpu",
     "Ellipsis": ...,
     "True_": True,
     "False_": False,

@@ -139,7 +139,7 @@ METHODS: dict[str, Callable[..., Any]] = {
     "bfloat16": _cast("bfloat16"),
     "float": _cast("float32"),
     "double": _cast("float64"),
-    **dict.fromkeys(("clone", "copy", "identity"), lambda maker, x: maker.array(x, x.array.dtype)),
+    **dict.fromkeys(("clone", "copy"), lambda maker, x: maker.array(x, x.array.dtype)),
     **dict.fromkeys(("cpu", "cuda", "detach", "contiguous", "requires_grad_"), lambda maker, x, _=None: x),
     "numpy": _numpy,
     "fill_": _fill,
