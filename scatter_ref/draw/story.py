@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ..core.trace import Cell, Trace, Write
 from .palette import HUES
 from .panel import Panel
 from .words.formula import destination
+from .words.numbers import number as spelt
 
 # i, j, k and l name positions, and x is often the target.
 _LETTERS = "abcdefghmnpqrstuvwyzABCDEFGHJKLMNPQRSTUVWXYZαβγδεζηθλμξπρστφχψωΩ"
@@ -111,7 +113,13 @@ class Story:
                 )
             # Windows may overlap in part, and then each cell has an equation of its own.
             reached_by = {self.trace.write_numbers[self.cell(flat).elements].tobytes() for flat in cells}
-            if len(cells) > 1 and len(reached_by) == 1:
+            is_line = (
+                sum(
+                    n > 1 for n, at in zip(self.plan.address.shape, write.position, strict=True) if at is None
+                )
+                == 1
+            )
+            if len(cells) > 1 and len(reached_by) == 1 and is_line:
                 sites[cells] = Site(self.labels[number], cells)
             else:
                 sites |= {(flat,): Site("", (flat,)) for flat in cells}
@@ -161,12 +169,21 @@ class Story:
         if flat < 0 or self.plan.is_gather or not (reduction.overwrites or reduction.kind in ("min", "max")):
             return False
         history = self.cell(flat)
+        if not reduction.overwrites and _ties(self.trace.values[element], history.result):
+            return False
         return history.winner == -1 or bool(history.elements[history.winner] != element)
 
     def old_counts(self, flat: int) -> bool:
         """Whether the old value of a cell that is hit leaves a mark on the result."""
         reduction = self.plan.reduction
-        return reduction.uses_old and (reduction.kind not in ("min", "max") or self.cell(flat).winner == -1)
+        if reduction.uses_old and reduction.kind in ("min", "max"):
+            return self.cell(flat).winner == -1 or _ties(self.cell(flat).old, self.cell(flat).result)
+        return reduction.uses_old
+
+
+def _ties(value: Any, result: Any) -> bool:
+    """Whether a value is as good as the winner of a min or max. The two zeros can be told apart."""
+    return bool(value == result) and spelt(value) == spelt(result)
 
 
 def shown_places(history: Cell, most: int = 5) -> list[int]:

@@ -73,6 +73,20 @@ def test_equal_updates_leave_nothing_open():
     assert not any("promised" in text for text in said(scene("torch.scatter(x, 0, i, 9)")))
 
 
+def test_a_tie_under_max_has_no_loser():
+    assert not any(path.dashed for path in marks(scene("tf.scatter_max(x, [1, 1], 25)"), Path, "arrow"))
+
+
+def test_panels_that_combine_alike_say_how_they_differ():
+    words = said(scene("jax.at.set(x, [7], [1])\njax.at.set(x, [7], [1], mode='clip')"))
+    assert "out of range: the update is dropped" in words
+
+
+def test_a_legends_key_has_only_the_marks_in_use():
+    assert "not promised" in said(scene("torch.scatter(x, 0, i, u)", "legend"))
+    assert "not promised" not in said(scene("torch.scatter_add(x, 0, i, u)", "legend"))
+
+
 def test_colour_means_destination():
     strokes = [box.stroke for box in marks(scene("torch.scatter_add(x, 0, i, u)"), Box, "update")]
     assert strokes[1] == strokes[3] and len(set(strokes)) == 3
@@ -120,7 +134,7 @@ def test_other_orders_come_only_where_the_winner_is_open():
     assert len(accumulate["orders"]) == 1
     assert [step["cells"] for step in accumulate["orders"][0]["steps"]][1::2] == [
         {"1": ["27", "b"]},
-        {"1": ["31", "bd"]},
+        {"1": ["31", "b,d"]},
     ]
 
 

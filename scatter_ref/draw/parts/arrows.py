@@ -69,7 +69,7 @@ def fan(strands: Sequence[Strand], operators: Mapping[float, str], length: float
         end, colour, hook = strand.end, strand.colour, strand.hook
         if strand.fate == "loses":
             winners = [s.start for s in strands if s.end == strand.end and s.fate == "lands"]
-            end += math.copysign(14, strand.start - winners[0]) if winners else 0
+            end += math.copysign(15, strand.start - winners[0]) if winners else 0
             stop = bend if strand.end in operators else length - 7
         else:
             stop = sign_start if end in operators else length - _HEAD

@@ -71,7 +71,7 @@ def cell(x: float, y: float, size: CellSize, text: str, look: Look) -> list[Item
             Text(x + width / 2, y + MIDDLE, text, size.font, look.ink, "middle", part="value", hook=hook)
         )
     if look.letter:
-        items.append(Text(x + 5, y + 10, look.letter, 12, look.ink, bold=True, part="letter", hook=hook))
+        items.append(Text(x + 4.5, y + 10, look.letter, 12, look.ink, bold=True, part="letter", hook=hook))
     return items
 
 

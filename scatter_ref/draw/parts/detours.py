@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection
 
 from ...core.trace import Fate, Lookup
-from ..blocks import Block, wrap
+from ..blocks import Block, column, prose, wrap
 from ..metrics import text_width
 from ..scene import Box, Hook, Path, Text
 from ..story import Story
@@ -30,7 +30,15 @@ def detours(story: Story, width: float, fates: Collection[Fate] = (*MOVED, "drop
             for most, whole in ((4, True), (4, False), (2, False), (1, False))
         )
         strips.append(next((strip for strip in attempts if strip.width <= width), None))
-    return wrap(strips, width, align=1)
+    if not any(strips):
+        return Block()
+    caption = prose(
+        f"positions in {'out' if story.plan.implicit_target else story.plan.target.name}; dashed ones do not exist",
+        width,
+        12,
+        centre=True,
+    )
+    return column([wrap(strips, width, align=1), caption], gap=4, align=0.5)
 
 
 def _strip(story: Story, axis: int, found: list[tuple[Lookup, list[int]]], whole: bool) -> Block:
@@ -79,9 +87,11 @@ def _strip(story: Story, axis: int, found: list[tuple[Lookup, list[int]]], whole
         x += span + 4
     for lookup, numbers in found:
         if lookup.used is None:
+            # A window that starts on the axis fails where it leaves it.
+            at = size if 0 <= lookup.given < size and size in centres else lookup.given
             block.add(
                 *cross(
-                    centres[lookup.given],
+                    centres[at],
                     top - 11,
                     colours[lookup.given],
                     Hook("arrow", story.number, tuple(numbers)),

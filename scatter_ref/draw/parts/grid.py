@@ -67,7 +67,7 @@ class Sheet:
     @property
     def shape_text(self) -> str:
         dtype = self.array.dtype.name
-        return f"{self.array.shape}" + ("" if dtype in _EVERYDAY_DTYPES else f" {dtype}")
+        return f"{self.array.shape or 'scalar'}" + ("" if dtype in _EVERYDAY_DTYPES else f" {dtype}")
 
     def flat(self, position: Iterable[int]) -> int:
         flat = 0
@@ -103,10 +103,10 @@ def grid(sheet: Sheet, width: float) -> Block:
     elif array.ndim <= 2:
         body = _plane(sheet, (), width)
     elif array.ndim <= 4:
-        groups = (wrap(planes, width, gap=14, align=1, leading=8) for planes in _planes(sheet, width))
-        body = wrap(groups, width, gap=14 if array.ndim == 3 else 30, align=1, leading=8)
+        groups = (wrap(planes, width, gap=14, align=1, leading=14) for planes in _planes(sheet, width))
+        body = wrap(groups, width, gap=14 if array.ndim == 3 else 30, align=1, leading=14)
     else:
-        body = wrap((_coordinate_cell(sheet, flat, width) for flat in sheet.cells), width, gap=10, leading=6)
+        body = wrap((_coordinate_cell(sheet, flat, width) for flat in sheet.cells), width, gap=10, leading=12)
     if len(sheet.cells) < array.size:
         notes.append(f"{array.size - len(sheet.cells):,} of {array.size:,} cells are hidden")
     name = code(sheet.name, width, 14, bold=True)

@@ -165,7 +165,7 @@ class _Layout:
             if self.down or self.near[0].sheet is None
             else 0
         )
-        return self.origin + round((slot + slack) * self.pitch) + self.breadth / 2
+        return self.origin + math.floor((slot + slack) * self.pitch) + self.breadth / 2
 
     def _heading(self, band: _Band) -> list[Text]:
         if band.sheet is None:

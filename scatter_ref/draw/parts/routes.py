@@ -85,10 +85,12 @@ def routes(story: Story, width: float, most: int = 12, shared: bool = False) -> 
     hooks = {number: Hook("route", None if shared else story.number, (number,)) for number in chosen}
     pills = {number: pill(write_look(story, number, hook)) for number, hook in hooks.items()}
     target = "source" if story.plan.is_gather else "destination"
-    lines = [[Block(), *(label(text, 12, "muted") for text in (*headings, "", target))]]
+    is_sum = story.plan.address.style == "window"
+    titles = [f"+ {text}" if is_sum and n else text for n, text in enumerate(headings)]
+    lines = [[Block(), *(label(text, 12, "muted") for text in (*titles, "", target))]]
     for number, hook in hooks.items():
         cells = [label(text, hook=hook) for text in texts[number]]
-        if story.writes[number].lookups and story.plan.address.style != "window":
+        if story.writes[number].lookups and not is_sum:
             cells[-1] = _runs([(texts[number][-1], True)], story.colours[number], hook)
         lines.append(
             [pills[number], *cells, label("→", colour="muted", hook=hook), _destination(story, number, hook)]
@@ -130,7 +132,7 @@ def _runs(runs: Sequence[tuple[str, bool]], colour: str, hook: Hook) -> Block:
     for text, tinted in runs:
         span = text_width(text, 13)
         if tinted:
-            block.add(Box(x, 1, span + 10, 20, colour, f"{colour}-fill", 4, 1, hook=hook))
+            block.add(Box(x + 1, 1, span + 8, 20, colour, f"{colour}-fill", 4, 1, hook=hook))
         if text.strip():
             indent = text_width(text, 13) - text_width(text.lstrip(), 13)
             block.add(Text(x + 5 * tinted + indent, 11, text.strip(), hook=hook))

@@ -15,12 +15,14 @@ from .grid import Sheet
 class Sharing:
     """`given` is the shared index and updates, and `target` the shared target.
 
-    `routes` says that every update also goes to the same place in each panel.
+    `routes` says that every update also goes to the same place in each panel, and `spread` that some panel
+    broadcasts what it is given.
     """
 
     given: Sequence[Sheet] = ()
     target: Sheet | None = None
     routes: bool = False
+    spread: bool = False
 
     def has_target_of(self, story: Story) -> bool:
         return self.target is not None and _same(self.target.array, story.plan.target.array)
@@ -45,7 +47,8 @@ def sharing(stories: Sequence[Story]) -> Sharing:
     )
     with_targets = [story for story in stories if not story.plan.implicit_target] or stories
     target = _merged([sheets.old_sheet(story, shared=True) for story in with_targets])
-    return Sharing([sheet for sheet in given if sheet], target, routes)
+    spread = any(sheets.is_broadcast(story) or sheets.spread_index_sheet(story) for story in stories)
+    return Sharing([sheet for sheet in given if sheet], target, routes, spread)
 
 
 def _same(a: Array, b: Array) -> bool:
@@ -67,7 +70,9 @@ def _merged(group: Sequence[Sheet]) -> Sheet | None:
             looks[flat] = each[0]
         elif lettered:
             ((letter, hook),) = lettered
-            looks[flat] = Look("muted", letter=letter, hook=hook)
+            coloured = [look for look in each if look.letter]
+            agreed = all(look == coloured[0] for look in coloured)
+            looks[flat] = coloured[0] if agreed else Look("ink", letter=letter, weight=1.2, hook=hook)
     name = " / ".join(dict.fromkeys(sheet.name for sheet in group))
     note = first.note if all(sheet.note == first.note for sheet in group) else ""
     return replace(first, name=name, note=note, look=lambda flat: looks.get(flat, PLAIN))

@@ -119,7 +119,7 @@ def _colour_at(story: Story, flat: int) -> str:
 
 
 def letters_text(story: Story, numbers: Sequence[int]) -> str:
-    return "".join(story.letters[n] for n in numbers) if len(numbers) <= 4 else f"×{len(numbers)}"
+    return ",".join(story.letters[n] for n in numbers) if len(numbers) <= 3 else f"×{len(numbers)}"
 
 
 def old_sheet(story: Story, shared: bool = False, focus: Sequence[int] = ()) -> Sheet:
@@ -161,7 +161,7 @@ def contributors(story: Story, elements: Array, winner: int | None) -> str:
     if winner == -1:
         return "old"
     elements = elements if winner is None else elements[winner : winner + 1]
-    if elements.size > 4:
+    if elements.size > 3:
         return f"×{elements.size}" if elements.size < 1000 else "many"
     numbers = [story.write_of(element) for element in elements]
     if all(number in story.letters for number in numbers):

@@ -1,5 +1,6 @@
 """The sections that several views share: what goes in, what changes, and the words below."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from ..scene import Hook
 from ..story import Story
 from ..words import remarks
 from ..words.arithmetic import read_equation, site_equation
-from ..words.calls import behaviour
+from ..words.calls import behaviour, reading
 from ..words.formula import formula
 from . import sheets
 from .arrows import chain
@@ -34,8 +35,12 @@ def heading(title: str, story: Story | None, width: float, subtitle: str = "") -
     )
 
 
-def rule(story: Story, width: float) -> Block:
-    return framed(code(formula(story.plan), width - 24, 14))
+def rule(story: Story, width: float, explained: bool = False) -> Block:
+    """The formula. If `explained`, one along an axis is also put into words."""
+    plan = story.plan
+    in_words = explained and plan.address.style == "axis" and plan.target.ndim > 1
+    words = prose(reading(plan, story.panel.axis_word), width, 12, centre=True) if in_words else None
+    return column([framed(code(formula(plan), width - 24, 14)), words], gap=4, align=0.5)
 
 
 def inputs(story: Story, width: float, with_target: bool, spelt: bool = False) -> Block:
@@ -53,11 +58,24 @@ def shared_inputs(story: Story, sharing: Sharing, width: float) -> Block:
     )
 
 
-def own_inputs(story: Story, width: float) -> Block:
-    """What one panel makes of inputs that it shares with panels that read them otherwise."""
-    spread = [sheets.spread_index_sheet(story), *sheets.update_sheets(story)[1:]]
-    grids = [grid(replace(sheet, note=f"after {_spreading(story)}ing"), width) for sheet in spread if sheet]
-    return wrap([*grids, destinations(story, width)], width, gap=20, justify=0.5)
+def own_inputs(story: Story, width: float, any_spread: bool) -> Block:
+    """What one panel makes of shared inputs that others read otherwise.
+
+    If `any_spread` panel broadcasts them, each shows them as it uses them.
+    """
+    used = []
+    if any_spread:
+        given = sheets.given_sheets(story)
+        spread = [
+            sheets.spread_index_sheet(story),
+            *[None] * (len(given) - 2),
+            *sheets.update_sheets(story)[1:],
+        ]
+        for old, new in itertools.zip_longest(given, spread):
+            used.append(replace(new or old, name=f"{old.name}, {_spreading(story) if new else 'as given'}"))
+    return wrap(
+        [*(grid(sheet, width) for sheet in used), destinations(story, width)], width, gap=20, justify=0.5
+    )
 
 
 def _inputs(
@@ -158,7 +176,6 @@ def words(story: Story, width: float) -> Block:
     if len(lines) <= 3 or equations.width > width:
         equations = column(lines, gap=3)
     notes = [
-        *remarks.detours(story),
         remarks.unused(trace),
         remarks.converted(trace),
         remarks.untouched(trace),
@@ -169,4 +186,7 @@ def words(story: Story, width: float) -> Block:
         reach = f"{trace.write_count:,} index entries, which reach {np.count_nonzero(trace.counts):,} cells"
         notes.append(f"Letters mark {len(story.writes)} of {reach}.")
     warning = prose(remarks.unpromised(trace), width, colour="ink", hook=Hook("verdict", story.number))
-    return column([equations, column([warning, *(prose(note, width) for note in notes)], gap=2)], gap=8)
+    strays = (prose(note, width, colour="ink") for note in remarks.detours(story))
+    return column(
+        [equations, column([warning, *strays, *(prose(note, width) for note in notes)], gap=2)], gap=8
+    )

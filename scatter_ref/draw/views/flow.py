@@ -12,7 +12,7 @@ from ..parts.lanes import lanes
 from ..parts.sharing import Sharing, sharing
 from ..scene import line
 from ..story import Story
-from ..words.calls import headings
+from ..words.calls import contrasts, headings
 from .refusal import refusal
 
 _GUTTER = 32
@@ -42,6 +42,8 @@ def flow(
     room, per_row = (half, 2) if beside else (width, 1)
     # Where one panel shows the old values cleared, the others show them kept.
     contrast = any(sheets.cleared_sheet(story) for story in known)
+    cells_per_write = [story.plan.address.size // max(story.trace.write_count, 1) for story in known]
+    subtitles = dict(zip(known, contrasts([story.plan for story in known], cells_per_write), strict=True))
     columns = []
     for panel, story, title in zip(panels, stories, titles, strict=True):
         if story is None:
@@ -49,7 +51,7 @@ def flow(
             sections = [None, None, refused, None]
         else:
             sections = _sections(story, room, shared, with_formula, contrast)
-        columns.append([stages.heading(title, story, room), *sections])
+        columns.append([stages.heading(title, None, room, subtitles[story] if story else ""), *sections])
     rows = [_side_by_side(columns[n : n + per_row], room) for n in range(0, len(columns), per_row)]
     return ruled([column(top, gap=12, align=0.5), *rows])
 
@@ -63,8 +65,8 @@ def _sections(
     story: Story, width: float, shared: Sharing, with_formula: bool, contrast: bool = False
 ) -> list[Block | None]:
     """A panel's formula, its own inputs, its picture, and the words below it."""
-    rule, words = stages.rule(story, width), stages.words(story, width)
-    own = stages.own_inputs(story, width) if shared.given and not shared.routes else None
+    rule, words = stages.rule(story, width, explained=not shared.given), stages.words(story, width)
+    own = stages.own_inputs(story, width, shared.spread) if shared.given and not shared.routes else None
     below = [detours(story, width, MOVED)]
     if not shared.given and (drawn := lanes(story, width, with_inputs=True)):
         own, below = stages.spreading(story, width), [stages.destinations(story, width) or Block(), *below]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..blocks import Block, centred, column, framed, label, prose, row
 from ..panel import Panel
+from ..parts.key import key
 from ..story import Story
 from ..words.calls import facts, headings
 from .flow import flow
@@ -28,4 +29,6 @@ def legend(panels: Sequence[Panel], stories: Sequence[Story | None], width: floa
     table = row([column(lines[::3], gap=3), column(lines[1:3], gap=3)], gap=32)
     if table.width > inside:
         table = column(lines, gap=3)
-    return column([picture, framed(centred(table, inside), across=_PADDING, down=10)], gap=18, align=0.5)
+    footer = framed(centred(table, inside), across=_PADDING, down=10)
+    marks = key(picture, [story for story in stories if story], width)
+    return column([picture, column([marks, footer], gap=10, align=0.5)], gap=20, align=0.5)

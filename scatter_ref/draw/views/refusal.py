@@ -31,7 +31,7 @@ def refusal(panel: Panel, width: float, drawn_already: Sequence[Sheet] = ()) -> 
     room = min(width, 520) - 28
     message = column(
         [
-            label("refused: nothing is written", 13, "error", bold=True),
+            label("error: nothing is written", 13, "error", bold=True),
             prose(f"{fault.detail}.", room, colour="ink"),
             prose(fault.mend or "", room, colour="ink"),
             column(

@@ -32,7 +32,7 @@ def cell_equation(story: Story, flat: int) -> str:
 
 def read_equation(story: Story, write: Write) -> str:
     """One read of a gather: the whole slice if it is short, and otherwise its first cell."""
-    if not write.lands or not 1 < write.elements.size <= LONGEST_VECTOR:
+    if not write.lands or not 1 < write.elements.size <= LONGEST_VECTOR or write.position.count(None) > 1:
         return _read(story.trace, int(write.elements[0]))
     place = subscript("out", tuple(":" if p is None else p for p in write.position))
     return f"{place} = {story.labels[write.number]} = {nested(story.trace.values[write.elements])}"

@@ -6,6 +6,7 @@ from ...core.bounds import Bounds
 from ...core.plan import Plan
 from ..panel import Panel
 from .formula import start_name
+from .numbers import counted
 
 
 def call_line(panel: Panel, without: Collection[str] = ()) -> str:
@@ -67,6 +68,47 @@ def behaviour(plan: Plan) -> str:
     }[reduction.kind]
 
 
+def contrasts(plans: Sequence[Plan], cells_per_write: Sequence[int]) -> list[str]:
+    """For each of several calls, a few words on the first thing in which they differ."""
+    behaviours = [behaviour(plan) for plan in plans]
+    answers = [facts(plan) for plan in plans]
+    candidates = [
+        behaviours,
+        [f"each index entry covers {counted(cells, 'cell')}" for cells in cells_per_write],
+        *(
+            [f"{name.lower()}: {answer[name]}" for answer in answers]
+            for name in ("Out of range", "Negative index")
+        ),
+    ]
+    return next((texts for texts in candidates if len(set(texts)) > 1), behaviours)
+
+
+def reading(plan: Plan, word: str) -> str:
+    """How to read the index, in one line. `word` is the framework's word for an axis."""
+    address = plan.address
+    axes = [axis for axis, _, _ in address.indexed()]
+    named = f"{word} {', '.join(map(str, axes))}"
+    if address.style == "window":
+        return "start + batch + offset gives each window's place"
+    if address.style == "mask":
+        return "the true cells of the mask are taken in row-major order"
+    if not axes:
+        return "there is no index array; the arguments fix the place"
+    if address.target_shape != plan.target.shape:
+        return "the index counts cells in row-major order"
+    if len(address.target_shape) == 1:
+        return "each index value names one cell"
+    if address.style == "tuple":
+        return f"each tuple gives the coordinates on {named}"
+    chosen, other = ("row", "column")[:: -1 if axes[0] else 1]
+    is_matrix = len(address.target_shape) == 2
+    if address.style == "slice":
+        return f"each index value picks a whole {chosen if is_matrix else f'slice across {named}'}"
+    if is_matrix:
+        return f"the index gives the {chosen}; the {other} stays the same"
+    return f"the index gives the coordinate on {named}; the others stay the same"
+
+
 def facts(plan: Plan) -> dict[str, str]:
     """A legend's four lines."""
     bounds = next((c.bounds for _, c, index in plan.address.indexed() if index.mask is None), None)
@@ -110,7 +152,7 @@ def _negative(bounds: Bounds, plan: Plan) -> str:
 
 def _action(action: str, plan: Plan, end: str) -> str:
     return {
-        "refuse": "the call is refused",
+        "refuse": "an error",
         "drop": "reads as zero" if plan.is_gather else "the update is dropped",
         "clip": f"moved to the {end} place that fits",
         "modulo": "wraps around",

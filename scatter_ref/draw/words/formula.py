@@ -52,10 +52,12 @@ def formula(plan: Plan) -> str:
         return f"{place} = {update}"
     if reduction.old == "reread":
         return f"{place} = old {SIGNS[reduction.kind]} {update}"
+    if reduction.old == "zero":
+        return f"{place} = 0 + {update} + …"
     if reduction.kind in SIGNS and reduction.old != "ignore":
         return f"{place} {SIGNS[reduction.kind]}= {update}"
     function = {"add": "sum", "mul": "product"}.get(reduction.kind, reduction.kind)
-    return f"{place} = {function}({f'{start_name(plan)}, ' * reduction.uses_old}every {update})"
+    return f"{place} = {function}({f'{start_name(plan)}, ' * reduction.uses_old}{update}, …)"
 
 
 def reference(operand: Operand) -> str:
