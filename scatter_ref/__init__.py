@@ -5,6 +5,7 @@ from .checking import check
 from .core.options import options
 from .core.rules import ScatterError
 from .explanation import compare, explain
+from .porting import translate
 
 __version__ = "0.1.0"
 
@@ -20,4 +21,5 @@ __all__ = [
     "paddle",
     "tf",
     "torch",
+    "translate",
 ]

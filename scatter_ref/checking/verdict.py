@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..catalog import find
-from ..core.arrays import Array, ArrayLike, _cast_if_lossless, as_array, is_literal, kind, to_host
+from ..core.arrays import Array, ArrayLike, as_array, cast_if_lossless, is_literal, kind, to_host
 from ..core.call import Call
 from ..core.checks import listed
 from ..core.trace import Trace, same_value
@@ -108,7 +108,7 @@ class Verdict(Drawable):
             array = to_host(as_array("actual", actual))
         if not is_literal(actual) and not (data in given and is_literal(given[data])):
             return array.copy()
-        return _cast_if_lossless(array, self.expected.dtype).copy()
+        return cast_if_lossless(array, self.expected.dtype).copy()
 
     def _agreement(self) -> str:
         differing = int(np.count_nonzero(~same_value(self._actual, self.expected)))

@@ -58,12 +58,12 @@ class Framework:
         if not is_literal(value) or _lists_arrays(value):
             return Arg(name, array)
         default = {"i": self.integer, "f": self.floating, "c": self.complex}.get(array.dtype.kind)
-        return Arg(name, array if default is None else _cast_if_lossless(array, np.dtype(default)))
+        return Arg(name, array if default is None else cast_if_lossless(array, np.dtype(default)))
 
     def read_updates(self, name: str, value: ArrayLike, dtype: DType) -> Arg:
         """Read updates. Python numbers take the target's `dtype` when nothing is lost."""
         if is_literal(value):
-            array = _cast_if_lossless(as_array(name, value), dtype)
+            array = cast_if_lossless(as_array(name, value), dtype)
             if array.dtype == dtype:
                 return Arg(name, array)
         return self.read(name, value)
@@ -183,7 +183,7 @@ def _overlaps_itself(array: Array) -> bool:
     return bool(np.any(np.diff(np.sort(offsets, axis=None)) < array.itemsize))
 
 
-def _cast_if_lossless(array: Array, dtype: DType) -> Array:
+def cast_if_lossless(array: Array, dtype: DType) -> Array:
     """Cast Python numbers. Rounding a float to another float's precision does not count as a loss."""
     if array.dtype.kind == "c" and kind(dtype) != "c":
         return array

@@ -46,7 +46,7 @@ class Bounds:
         if self.above == "modulo":
             return start % max(size, 1), np.full(start.shape, size > 0)
         if self.wrap:
-            start = np.where(start < 0, start + size, start)
+            start = start + size * (start < 0).astype(np.int64)
         last = size - extent
         kept = ((start >= 0) | (self.below == "clip")) & ((start <= last) | (self.above == "clip"))
         return np.clip(start, 0, max(last, 0)), kept & (last >= 0)

@@ -68,7 +68,7 @@ def test_png_has_the_scenes_size_and_the_themes_paper(theme, tmp_path):
     example().save(tmp_path / "a.PNG", theme=theme, width=340)
     scene, image = example()._scene("flow", 340), Image.open(tmp_path / "a.PNG").convert("RGB")
     assert image.size == (2 * scene.width, 2 * scene.height)
-    assert np.allclose(image.getpixel((1, 1)), list(bytes.fromhex(THEMES[theme]["paper"][1:])), atol=1)
+    assert bytes(image.getpixel((1, 1))).hex() == THEMES[theme]["paper"][1:]
 
 
 def test_gif_has_a_frame_before_after_each_write_and_at_the_end(tmp_path):

@@ -38,4 +38,4 @@ def _image(scene: Scene, theme: str) -> Image.Image:
     """256 colours hold a figure's few hues and their edges, in a third of the bytes."""
     size = (scene.width * _PNG_SCALE, scene.height * _PNG_SCALE)
     image = Image.frombytes("RGBA", size, render(scene, "raw", theme, _PNG_SCALE)).convert("RGB")
-    return image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    return image.quantize(256, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)

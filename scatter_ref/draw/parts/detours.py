@@ -32,12 +32,8 @@ def detours(story: Story, width: float, fates: Collection[Fate] = (*MOVED, "drop
         strips.append(next((strip for strip in attempts if strip.width <= width), None))
     if not any(strips):
         return Block()
-    caption = prose(
-        f"positions in {'out' if story.plan.implicit_target else story.plan.target.name}; dashed ones do not exist",
-        width,
-        12,
-        centre=True,
-    )
+    name = "out" if story.plan.implicit_target else story.plan.target.name
+    caption = prose(f"positions in {name}; dashed ones do not exist", width, 12, centre=True)
     return column([wrap(strips, width, align=1), caption], gap=4, align=0.5)
 
 

@@ -42,8 +42,7 @@ def flow(
     room, per_row = (half, 2) if beside else (width, 1)
     # Where one panel shows the old values cleared, the others show them kept.
     contrast = any(sheets.cleared_sheet(story) for story in known)
-    cells_per_write = [story.plan.address.size // max(story.trace.write_count, 1) for story in known]
-    subtitles = dict(zip(known, contrasts([story.plan for story in known], cells_per_write), strict=True))
+    subtitles = dict(zip(known, contrasts([story.trace for story in known]), strict=True))
     columns = []
     for panel, story, title in zip(panels, stories, titles, strict=True):
         if story is None:

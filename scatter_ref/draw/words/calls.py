@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from ...core.bounds import Bounds
 from ...core.plan import Plan
+from ...core.trace import Trace
 from ..panel import Panel
 from .formula import start_name
 from .numbers import counted
@@ -68,18 +69,15 @@ def behaviour(plan: Plan) -> str:
     }[reduction.kind]
 
 
-def contrasts(plans: Sequence[Plan], cells_per_write: Sequence[int]) -> list[str]:
-    """For each of several calls, a few words on the first thing in which they differ."""
-    behaviours = [behaviour(plan) for plan in plans]
-    answers = [facts(plan) for plan in plans]
-    candidates = [
-        behaviours,
-        [f"each index entry covers {counted(cells, 'cell')}" for cells in cells_per_write],
-        *(
-            [f"{name.lower()}: {answer[name]}" for answer in answers]
-            for name in ("Out of range", "Negative index")
-        ),
-    ]
+def contrasts(traces: Sequence[Trace]) -> list[str]:
+    """For each of several calls, a few words on the first thing in which they are seen to differ."""
+    behaviours = [behaviour(trace.plan) for trace in traces]
+    reaches = (trace.plan.address.size // max(trace.write_count, 1) for trace in traces)
+    candidates = [behaviours, [f"each index entry covers {counted(cells, 'cell')}" for cells in reaches]]
+    strays = [lookup for trace in traces for n in trace.detours[:8] for lookup in trace.write(n).lookups]
+    signs = {lookup.given < 0 for lookup in strays if lookup.fate != "direct"}
+    for name in ("Negative index" if negative else "Out of range" for negative in sorted(signs)):
+        candidates.append([f"{name.lower()}: {facts(trace.plan)[name]}" for trace in traces])
     return next((texts for texts in candidates if len(set(texts)) > 1), behaviours)
 
 
