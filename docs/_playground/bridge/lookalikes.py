@@ -1,0 +1,183 @@
+"""Find the ops of other frameworks that would be taken for the same op, by running the catalog.
+
+A probe is the call with a harmless index. Another op is a look-alike if, given the probe's arrays, it sends
+every update to the same cell and combines by the same kind of arithmetic. What it does about old values,
+collisions and bad indices is left free, as those are the differences to show.
+"""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from scatter_ref.calltext import parse
+from scatter_ref.catalog import OPS, Op
+from scatter_ref.core.call import Call
+from scatter_ref.core.plan import Plan
+from scatter_ref.core.rules import ScatterError
+
+from .arguments import named, signature, with_argument
+
+# Takes an index and its axis to the same index as another op spells it, or raises ValueError.
+Spelling = Callable[[Any, int], Any]
+
+
+def _like(index: Any, array: np.ndarray) -> Any:
+    """A list stays a list, and so takes each framework's default dtype."""
+    return array if isinstance(index, np.ndarray) else array.tolist()
+
+
+def _only(fits: bool) -> None:
+    if not fits:
+        raise ValueError
+
+
+def _as_given(index: Any, axis: int) -> Any:
+    return index
+
+
+def _as_subscript(index: Any, axis: int) -> Any:
+    _only(type(index) is not tuple and 0 <= axis < 32)
+    return (*[slice(None)] * axis, index)
+
+
+def _as_tuples(index: Any, axis: int) -> Any:
+    parts = index if type(index) is tuple else (index,)
+    return _like(parts[0], np.stack([np.asarray(part) for part in parts], -1))
+
+
+def _as_columns(index: Any, axis: int) -> Any:
+    _only(type(index) is not tuple and np.ndim(index) > 1)
+    return tuple(_like(index, column) for column in np.moveaxis(np.asarray(index), -1, 0))
+
+
+def _as_column(index: Any, axis: int) -> Any:
+    (column,) = index if type(index) is tuple else _as_columns(index, axis)
+    return column
+
+
+_SPELLINGS: tuple[Spelling, ...] = (_as_given, _as_subscript, _as_tuples, _as_columns, _as_column)
+
+
+def lookalikes(call: Call) -> list[Call]:
+    """The call's input, as one call of each look-alike."""
+    own = OPS[call.op]
+    probes = [(probe, plan) for probe in _probes(call) if (plan := _plan(probe))]
+    found = []
+    for op in OPS.values():
+        is_twin = op.name.endswith("_") and op.name[:-1] in OPS
+        if op.entry.framework.name == own.entry.framework.name or is_twin:
+            continue
+        for spelling, modes in (match for probe, plan in probes for match in _matches(op, probe, plan)):
+            if other := _carried(call, op, spelling, modes):
+                found.append(other)
+                break
+    return found
+
+
+def _probes(call: Call) -> Iterator[Call]:
+    """The op's own example stands in too, because the call's shapes may be what another op refuses."""
+    op, given = OPS[call.op], named(call)
+    index = op.entry.names.index
+    tame = with_argument(call, index, _tamed(given[index])) if index in given else call
+    # On an axis of size 1, only 0 is harmless.
+    if index in given and not _is_in_bounds(tame):
+        tame = with_argument(call, index, _tamed(given[index], 1))
+    yield tame
+    example = parse(op.text(op.entry.legend))[0]
+    for name in op.entry.modes.keys() & given.keys():
+        example = with_argument(example, name, given[name])
+    if _plan(tame) is None or _layout(example) == _layout(tame):
+        yield example
+
+
+def _tamed(index: Any, bound: int = 2) -> Any:
+    if type(index) is tuple:
+        return tuple(_tamed(part, bound) for part in index)
+    with contextlib.suppress(ValueError):
+        if (array := np.asarray(index)).dtype.kind in "iu":
+            # A pattern with no short period, so that rows, columns and tuples all differ.
+            pattern = np.array([(n + 1).bit_count() % bound for n in range(array.size)], array.dtype)
+            return _like(index, pattern.reshape(array.shape))
+    return index
+
+
+def _is_in_bounds(call: Call) -> bool:
+    plan = _plan(call)
+    return plan is not None and bool((plan.address.destinations() >= 0).all())
+
+
+def _layout(call: Call) -> object:
+    plan = _plan(call)
+    if plan is None:
+        return None
+    indexed = [(axis, index.array.ndim) for axis, _, index in plan.address.indexed()]
+    return plan.target.ndim, indexed, plan.scale and plan.scale.array.item()
+
+
+def _plan(call: Call | None) -> Plan | None:
+    try:
+        return OPS[call.op].lower(call.args, call.kwargs) if call else None
+    except ScatterError:
+        return None
+
+
+def _matches(op: Op, probe: Call, plan: Plan) -> Iterator[tuple[Spelling, dict[str, Any]]]:
+    parameters = signature(op).parameters
+    required = {
+        n: values[0] for n, values in op.entry.modes.items() if parameters[n].default is parameters[n].empty
+    }
+    variants = [required | {name: value} for name, values in op.entry.modes.items() for value in values]
+    for spelling in _SPELLINGS:
+        other = _plan(_carried(probe, op, spelling, required))
+        if other is None or not _goes_alike(plan, other):
+            continue
+        for modes in [required, *variants]:
+            other = _plan(_carried(probe, op, spelling, modes))
+            if other and other.reduction.kind == plan.reduction.kind:
+                yield spelling, modes
+        return
+
+
+def _goes_alike(a: Plan, b: Plan) -> bool:
+    def outline(plan: Plan) -> object:
+        scale = plan.scale.array.item() if plan.scale else 1
+        return plan.is_gather, plan.implicit_target, plan.result_shape, plan.address.size, scale
+
+    return outline(a) == outline(b) and np.array_equal(
+        a.address.destinations().flat, b.address.destinations().flat
+    )
+
+
+def _carried(call: Call, op: Op, spelling: Spelling, modes: dict[str, Any]) -> Call | None:
+    """The call's arguments under the names that `op` has for them. None if it needs others."""
+    own, names, given = OPS[call.op].entry, op.entry.names, named(call)
+    renamed = dict(zip(vars(own.names).values(), vars(names).values(), strict=True))
+    values = {
+        renamed.get(name, name): value
+        for name, value in given.items()
+        # A mode goes along only where both ops spell it alike.
+        if name not in own.modes
+        or any(value is v or str(value) == str(v) for v in op.entry.modes.get(name, ()))
+    } | modes
+    parameters = signature(op).parameters
+    try:
+        axis = given.get(own.names.axis)
+        axis = axis if type(axis) is int else 0
+        axis += np.ndim(given.get(own.names.target, 0)) if axis < 0 else 0
+        _only(axis == 0 or names.axis in parameters or spelling is _as_subscript)
+        if names.index in values:
+            values[names.index] = spelling(values[names.index], axis)
+    except (ValueError, IndexError):
+        return None
+    args = []
+    kwargs: dict[str, Any] = {}
+    for name, parameter in parameters.items():
+        if parameter.default is not parameter.empty:
+            kwargs |= {name: values[name]} if name in values else {}
+        elif name in values or name == names.axis:
+            args.append(values.get(name, 0))
+        else:
+            return None
+    return Call(op.name, tuple(args), kwargs)

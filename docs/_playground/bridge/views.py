@@ -1,0 +1,46 @@
+"""What each of the page's tabs shows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from scatter_ref.core.call import Call
+from scatter_ref.core.rules import ScatterError
+from scatter_ref.draw import WIDE
+from scatter_ref.explanation import MOST_PANELS, Comparison, Explanation
+
+from .scenes import as_data
+
+NARROWEST = 320
+
+
+class Unshown(Exception):
+    """Why valid text has nothing to show."""
+
+
+def output(calls: Sequence[Call], view: str, width: int, chosen: int, to: str) -> dict[str, Any]:
+    width = min(max(width, NARROWEST), WIDE)
+    # Each of these is imported when its tab is first opened, which keeps the start short.
+    if view == "others":
+        from .answers import answers
+
+        return answers(calls[chosen], width)
+    if view == "port":
+        return _port(calls[chosen], to)
+    if len(calls) > MOST_PANELS:
+        raise Unshown(f"A figure holds up to {MOST_PANELS} calls, and this text has {len(calls)}.")
+    comparison = Comparison([Explanation(call) for call in calls])
+    return {"text": str(comparison)} if view == "text" else {"scene": as_data(comparison._scene(view, width))}
+
+
+def _port(call: Call, to: str) -> dict[str, Any]:
+    from scatter_ref.porting import Translation
+    from scatter_ref.porting.targets import WRITERS
+
+    targets = {name: writer.framework.title for name, writer in WRITERS.items()}
+    del targets[call.op.partition(".")[0]]
+    to = to if to in targets else next(iter(targets))
+    try:
+        translation = Translation(call, to)
+        return {"targets": targets, "to": to, "code": translation.code, "notes": translation.notes}
+    except ScatterError as error:
+        return {"targets": targets, "to": to, "refusal": str(error)}
