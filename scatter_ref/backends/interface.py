@@ -52,7 +52,8 @@ class Backend(Protocol):
     # Whether the passes skip a refused index and report it afterwards, which saves reading the index twice.
     notices_bad_indices: bool
 
-    def met_bad_index(self) -> bool: ...
+    def met_bad_index(self) -> bool:
+        """False if no pass so far has skipped a refused index."""
 
     def first_outside(self, lookup: Lookup) -> int | None:
         """The flat position in `lookup.view` of the first index that is refused."""
@@ -75,6 +76,10 @@ class Backend(Protocol):
 
     def scatter(self, out: Array, values: Values, reduction: Reduction, backwards: bool = False) -> None:
         """Combine each update with its cell, in the dtype of the values. Only assignment goes backwards."""
+
+
+def has_work(address: Address) -> bool:
+    return 0 not in address.shape and 0 not in address.target_shape
 
 
 def lookups(address: Address) -> list[Lookup]:

@@ -55,8 +55,8 @@ def test_gather(blocking):
 @pytest.mark.parametrize("row", [(), (24,)])
 def test_several_blocks_of_full_size(kind, row):
     rng = np.random.default_rng(list(kind.encode()))
-    count = 150_000 // int(np.prod(row))
-    index = np.where(rng.random(count) < 0.002, 7, rng.integers(-3000, 3000, count))[::-1]
+    count = 600_000 // int(np.prod(row))
+    index = np.where(rng.random(count) < 0.0005, 7, rng.integers(-3000, 3000, count))[::-1]
     target, values = (plans.numbers(rng, (n, *row), "float32") for n in (3000, count))
     check(plans.rows(target, index, values[::-1], plans.reduction(rng, kind), WRAP))
 
@@ -117,10 +117,10 @@ def peak_bytes(function):
 @pytest.mark.parametrize("reduction", [ADD, ASSIGN, Reduction("max", old="ignore", nan="skip")])
 @pytest.mark.parametrize("row", [(), (64,), (100_000,)])
 def test_memory_does_not_grow_with_the_updates(reduction, row):
-    count = 4_000_000 // int(np.prod(row))
+    count = 8_000_000 // int(np.prod(row))
     target, index = np.zeros((10, *row), np.float32), np.arange(count, dtype=np.int32) % 20 - 10
     plan = plans.rows(target, index, np.ones((count, *row), np.float16), reduction, WRAP)
-    assert peak_bytes(lambda: execute(plan)) < target.nbytes + 4_000_000
+    assert peak_bytes(lambda: execute(plan)) < target.nbytes + 12_000_000
 
 
 def test_a_few_updates_in_place_do_not_copy_the_target():

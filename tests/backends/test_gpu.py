@@ -191,3 +191,12 @@ def test_unordered_results_come_from_some_order(cupy, kind, dtype):
     # The halves of a complex sum race separately.
     for half, cell in itertools.product((np.real, np.imag)[: 1 + ("complex" in dtype)], range(cells)):
         assert plans.bits(half(got)[cell]) in {plans.bits(half(total)[cell]) for total in legal}
+
+
+@pytest.mark.parametrize("index_dtype", ["int32", "int64"])
+def test_every_reduction_dtype_and_index_type(cupy, index_dtype):
+    rng = np.random.default_rng(0)
+    for kind, dtype in DEFINED:
+        index = rng.integers(-6, 6, 20).astype(index_dtype)
+        target, values = plans.numbers(rng, 6, dtype), plans.numbers(rng, 20, dtype)
+        check(cupy, plans.rows(target, index, values, Reduction(kind), WRAP))

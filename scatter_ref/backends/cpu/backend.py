@@ -18,12 +18,11 @@ LEAST_SIZE_FOR_ROWS = 2048
 
 
 class Cpu:
-    notices_bad_indices = False
-
     def __init__(self, address: Address) -> None:
         self.lookups = interface.lookups(address)
         self._address = address
-        self._spans = {each.axis: blocks.span(each.view, each.size - each.extent) for each in self.lookups}
+        self._has_work = self.notices_bad_indices = interface.has_work(address)
+        self._skipped = False
         self._row_rank, self._row = 0, tuple[int, ...]()
         if address.size >= LEAST_SIZE_FOR_ROWS:
             rank = blocks.row_axes(address, self.lookups)
@@ -32,14 +31,17 @@ class Cpu:
                 self._row_rank, self._row = rank, (width,)
 
     def met_bad_index(self) -> bool:
-        return False
+        return self._skipped
 
     def first_outside(self, lookup: Lookup) -> int | None:
-        (least, greatest), (low, high) = self._spans[lookup.axis], lookup.accepted
-        low, high = least if low is None else low, greatest if high is None else high
-        if not lookup.view.size or (low <= least and greatest <= high):
+        view, (low, high) = lookup.view, lookup.accepted
+        if not view.size or (low is None and high is None):
             return None
-        return int(((lookup.view < low) | (lookup.view > high)).argmax())
+        least, greatest = blocks.span(view)
+        low, high = least if low is None else low, greatest if high is None else high
+        if low <= least and greatest <= high:
+            return None
+        return int(((view < low) | (view > high)).argmax())
 
     def full(self, shape: Shape, value: complex, dtype: DType) -> Array:
         return np.full(shape, np.array(value).astype(dtype))
@@ -74,7 +76,7 @@ class Cpu:
 
     def scatter(self, out: Array, values: Values, reduction: Reduction, backwards: bool = False) -> None:
         table = out.reshape(-1, *self._row)
-        seen = np.empty(len(table), np.uint16) if self._row else None
+        seen = np.empty(len(table), np.uint32) if self._row else None
         for block in self._blocks(self._row_rank, backwards):
             part = values.finish(blocks.part(values.array, block.key))
             cells, part = block.cells, blocks.flatten(part, block.shape).reshape(-1, *self._row)
@@ -90,5 +92,7 @@ class Cpu:
                 steps.reduce_cells(table, cells, part, reduction)
 
     def _blocks(self, row_rank: int, backwards: bool = False) -> Iterator[blocks.Block]:
-        if self._address.size and 0 not in self._address.target_shape:
-            yield from blocks.blocks(self._address, self.lookups, self._spans, row_rank, backwards)
+        if self._has_work:
+            for block in blocks.blocks(self._address, self.lookups, row_rank, backwards):
+                self._skipped |= block.kept is not None
+                yield block

@@ -11,10 +11,8 @@ from ...core.addressing import Address, Coordinate
 from ...core.arrays import Array, Shape
 from ..interface import Lookup, c_strides, circular, walk
 
-BLOCK = 1 << 16
+BLOCK = 1 << 18
 INTP = np.intp
-
-Span = tuple[int, int]
 
 
 class Block(NamedTuple):
@@ -26,15 +24,13 @@ class Block(NamedTuple):
     kept: Array | None
 
 
-def span(index: Array, last: int) -> Span:
-    """Bounds on the values of an index. They are tight unless all the values are from 0 to `last`."""
-    if not index.size:
-        return 0, -1
+def span(index: Array) -> tuple[int, int]:
+    """The least of 0 and the values of an index, and the greatest value."""
     # Read as unsigned, a negative index is huge, so one pass clears a good index.
     top = int(index.view(f"u{index.itemsize}").max())
     if index.dtype.kind == "i" and top >> (8 * index.itemsize - 1):
         return int(index.min()), int(index.max())
-    return 0 if top <= last else int(index.min()), top
+    return 0, top
 
 
 def row_axes(address: Address, lookups: list[Lookup]) -> int:
@@ -68,7 +64,7 @@ def part(array: Array, key: tuple[slice, ...]) -> Array:
 
 
 def blocks(
-    address: Address, lookups: list[Lookup], spans: dict[int, Span], row_rank: int, backwards: bool = False
+    address: Address, lookups: list[Lookup], row_rank: int, backwards: bool = False
 ) -> Iterator[Block]:
     """Cover the update space in order. A destination counts rows, which are the last `row_rank` axes."""
     shape, rank = address.shape, len(address.shape) - row_rank
@@ -79,7 +75,7 @@ def blocks(
         entries = (*box[:rank], *(1,) * row_rank)
         terms, kept = [], None
         for lookup in lookups:
-            coordinates, lands = _resolve(lookup, spans[lookup.axis], key, box)
+            coordinates, lands = _resolve(lookup, key, box)
             stride = strides[lookup.axis]
             terms.append(coordinates if stride == 1 else coordinates * stride)
             if lands is not None:
@@ -129,10 +125,12 @@ def _ramp(box: Shape, axis: int) -> Array:
     return np.arange(box[axis], dtype=INTP).reshape(-1, *(1,) * (len(box) - axis - 1))
 
 
-def _resolve(lookup: Lookup, span: Span, key: tuple[slice, ...], box: Shape) -> tuple[Array, Array | None]:
+def _resolve(lookup: Lookup, key: tuple[slice, ...], box: Shape) -> tuple[Array, Array | None]:
     """A block's coordinates on one axis, and which are kept. The cast comes last: intp may have 32 bits."""
     index, coordinate, kept = part(lookup.view, key), lookup.coordinate, None
-    bounds, (low, high) = coordinate.bounds, span
+    # One column of an index of tuples is read twice, and far faster once it is contiguous.
+    index = np.asarray(index, order="C")
+    bounds, (low, high) = coordinate.bounds, span(index)
     least = -lookup.size if bounds.wrap and lookup.extent == 1 else 0
     if low < least or high > lookup.size - lookup.extent:
         index, kept = bounds.resolve(index, lookup.size, lookup.extent)

@@ -15,6 +15,7 @@ UFUNCS: dict[str, np.ufunc] = {
     "min": np.minimum,
     "max": np.maximum,
 }
+COMPLEX_OF: dict[DType, DType] = {np.dtype("f4"): np.dtype("c8"), np.dtype("f8"): np.dtype("c16")}
 
 
 def real_unless_complex(array: Array, dtype: DType) -> Array:
@@ -56,6 +57,10 @@ def reduce_rows(out: Array, rows: Array, values: Array, reduction: Reduction, se
         return
     firsts, repeats = np.flatnonzero(is_first), np.flatnonzero(~is_first)
     _step_distinct_rows(out, rows.take(firsts), values.take(firsts, axis=0), reduction)
+    if reduction.kind in ("add", "sub") and out.dtype == values.dtype and out.shape[1] % 2 == 0:
+        # A complex sum is two real ones, for the price of one index.
+        pair = COMPLEX_OF.get(out.dtype, out.dtype)
+        out, values = out.view(pair), values.view(pair)
     width = out.shape[1]
     cells = rows.take(repeats)[:, None] * width + np.arange(width, dtype=np.intp)
     reduce_cells(out.reshape(-1), cells.ravel(), values.take(repeats, axis=0).ravel(), reduction)

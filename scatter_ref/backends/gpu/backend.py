@@ -33,8 +33,7 @@ class Gpu:
         self._cupy, self._address = cupy, address
         self._launch = partial(launch, cupy)
         self._met_bad_index = cupy.zeros(1, np.int32)
-        self._has_work = address.size > 0 and 0 not in address.target_shape
-        self.notices_bad_indices = self._has_work
+        self._has_work = self.notices_bad_indices = interface.has_work(address)
 
     def met_bad_index(self) -> bool:
         can_refuse = any(lookup.accepted != (None, None) for lookup in self.lookups)

@@ -1,0 +1,88 @@
+"""The figures and tables of gpu.md."""
+
+import itertools
+from typing import get_args
+
+import ml_dtypes  # noqa: F401  (makes bfloat16 a NumPy dtype)
+import numpy as np
+
+import scatter_ref as sr
+from scatter_ref.backends.gpu.launch import DTYPES
+from scatter_ref.backends.gpu.methods import method
+from scatter_ref.core.reductions import Kind, Reduction
+from scatter_ref.draw import Shown
+
+ADDENDS = np.array([1e8, 3, -1e8, 4], np.float32)
+INDEX, UPDATES = np.array([3, 1, 0, 1, 3, 1]), np.array([2, 7, 5, 4, 8, 6])
+
+
+def _sums() -> dict[float, list[tuple[int, ...]]]:
+    """Each sum that the addends can give, with the orders that give it."""
+    found: dict[float, list[tuple[int, ...]]] = {}
+    for order in itertools.permutations(range(ADDENDS.size)):
+        out = sr.torch.scatter_add(np.zeros(1, np.float32), 0, [0] * len(order), ADDENDS[list(order)])
+        found.setdefault(out.item(), []).append(order)
+    return dict(sorted(found.items()))
+
+
+def float_orders() -> str:
+    sums = _sums()
+    exact = ADDENDS.sum(dtype=np.float64).item()
+    calls = [
+        f"torch.scatter_add(x, 0, index, {ADDENDS[list(sums[total][0])].tolist()})"
+        for total in (min(sums), exact)
+    ]
+    counts = [f"{total:g} ({len(orders)} orders)" for total, orders in sums.items()]
+    return "\n".join(
+        [
+            "```{scatter-figure}",
+            "x = [0.0]",
+            f"index = {[0] * ADDENDS.size}",
+            *calls,
+            "```",
+            "",
+            f"The exact sum is {exact:g}. Run in all {sum(map(len, sums.values()))} orders, these updates give "
+            f"{', '.join(counts[:-1])} and {counts[-1]}.",
+        ]
+    )
+
+
+def sort_and_fold() -> list[Shown | str]:
+    order = np.argsort(INDEX, kind="stable")
+    letters = np.array(list("abcdef"))
+    colours = np.unique(INDEX, return_inverse=True)[1]
+    cell_colours = np.full(5, -1)
+    cell_colours[INDEX] = colours
+    return [
+        Shown("index", INDEX, colours, letters),
+        Shown("updates", UPDATES, colours, letters),
+        "→",
+        Shown("sorted", UPDATES[order], colours[order], letters[order], "stably, by index"),
+        "→",
+        Shown(
+            "out", sr.torch.scatter_add([0] * 5, 0, INDEX, UPDATES), cell_colours, note="each run in order"
+        ),
+    ]
+
+
+def _methods(ordered: bool) -> str:
+    kinds = get_args(Kind)
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for name in DTYPES:
+        cells = tuple(
+            "–"
+            if name == "bool" and kind in ("sub", "div")
+            else method(Reduction(kind), np.dtype(name), ordered).replace(" unless zeros", "\\*")
+            for kind in kinds
+        )
+        groups.setdefault(cells, []).append(name)
+    rows = [f"| {', '.join(names)} | int32, int64 | {' | '.join(cells)} |" for cells, names in groups.items()]
+    return "\n".join([f"| dtype | Index | {' | '.join(kinds)} |", "|---" * (len(kinds) + 2) + "|", *rows])
+
+
+def ordered_methods() -> str:
+    return _methods(ordered=True)
+
+
+def unordered_methods() -> str:
+    return _methods(ordered=False)
