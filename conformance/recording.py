@@ -92,7 +92,7 @@ def encode(value: Any) -> Any:
             return {"dies": value.cause}
         case np.ndarray() | np.generic():
             return _array_text(np.asarray(value))
-        case tuple() if hasattr(value, "update_window_dims"):
+        case sr.jax.lax.ScatterDimensionNumbers():
             return {"dimensions": list(map(list, value))}
         case list():
             return list(map(encode, value))

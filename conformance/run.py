@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from scatter_ref.calltext import format_calls
 from scatter_ref.catalog import OPS
 from scatter_ref.core.call import Call
 
@@ -18,11 +19,10 @@ from .departures import DEPARTURES, Case, verdict
 from .generate import generate
 from .probes import probe_calls
 from .recording import Recording, Summary, key
-from .spelling import spell
 from .worker import Worker
 
 # The recorded calls of one op take at most this many characters.
-RECORDED_PER_OP = 2400
+RECORDED_PER_OP = 2000
 
 
 class Run:
@@ -54,7 +54,7 @@ class Run:
     def check_node_tests(self, tests: list[node_tests.NodeTest]) -> None:
         failed = [test for test in tests if not test.passes()]
         for test in failed:
-            self._fail(f"ONNX's {test.name} fails: {spell(test.call)}")
+            self._fail(f"ONNX's {test.name} fails: {format_calls([test.call])}")
         print(f"ONNX's node tests: {len(tests) - len(failed)} of {len(tests)} pass")
 
     def _compare_random_calls(self, op: str) -> None:
@@ -93,7 +93,9 @@ class Run:
 
 
 def _report(case: Case) -> str:
-    return f"{spell(case.call)}\n    ours   {describe(case.ours)}\n    theirs {describe(case.theirs)}"
+    return (
+        f"\n{format_calls([case.call])}\n# ours   {describe(case.ours)}\n# theirs {describe(case.theirs)}\n"
+    )
 
 
 def _representatives(judged: list[tuple[Case, str]]) -> Iterator[Call]:

@@ -17,7 +17,7 @@ from scatter_ref.core.call import Call
 from .answers import Answer, Died, Refused
 
 IMPORT_SECONDS = 300
-CALL_SECONDS = 30
+CALL_SECONDS = 20
 # The reference describes a CPU, and one thread keeps its answers repeatable.
 ENVIRONMENT = {"CUDA_VISIBLE_DEVICES": "", "JAX_PLATFORMS": "cpu", "OMP_NUM_THREADS": "1"}
 

@@ -1,3 +1,4 @@
+import itertools
 from operator import attrgetter
 from typing import Any
 
@@ -14,6 +15,9 @@ VERSION = f"JAX {jax.__version__}"
 jax.config.update("jax_enable_x64", True)
 
 
+_calls = itertools.count(1)
+
+
 def _native(value: Any) -> Any:
     numbers = jax.lax.ScatterDimensionNumbers
     if type(value).__name__ == numbers.__name__:
@@ -22,6 +26,9 @@ def _native(value: Any) -> Any:
 
 
 def run(call: Call) -> Array:
+    # Each new shape compiles programs, and a whole run's would fill several gigabytes.
+    if next(_calls) % 300 == 0:
+        jax.clear_caches()
     call, name = map_arrays(call, jax.device_put), call.op.removeprefix("jax.")
     if name.startswith("at."):
         arguments = named(call)

@@ -6,11 +6,13 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 
 from scatter_ref.catalog import OPS
 from scatter_ref.core.arrays import Array, kind
 from scatter_ref.core.call import Call
+from scatter_ref.core.trace import same_value
 
 from ..answers import Answer, Died, Refused, agreement, reference
 from ..calls import changed, from_text, map_arrays, named
@@ -54,6 +56,35 @@ class Case:
     def raises(self, *causes: str) -> bool:
         """Whether the framework raises one of these exceptions, or dies of one of these signals."""
         return isinstance(self.theirs, Refused | Died) and self.theirs.cause in causes
+
+    @property
+    def framework_accepts(self) -> bool:
+        return isinstance(self.theirs, np.ndarray)
+
+    def results(self) -> tuple[Array, Array] | None:
+        """Both results, if there are two and they have one shape and dtype."""
+        ours, theirs = self.ours, self.theirs
+        if isinstance(ours, np.ndarray) and isinstance(theirs, np.ndarray):
+            return (ours, theirs) if (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype) else None
+        return None
+
+    @property
+    def differs_in_zero_signs(self) -> bool:
+        """Whether nothing else differs."""
+        results = self.results()
+        return results is not None and bool(same_value(*results).all())
+
+    @property
+    def differs_in_rounding(self) -> bool:
+        """Whether nothing else differs."""
+        results = self.results()
+        return results is not None and _close(*results)
+
+    def widened(self, wide: str, *narrow: str) -> Call:
+        """The call with its arrays of the `narrow` dtypes made `wide`."""
+        return map_arrays(
+            self.call, lambda array: array.astype(wide) if array.dtype.name in narrow else array
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,17 +138,15 @@ class Departure:
 def _agrees_with_twin(case: Case, answer: Answer) -> bool:
     ours = case.ours
     if isinstance(ours, np.ndarray) and isinstance(answer, np.ndarray) and ours.dtype != answer.dtype:
-        return _rounds_to(answer, ours)
+        with np.errstate(all="ignore"):
+            return answer.shape == ours.shape and _close(ours, answer.astype(ours.dtype))
     return agreement(case.call, ours, answer) is not None
 
 
-def _rounds_to(wide: Array, narrow: Array) -> bool:
-    """Whether a result computed in a wider dtype is `narrow`, but for the rounding of a few steps."""
-    if wide.shape != narrow.shape:
-        return False
+def _close(a: Array, b: Array) -> bool:
+    """Equal but for the rounding of a few steps on the generator's values, which are of size 10 or less."""
+    if kind(a.dtype) not in "fc":
+        return np.array_equal(a, b)
+    step = float(ml_dtypes.finfo(a.dtype).eps)
     with np.errstate(all="ignore"):
-        cast = wide.astype(narrow.dtype)
-        if kind(narrow.dtype) != "f":
-            return np.array_equal(cast, narrow, equal_nan=narrow.dtype.kind == "c")
-        step = 2.0 ** -(7 if narrow.dtype.name == "bfloat16" else np.finfo(narrow.dtype).nmant)
-        return np.allclose(narrow.astype(float), cast.astype(float), 8 * step, 64 * step, equal_nan=True)
+        return np.allclose(a.astype(complex), b.astype(complex), 4 * step, 32 * step, equal_nan=True)

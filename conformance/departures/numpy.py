@@ -1,3 +1,28 @@
-from .model import Departure
+import numpy as np
 
-DEPARTURES: list[Departure] = []
+from scatter_ref.core.call import Call
+
+from ..calls import arrays_in
+from .model import Case, Departure
+
+
+def _broadcasts_a_vector(case: Case) -> bool:
+    indices = arrays_in(case["indices"])
+    return case["a"].ndim == np.ndim(case["b"]) == len(indices) == 1 and indices[0].ndim > 1 and case.accepted
+
+
+def _broadcast_by_hand(case: Case) -> Call:
+    return case.but(b=np.broadcast_to(case["b"], case["a"][case["indices"]].shape).copy())
+
+
+DEPARTURES = [
+    Departure(
+        id="numpy-at-reads-past-values",
+        ops=("numpy.*.at",),
+        reason="With a 1-D array and an index of higher rank, `ufunc.at` reads past the end of 1-D values "
+        "instead of broadcasting them. The reference broadcasts.",
+        example="numpy.add.at([10, 20, 30], [[0, 1], [1, 2]], [7, 5])",
+        applies=_broadcasts_a_vector,
+        twin=_broadcast_by_hand,
+    ),
+]

@@ -58,7 +58,9 @@ def duplicates(row: Row) -> Finding | None:
         assert result is not None and np.count_nonzero(result == old) == len(values)
         return Finding("read again", text)
     total, product = sum(values), math.prod(values)
-    overwrites = "same value" if row.takes("value") else "any one" if _trace(text).unpromised.any() else "last"
+    overwrites = (
+        "same value" if row.takes("value") else "any one" if _trace(text).unpromised.any() else "last"
+    )
     outcomes = {
         overwrites: (values[-1], old + values[-1]),
         "add": (total, old + total),
@@ -118,7 +120,9 @@ def old_value(row: Row) -> Finding | None:
     low, high = (_hit_cells(row.text([fill] * len(X), index, updates)) for fill in (1.0, 100.0))
     if not np.array_equal(low, high):
         return Finding("used", text)
-    return Finding("replaced" if set(low) <= set(updates) and _combines(row) not in ("min", "max") else "left out", text)
+    return Finding(
+        "replaced" if set(low) <= set(updates) and _combines(row) not in ("min", "max") else "left out", text
+    )
 
 
 def broadcasting(row: Row) -> Finding | None:
