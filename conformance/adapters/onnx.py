@@ -50,7 +50,7 @@ def _runtime(op: str, inputs: dict[str, Array], attributes: dict[str, Any], opse
 
 def run(call: Call) -> Array:
     op, opset = call.op.removeprefix("onnx."), named(call, defaults=True)["opset"]
-    given = {name: value for name, value in named(call, defaults=True).items() if name in named(call)}
+    given = named(call)
     inputs = {name: value for name, value in given.items() if isinstance(value, np.ndarray)}
     attributes = {n: v for n, v in given.items() if n not in {*inputs, "opset"} and v is not None}
     model = _model(op, inputs, attributes, opset)
@@ -67,4 +67,5 @@ def run(call: Call) -> Array:
     if op == "Scatter":
         # The reference evaluator knows this op only by its later name.
         model = _model("ScatterElements", inputs, attributes, 11)
-    return ReferenceEvaluator(model).run(None, inputs)[0]
+    (result,) = ReferenceEvaluator(model).run(None, inputs)
+    return np.asarray(result)

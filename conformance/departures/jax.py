@@ -1,5 +1,6 @@
 import numpy as np
 
+from scatter_ref.core.arrays import Array, kind
 from scatter_ref.core.call import Call
 
 from ..answers import identical, reference
@@ -19,7 +20,7 @@ def _divides_by_the_product(case: Case) -> bool:
     return bool(identical(np.asarray(quotient), theirs).all())
 
 
-def _index_arrays(case: Case) -> list[np.ndarray]:
+def _index_arrays(case: Case) -> list[Array]:
     return [array for array in arrays_in(case["index"]) if array.dtype.kind in "iu"]
 
 
@@ -28,7 +29,7 @@ def _index_is_beyond_32_bits(case: Case) -> bool:
 
 
 def _index_within_32_bits(case: Case) -> Call:
-    def clip(array: np.ndarray) -> np.ndarray:
+    def clip(array: Array) -> Array:
         return (
             array if array.dtype == bool else np.clip(array.astype(float), -(2**30), 2**30).astype(np.int64)
         )
@@ -39,6 +40,16 @@ def _index_within_32_bits(case: Case) -> Call:
 def _index_is_too_narrow(case: Case) -> bool:
     narrow = any(np.iinfo(array.dtype).max < max(case["x"].shape, default=0) for array in _index_arrays(case))
     return narrow and case.raises("OverflowError")
+
+
+def _saturates(case: Case) -> bool:
+    """Whether JAX's result is the reference's for a float `x`, clamped to the integers' range."""
+    x, results = case["x"], case.results()
+    if results is None or results[1].dtype.kind not in "iu" or kind(np.asarray(case["values"]).dtype) != "f":
+        return False
+    limits = np.iinfo(x.dtype)
+    floats = np.nan_to_num(np.asarray(reference(case.but(x=x.astype(float)))))
+    return np.array_equal(np.trunc(floats.clip(limits.min, limits.max)), results[1])
 
 
 def _count_of_segments_overflows(case: Case) -> bool:
@@ -80,6 +91,14 @@ DEPARTURES = [
         "and in the sign of zero. The reference uses NumPy's.",
         example='jax.at.divide(array([3 - 2j], dtype="complex64"), array([0]), 6 + 6j)',
         applies=lambda case: case["x"].dtype.kind == "c" and case.differs_in_rounding,
+    ),
+    Departure(
+        id="jax-float-result-saturates",
+        ops=("jax.at.*",),
+        reason="Float values make JAX compute in floats. It clamps a result that an integer `x` cannot hold, and "
+        "the reference casts it as NumPy does, which is undefined.",
+        example='jax.at.multiply(array([8], dtype="uint8"), array([0]), array([-2.0]))',
+        applies=_saturates,
     ),
     Departure(
         id="jax-empty-index-vectors",
