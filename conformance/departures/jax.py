@@ -1,6 +1,6 @@
 import numpy as np
 
-from scatter_ref.core.arrays import Array, kind
+from scatter_ref.core.arrays import Array
 from scatter_ref.core.call import Call
 
 from ..answers import identical, reference
@@ -40,16 +40,6 @@ def _index_within_32_bits(case: Case) -> Call:
 def _index_is_too_narrow(case: Case) -> bool:
     narrow = any(np.iinfo(array.dtype).max < max(case["x"].shape, default=0) for array in _index_arrays(case))
     return narrow and case.raises("OverflowError")
-
-
-def _saturates(case: Case) -> bool:
-    """Whether JAX's result is the reference's for a float `x`, clamped to the integers' range."""
-    x, results = case["x"], case.results()
-    if results is None or results[1].dtype.kind not in "iu" or kind(np.asarray(case["values"]).dtype) != "f":
-        return False
-    limits = np.iinfo(x.dtype)
-    floats = np.nan_to_num(np.asarray(reference(case.but(x=x.astype(float)))))
-    return np.array_equal(np.trunc(floats.clip(limits.min, limits.max)), results[1])
 
 
 def _count_of_segments_overflows(case: Case) -> bool:
@@ -93,18 +83,10 @@ DEPARTURES = [
         applies=lambda case: case["x"].dtype.kind == "c" and case.differs_in_rounding,
     ),
     Departure(
-        id="jax-float-result-saturates",
-        ops=("jax.at.*",),
-        reason="Float values make JAX compute in floats. It clamps a result that an integer `x` cannot hold, and "
-        "the reference casts it as NumPy does, which is undefined.",
-        example='jax.at.multiply(array([8], dtype="uint8"), array([0]), array([-2.0]))',
-        applies=_saturates,
-    ),
-    Departure(
         id="jax-empty-index-vectors",
         ops=("jax.lax.scatter_*",),
-        reason="With index vectors of length 0, every window starts at the origin, and JAX may apply only the "
-        "last. The reference applies them all.",
+        reason="With index vectors of length 0, every window starts at the origin, and JAX may apply only "
+        "the last. The reference applies them all.",
         example='jax.lax.scatter_add([10], zeros((2, 0), dtype="int64"), [[7], [5]], '
         "ScatterDimensionNumbers((1,), (), ()))",
         applies=lambda case: case["scatter_indices"].shape[-1:] == (0,) and case.results() is not None,
@@ -112,8 +94,8 @@ DEPARTURES = [
     Departure(
         id="jax-segment-count-overflows",
         ops=("jax.ops.*",),
-        reason="Without `num_segments`, JAX adds 1 to the greatest id in the dtype of the ids, which can wrap "
-        "around. The reference counts in 64 bits.",
+        reason="Without `num_segments`, JAX adds 1 to the greatest id in the dtype of the ids, which can "
+        "wrap around. The reference counts in 64 bits.",
         example='jax.ops.segment_sum([7], array([255], dtype="uint8"))',
         applies=_count_of_segments_overflows,
         twin=lambda case: case.but(segment_ids=case["segment_ids"].astype("int64")),

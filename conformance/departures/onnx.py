@@ -31,7 +31,8 @@ DEPARTURES = [
     Departure(
         id="onnx-batch-sizes-unchecked",
         ops=("onnx.GatherND",),
-        reason="onnxruntime takes unequal batch sizes, which the specification forbids. The reference refuses.",
+        reason="onnxruntime takes unequal batch sizes, which the specification forbids. The reference "
+        "refuses.",
         example="onnx.GatherND([[10, 20]], [[1], [0]], batch_dims=1)",
         applies=_batch_shapes_differ,
     ),

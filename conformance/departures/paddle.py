@@ -104,8 +104,8 @@ DEPARTURES = [
     Departure(
         id="paddle-partial-row",
         ops=("paddle.scatter",),
-        reason="With a 0-d index or with empty updates, Paddle does not check that the updates are whole rows, "
-        "and may write to other cells. The reference refuses.",
+        reason="With a 0-d index or with empty updates, Paddle does not check that the updates are whole "
+        "rows, and may write to other cells. The reference refuses.",
         example="paddle.scatter([[10, 11], [20, 21]], array(1), [9])",
         applies=_row_is_not_checked,
         corrupts=True,
@@ -113,8 +113,8 @@ DEPARTURES = [
     Departure(
         id="paddle-long-index-is-not-broadcast",
         ops=("paddle.put_along_axis",),
-        reason="Broadcasting switches off when the index is longer than the array along `axis`. The reference "
-        "broadcasts, as the docs say.",
+        reason="Broadcasting switches off when the index is longer than the array along `axis`. The "
+        "reference broadcasts, as the docs say.",
         example='paddle.put_along_axis([[10, 11], [20, 21]], [[0], [1], [0]], 1, 0, "add")',
         applies=lambda case: _stops_broadcasting(case) and case.accepted and case["arr"].size,
         twin=_broadcast_by_hand,
@@ -130,9 +130,10 @@ DEPARTURES = [
     Departure(
         id="paddle-long-index-into-nothing",
         ops=("paddle.put_along_axis",),
-        reason="For such a long index Paddle can also refuse values that do broadcast against an empty array. "
-        "The reference returns the empty array.",
-        example='paddle.put_along_axis(zeros((2, 1, 0)), zeros((1, 5, 0), dtype="int64"), zeros((2, 5, 0)), 1)',
+        reason="For such a long index Paddle can also refuse values that do broadcast against an empty "
+        "array. The reference returns the empty array.",
+        example='paddle.put_along_axis(zeros((2, 1, 0)), zeros((1, 5, 0), dtype="int64"), zeros((2, 5, 0)), '
+        "1)",
         applies=lambda case: _stops_broadcasting(case) and case.accepted and not case["arr"].size,
     ),
     Departure(
@@ -177,7 +178,8 @@ DEPARTURES = [
     Departure(
         id="paddle-index-add-surplus",
         ops=("paddle.index_add",),
-        reason="Surplus slices on a later axis make Paddle read the wrong elements. The reference refuses them.",
+        reason="Surplus slices on a later axis make Paddle read the wrong elements. The reference refuses "
+        "them.",
         example="paddle.index_add([[10, 11], [20, 21]], [0], 1, [[1, 2], [3, 4]])",
         applies=_has_surplus_on_a_later_axis,
     ),

@@ -24,7 +24,8 @@ DEPARTURES = [
         ops=("torch.index_add*",),
         reason="How `index_add` rounds half precision depends on the dtype of the index: once for int64, and "
         "at each step for int32. The reference rounds at each step for both.",
-        example='torch.index_add(array([[2048]], dtype="float16"), 0, [0, 0], array([[1], [1]], dtype="float16"))',
+        example='torch.index_add(array([[2048]], dtype="float16"), 0, [0, 0], array([[1], [1]], '
+        'dtype="float16"))',
         applies=_index_add_takes_the_fast_path,
         twin=lambda case: case.but(index=case["index"].astype("int32")),
     ),
@@ -33,7 +34,8 @@ DEPARTURES = [
         ops=("torch.index_reduce*",),
         reason="A half-precision product of rows with one element fails an assertion inside PyTorch. The "
         "reference gives the product.",
-        example='torch.index_reduce(array([[3], [4]], dtype="float16"), 0, [1, 0], array([[2], [5]], dtype="float16"), "prod")',
+        example='torch.index_reduce(array([[3], [4]], dtype="float16"), 0, [1, 0], array([[2], [5]], '
+        'dtype="float16"), "prod")',
         applies=lambda case: (
             case["reduce"] == "prod"
             and case["input"].dtype.name in HALF

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..core.addressing import Fixed, Operand
-from ..core.arrays import Array, Shape, kind, namespace, on_device, to_host, writable_target
+from ..core.arrays import Array, DType, Shape, kind, namespace, on_device, to_host, writable_target
 from ..core.plan import Plan
 from ..core.rules import Fault, Refusal
 from .cpu import Cpu
@@ -69,7 +69,18 @@ def _scatter_copy(backend: Backend, plan: Plan) -> Array:
     _, work, result = plan.dtypes
     out = backend.convert(plan.target.array, work)
     apply_updates(backend, plan, out)
+    if kind(work) in "fc" and kind(result) in "iu":
+        return _saturated(backend, out, result)
     return out if work == result else backend.convert(out, result)
+
+
+def _saturated(backend: Backend, floats: Array, dtype: DType) -> Array:
+    """Truncate to integers, clamping what does not fit and turning NaN into 0. A plain cast is undefined."""
+    where, limits = namespace(floats).where, np.iinfo(dtype)
+    wide = backend.convert(floats, np.dtype(np.float64))
+    above, below = wide >= float(limits.max), wide <= float(limits.min)
+    whole = backend.convert(where(above | below | (wide != wide), 0.0, wide), dtype)
+    return where(above, dtype.type(limits.max), where(below, dtype.type(limits.min), whole))
 
 
 def _scatter_in_place(backend: Backend, plan: Plan, into: Array) -> None:

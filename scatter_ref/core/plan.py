@@ -22,7 +22,7 @@ class Plan:
         Updates are converted to this, and each step is computed in it and converted back to the working
         dtype, as `np.add.at` does with mixed dtypes. By default it is the working dtype.
     result_dtype
-        By default the target's.
+        By default the target's. Floats that an integer result cannot hold are clamped, and NaN becomes 0.
     gather_shape
         The shape of a gather's result, where it is a reshape of the update space.
     """

@@ -51,7 +51,14 @@ def at(
     for cell, value in np.broadcast(cells, np.asarray(values).astype(dtype)):
         if cell >= 0:
             out[cell] = combine(out[cell], value)
+    if x.dtype.kind in "iu" and dtype.kind not in "iu":
+        out = np.array([saturate(float(value.real), x.dtype) for value in out], x.dtype)
     return out.reshape(x.shape).astype(x.dtype)
+
+
+def saturate(value: float, dtype: DType) -> int:
+    limits = np.iinfo(dtype)
+    return 0 if np.isnan(value) else int(min(max(value, limits.min), limits.max))
 
 
 def at_divide(x: Array, index: Any, values: Any, **options: Any) -> Array:

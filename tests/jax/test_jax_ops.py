@@ -207,3 +207,11 @@ def test_buckets_keep_half_precision_from_stalling():
     ones, ids = np.ones(4096, "f2"), np.zeros(4096, int)
     check(ops.segment_sum(ones, ids, 1), [2048], "f2")
     check(ops.segment_sum(ones, ids, 1, bucket_size=64), [4096], "f2")
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint8", "int32", "int64", "uint64"])
+def test_float_values_are_clamped_into_an_integer_array(dtype):
+    limits = np.iinfo(dtype)
+    x = np.array([1, 1, 1, 1, limits.max], dtype)
+    result = sr.jax.at.set(x, [0, 1, 2, 3], np.array([2.5, np.nan, 1e30, -np.inf], "float32"))
+    assert (result.dtype, result.tolist()) == (dtype, [2, 0, limits.max, limits.min, limits.max])
