@@ -1,12 +1,14 @@
-"""Terminal sessions and tables for the pages on explaining, checking and call text."""
+"""Terminal sessions and tables for the pages on explaining, checking, porting and call text."""
 
 import contextlib
 import io
 import json
+import re
 import shlex
 import tempfile
 from pathlib import Path
 
+from scatter_ref import ScatterError, translate
 from scatter_ref.calltext import CallTextError, limits, parse, parse_value
 from scatter_ref.calltext.constructors import CONSTRUCTORS, IGNORED_KEYWORDS
 from scatter_ref.calltext.formatting import spell
@@ -35,6 +37,29 @@ def explain_typo() -> str:
 
 def check_failure() -> str:
     return _session("check", ADD, "--actual", "[5, 11, 30, 2, 50]")
+
+
+def port_to_onnx() -> str:
+    return _session(
+        "translate", "tf.scatter_sub([10, 20, 30], [2, 2], [1, 2])", "--to", "onnx", language="python"
+    )
+
+
+def port_refusals() -> str:
+    rows = []
+    for text, to in [
+        ("torch.masked_scatter([1, 2], [True, False], [5])", "tf"),
+        ("tf.scatter_div([8.0], [0, 0], [2.0, 4.0])", "torch"),
+        ("numpy.add.at([1], [0, 0], array([0.5, 0.5]))", "jax"),
+        ("torch.index_add([1j], 0, [0], [2j])", "onnx"),
+    ]:
+        (call,) = parse(text)
+        try:
+            translate(call.op, *call.args, to=to, **call.kwargs)
+        except ScatterError as error:
+            reason = re.sub(r"^\S+: | Rule portable: .*?\.", "", str(error))
+            rows.append((f"`{text}`", to, reason))
+    return _table(("Call", "To", "Reason"), rows)
 
 
 def written_cases() -> str:
@@ -128,12 +153,12 @@ def size_limits() -> str:
     return _table(("What", "At most"), [(what, f"{most:,}") for what, most in rows])
 
 
-def _session(*argv: str) -> str:
+def _session(*argv: str, language: str = "text") -> str:
     output = io.StringIO()
     with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
         main(argv)
     command = shlex.join(["scatter-ref", *argv])
-    return f"```bash\n{command}\n```\n\n```text\n{output.getvalue()}```"
+    return f"```bash\n{command}\n```\n\n```{language}\n{output.getvalue()}```"
 
 
 def _table(head: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:

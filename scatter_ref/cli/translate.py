@@ -12,7 +12,7 @@ def register(subparsers: Subparsers) -> None:
     parser = subparsers.add_parser(
         "translate",
         help="write a call as code for another framework",
-        description="Print a Python module that ports the call, with what still differs as comments at its end.",
+        description="Print a Python module that ports the call, with comments on what still differs.",
     )
     add_call_arguments(parser)
     parser.add_argument(

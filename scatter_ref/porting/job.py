@@ -17,19 +17,17 @@ class Job:
     """Each method keeps the meaning of `target`, `place` and `updates` together, and may be repeated.
 
     `dtype` is what the target computes in. `undo` turns its result back into the source's. `bounds` is what
-    the port does with a bad index, and None where nothing checks it.
+    the port does with a bad index.
     """
 
     def __init__(self, problem: Problem, writer: Writer, dtype: DType) -> None:
         self.problem, self.w, self.dtype = problem, writer, dtype
         self.undo: list[Callable[[Value], Value]] = []
-        self.bounds: Bounds | None = problem.bounds
+        self.bounds: Bounds = problem.bounds
         self.fit: UpdatesFit = "exact"
         self.scale = None if problem.plan.scale is None else problem.plan.scale.array
         self._updates: Value | None = None
-        self._is_long = (
-            all(index.dtype == INT64 for index in problem.indices) and writer.framework.name == "onnx"
-        )
+        self._is_long = all(index.dtype == INT64 for index in problem.indices) and writer.fixes_dtypes
         self._is_aligned = self._is_guarded = False
         self.place = self._read_place()
 
@@ -182,7 +180,7 @@ class Job:
         """Bind the k-th index, under its argument's name if it has one."""
         given = [part for part in self.problem.parts if isinstance(part, Input | int)]
         if len(given) > 1 and not isinstance(self.place, Subscript):
-            return self.w.let("where", value)
+            return self.w.let("tuples", value)
         part = given[k]
         return self.w.let(part.name if isinstance(part, Input) else f"at{k}", value)
 

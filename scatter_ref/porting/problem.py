@@ -138,7 +138,7 @@ def read(op: Op, arguments: Mapping[str, Any], positional: int) -> Problem:
     arrays = problem.arrays(arguments)
     if not all(array.size for array in arrays.values()):
         # Ops cut corners on empty arrays, so the plan is taken from a call that has none.
-        filled = {i: np.ones(_at_least_one(a.shape), i.dtype) for i, a in arrays.items() if not a.size}
+        filled = {i: np.ones(at_least_one(a.shape), i.dtype) for i, a in arrays.items() if not a.size}
         arguments = problem.with_arrays(arguments, filled)
         try:
             problem = _read(op, arguments, op.lower(*split(arguments, positional)))
@@ -149,7 +149,7 @@ def read(op: Op, arguments: Mapping[str, Any], positional: int) -> Problem:
     return problem
 
 
-def _at_least_one(shape: Shape) -> Shape:
+def at_least_one(shape: Shape) -> Shape:
     return tuple(max(size, 1) for size in shape)
 
 
@@ -283,6 +283,8 @@ def _check_dtypes(problem: Problem) -> None:
     mend = f"Cast {name} to {result} first."
     if kind(given) == "c" and kind(result) != "c":
         refuse(name, f"{name} is {given}, and frameworks differ on dropping an imaginary part", mend)
+    if kind(work) == "f" and kind(result) in "iu":
+        refuse(name, f"the whole target goes through {work} and is clamped on the way back to {result}", mend)
     if step != work and kind(work) in "biu":
         # Integer sums and products wrap alike at every width. Nothing else survives an early cast.
         wraps_alike = kind(work) != "b" and kind(step) in "iu" and reduction.kind not in ("min", "max")

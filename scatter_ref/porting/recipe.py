@@ -47,7 +47,7 @@ def _check_recipe(problem: Problem, w: Writer) -> None:
         )
         refuse("to", detail, "Port it to numpy or jax.")
     if how == "mean" and work.name not in COMMON_DTYPES:
-        detail = f"a mean in {work} keeps its sum and its count in that dtype, and frameworks divide them differently"
+        detail = f"a mean in {work} sums and counts in that dtype, and frameworks differ on the division"
         refuse("to", detail, "Cast the data to int32, int64, float32 or float64 first.")
 
 
@@ -60,11 +60,11 @@ def _working_dtype(problem: Problem, w: Writer) -> DType:
         return work
     if work.name in HALF_DTYPES:
         return np.dtype(np.float32)
-    for wider in (np.dtype(np.int32), np.dtype(np.int64)):
-        if kind(work) in "biu" and np.can_cast(work, wider):
-            return wider
-    what = "gather" if how is None else f"{how} scatter"
-    refuse("to", f"{w.framework.title} has no {what} for {work}, and no wider dtype holds it")
+    wider = [np.dtype(name) for name in ("int32", "int64") if kind(work) in "biu" and np.can_cast(work, name)]
+    if not wider:
+        what = "gather" if how is None else f"{how} scatter"
+        refuse("to", f"{w.framework.title} has no {what} for {work}, and no wider dtype holds it")
+    return wider[0]
 
 
 def _reduce(job: Job) -> Value:

@@ -1,16 +1,20 @@
 """`translate`, and the equivalents that an op's entry shows."""
 
 import contextlib
-from collections.abc import Callable
+import textwrap
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
 from ..backends import execute
+from ..calltext import parse
 from ..catalog import Op, find, suggestion
-from ..core.arrays import to_host
+from ..core.arrays import Array, to_host
 from ..core.call import Call
+from ..core.plan import Plan
 from ..core.rules import Fault, ScatterError, rule
 from . import problem, recipe
+from .notes import Note, find_notes
 from .targets import WRITERS
 
 # Each target under its short name and its title, such as "tf" and "tensorflow".
@@ -39,10 +43,21 @@ class Translation:
 
     @cached_property
     def notes(self) -> list[str]:
-        return []
+        return [note.text for note in self._notes]
+
+    @cached_property
+    def _notes(self) -> list[Note]:
+        def lower(arrays: Mapping[problem.Input, Array]) -> Plan:
+            arguments = self._problem.with_arrays(self._arguments, arrays)
+            return self._op.lower(*problem.split(arguments, self._positional))
+
+        return find_notes(self._job, self._op.name, lower)
 
     def __str__(self) -> str:
-        return self.code
+        comments = [
+            textwrap.fill(note, 88, initial_indent="# ", subsequent_indent="#   ") for note in self.notes
+        ]
+        return "\n".join([self.code, "", *comments, ""]) if comments else self.code
 
     __repr__ = __str__
 
@@ -51,7 +66,8 @@ def translate(op: str | Callable[..., Any], /, *args: Any, to: str, **kwargs: An
     """Write the call as a function `ported` for the framework `to`.
 
     `ported` takes the call's arrays in order, and holds for any valid values and sizes of their ranks. For
-    "onnx", `ported()` returns a model with those inputs. A call with no faithful recipe raises `ScatterError`.
+    "onnx", `ported()` returns a model with those inputs. A call with no faithful recipe raises
+    `ScatterError`.
 
     >>> print(sr.translate("tf.scatter_add", [[1, 2], [3, 4]], [1, 1], [[5, 6], [7, 8]], to="torch").code)
     import torch
@@ -65,12 +81,10 @@ def translate(op: str | Callable[..., Any], /, *args: Any, to: str, **kwargs: An
 
 
 def equivalents(op: Op) -> dict[str, str]:
-    """The first call of the op's legend in each other framework that it ports to, by the framework's title."""
-    from ..calltext import parse
-
+    """The first call of the op's legend in each other framework that it ports to, by title, with notes."""
     call, sources = parse(op.text(op.entry.legend))[0], {}
     for name, writer in WRITERS.items():
         if name != op.entry.framework.name:
             with contextlib.suppress(ScatterError):
-                sources[writer.framework.title] = Translation(call, name).code
+                sources[writer.framework.title] = str(Translation(call, name))
     return sources

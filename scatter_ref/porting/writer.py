@@ -20,6 +20,9 @@ HALF_DTYPES = frozenset({"float16", "bfloat16"})
 COMPLEX_DTYPES = frozenset({"complex64", "complex128"})
 INT64 = np.dtype(np.int64)
 
+NanRule: TypeAlias = Literal["propagate", "skip", "newest"]
+Tie: TypeAlias = Literal["old", "new", "signed"]
+
 
 @dataclass(frozen=True)
 class Value:
@@ -108,14 +111,18 @@ class Writer(ABC):
 
     framework: ClassVar[Framework]
     # How its min and max treat a NaN update ("newest" lets the later operand win), and a tie of zeros.
-    nan: ClassVar[Literal["propagate", "skip", "newest"]] = "propagate"
-    tie: ClassVar[Literal["old", "new", "signed"]] = "old"
+    nan: NanRule = "propagate"
+    tie: Tie = "old"
     # The reductions that one of its scatters has, and those that combine the updates before the old value.
     kinds: ClassVar[frozenset[Kind]]
-    regroups: ClassVar[frozenset[Kind]] = frozenset()
+    regroups: frozenset[Kind] = frozenset()
     # Whether its assignments take a bare number, and whether its index arithmetic needs one dtype.
     takes_numbers: ClassVar[bool] = False
     mixes_integers: ClassVar[bool] = False
+    # Whether the op that was chosen reads only the low 32 bits of an index.
+    truncates_indices = False
+    # Whether a function serves any integer dtype, or each input's dtype is fixed, as in a model.
+    fixes_dtypes: ClassVar[bool] = False
     # Dtypes that its tensors cannot have.
     lacks: ClassVar[frozenset[str]] = frozenset()
 
@@ -133,6 +140,10 @@ class Writer(ABC):
 
     def can_ignore_old(self, job: "Job") -> bool:
         return False
+
+    def sums_from_zero(self, job: "Job") -> bool:
+        """Whether a sum without the old value starts from +0, and not from its first update."""
+        return True
 
     def whole(self, job: "Job") -> Value | None:
         """The result, if one op both makes the target and fills it."""

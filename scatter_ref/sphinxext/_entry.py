@@ -14,6 +14,7 @@ from ..calltext import format_calls, parse
 from ..catalog import Lowering, Op, find
 from ..checked import checked_against
 from ..explanation import Explanation
+from ..porting import equivalents
 from ._domain import note_entry
 from ._figures import ScatterDirective
 from ._loop_source import loop_source
@@ -125,4 +126,14 @@ def _rules(op: Op) -> nodes.definition_list:
 
 
 def _equivalents(op: Op) -> Iterator[nodes.Node]:
-    yield from ()
+    panels = [
+        nodes.container("", nodes.rubric(title, title), code(source.strip()))
+        for title, source in equivalents(op).items()
+    ]
+    if panels:
+        lead = prose(
+            "The legend's first call, as `sr.translate` ports it. The code holds for any sizes of these "
+            "ranks, and its comments say what still differs."
+        )
+        tabs = nodes.container("", *panels, classes=["scatter-tabs"])
+        yield folded("", *lead, tabs, title="In other frameworks", classes=["no-search"])

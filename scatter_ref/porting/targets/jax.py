@@ -47,7 +47,7 @@ class JaxWriter(NumpyWriter):
             return None
         job.bounds = replace(bounds, above=bounds.below)
         mode = ', mode="clip"' if bounds.below == "clip" else ""
-        self.imports = "import jax"  # type: ignore[misc]
+        self.imports = "import jax"
         call = (
             f"jax.ops.segment_{SEGMENT_OPS[problem.reduction.kind]}({data.name}, {job.index}, {count}{mode})"
         )
@@ -60,12 +60,13 @@ class JaxWriter(NumpyWriter):
         elif source.below != "refuse":
             self._options = f', mode="{source.below}"' + ", wrap_negative_indices=False" * (not source.wrap)
             job.bounds = replace(source, above=source.below)
+            self.truncates_indices = True
         if source.below == "refuse":
             job.bounds = Bounds(True, "drop", "drop")
         self.arrange(job)
 
     def stays_along(self, job: Job) -> bool:
-        return job.kind is None or (job.kind == "assign" and job.problem.index_fit != "within")
+        return job.kind is None or (job.kind == "assign" and job.problem.index_fit == "broadcast")
 
     def scatter(self, job: Job, target: Value, updates: Value, kind: Kind, old: bool = True) -> Value:
         if isinstance(place := job.place, Along):

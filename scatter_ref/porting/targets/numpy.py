@@ -4,7 +4,7 @@ from ...core.arrays import DType
 from ...core.reductions import Kind
 from ...numpy._common import NUMPY
 from ..job import Job
-from ..writer import Along, Slices, Subscript, Tuples, Value
+from ..writer import Along, Slices, Subscript, Tie, Tuples, Value
 from .python import PythonWriter, read_rank
 
 UFUNCS = {
@@ -20,7 +20,7 @@ UFUNCS = {
 class NumpyWriter(PythonWriter):
     framework = NUMPY
     xp, imports = "np", "import numpy as np"
-    tie = "new"
+    tie: Tie = "new"
     kinds = frozenset({"assign", "add", "sub", "mul", "div", "min", "max"})
     takes_numbers = mixes_integers = True
 
@@ -31,6 +31,8 @@ class NumpyWriter(PythonWriter):
         return '"bfloat16"' if dtype.name == "bfloat16" else super().dtype(dtype)
 
     def prepare(self, job: Job) -> None:
+        if job.dtype.name == "float16":
+            self.tie = "old"
         job.settle_bounds(wraps=True)
         self.arrange(job)
         if job.kind not in (None, "assign") and job.target.rank == 1 < read_rank(job) and job.updates.rank:
@@ -40,11 +42,10 @@ class NumpyWriter(PythonWriter):
     def arrange(self, job: Job) -> None:
         job.crop()
         place = job.place
+        is_batched = isinstance(place, Tuples) and place.batch > 0
         if isinstance(place, Along) and job.target.rank == 1:
             job.place = Slices(place.index, 0)
-        elif isinstance(place, Along) and not self.stays_along(job):
-            job.to_coordinates()
-        elif isinstance(place, Tuples) and place.batch:
+        elif is_batched or (isinstance(place, Along) and not self.stays_along(job)):
             job.to_coordinates()
         job.apply_scale()
 

@@ -54,6 +54,7 @@ class OnnxWriter(Writer):
 
     framework = ONNX
     nan, tie = "newest", "new"
+    fixes_dtypes = True
     kinds = frozenset({"assign", "add", "mul", "min", "max"})
     lacks = frozenset({"complex64", "complex128"})
 
@@ -127,8 +128,8 @@ class OnnxWriter(Writer):
         definition = (_declared("{}", array.dtype, array.shape), ", ".join(map(repr, numbers)))
         name = next((name for name, known in self._constants.items() if known == definition), None)
         if name is None:
-            words = {0: "zero", 1: "one", -1: "minus_one"}
-            word = words.get(numbers[0]) if len(set(numbers)) == 1 else None  # type: ignore[call-overload]
+            words: dict[complex, str] = {0: "zero", 1: "one", -1: "minus_one"}
+            word = words.get(numbers[0]) if len(set(numbers)) == 1 else None
             name = self._fresh(f"{word}{'s' * array.ndim}" if word else "constant")
             self._constants[name] = definition
         return Value(name, array.ndim)
@@ -155,7 +156,9 @@ class OnnxWriter(Writer):
             kept, chosen = self._fresh("unchanged"), f"$if{k}$"
             lines = [
                 f"{chosen} = If ({is_empty}) <",
-                f"    then_branch = skip () => ({_declared(kept, dtype, sizes)}) {{ {kept} = Identity({unchanged}) }},",
+                f"    then_branch = skip () => ({_declared(kept, dtype, sizes)}) {{",
+                f"        {kept} = Identity({unchanged})",
+                "    },",
                 f"    else_branch = run () => ({_declared(last, dtype, sizes)}) {{",
                 *(f"        {line}" for line in body),
                 "    }",
@@ -182,7 +185,8 @@ class OnnxWriter(Writer):
             [HEADER, signature, *([f"<{', '.join(constants)}>"] if constants else []), "{", body_text, "}"]
         )
         model = textwrap.indent(model, " " * 8)
-        return f'import onnx.parser\n\n\ndef ported():\n    return onnx.parser.parse_model("""\n{model}\n    """)\n'
+        returned = f'    return onnx.parser.parse_model("""\n{model}\n    """)'
+        return f"import onnx.parser\n\n\ndef ported():\n{returned}\n"
 
     def _input(self, given: Input) -> str:
         sizes: list[object] = ["?"] * given.rank

@@ -25,6 +25,8 @@ class PaddleWriter(PythonWriter):
         how, is_plain = job.kind, job.is_one_pass
         job.settle_bounds(wraps=True)
         job.index_tensors()
+        if how is not None and job.problem.bounds.below == "drop":
+            job.return_if_empty(job.target)
         if isinstance(job.place, Along) and job.problem.index_fit != "mutual":
             if job.fit != "crop":
                 job.spread()
@@ -34,9 +36,9 @@ class PaddleWriter(PythonWriter):
             job.spread()
             if how is None:
                 return
-            # scatter_nd_add treats an empty index as "add everything", and gather_nd may read garbage.
-            job.return_if_empty(job.updates, of_target=False)
             if how == "add" and is_plain:
+                # scatter_nd_add takes an empty index to mean "add everywhere".
+                job.return_if_empty(job.updates, of_target=False)
                 return
             # index_put would fit an assignment, but it writes outside the tensor on a bad index.
             self.to_rows(job)
@@ -49,6 +51,9 @@ class PaddleWriter(PythonWriter):
 
     def can_ignore_old(self, job: Job) -> bool:
         return True
+
+    def sums_from_zero(self, job: Job) -> bool:
+        return not isinstance(job.place, Along)
 
     def scatter(self, job: Job, target: Value, updates: Value, kind: Kind, old: bool = True) -> Value:
         place, rank = job.place, target.rank

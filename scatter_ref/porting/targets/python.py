@@ -5,7 +5,6 @@ import math
 from collections.abc import Sequence
 from typing import ClassVar
 
-
 from ...core.arrays import Array, DType
 from ..job import Job
 from ..problem import WHOLE
@@ -33,7 +32,7 @@ class PythonWriter(Writer):
     """Expressions are put in brackets freely, and `finish` drops the needless ones."""
 
     xp: ClassVar[str]
-    imports: ClassVar[str]
+    imports: str
 
     def finish(self, result: Value, dtype: DType) -> str:
         signature = f"def ported({', '.join(given.name for given in self.inputs)}):"
@@ -175,14 +174,22 @@ class PythonWriter(Writer):
             spell_slice(p) if isinstance(p, slice) else "..." if p is ... else str(p) for p in parts
         )
 
-    def to_rows(self, job: Job) -> None:
+    def to_rows(self, job: Job, must_wrap: bool = False) -> None:
         """Merge the axes that tuples or coordinates choose into one, for an op that takes only slices."""
         place, target = job.place, job.target
         assert isinstance(place, Tuples | Subscript)
         depth = place.depth if isinstance(place, Tuples) else len(place.parts)
+        if depth == 1 and not must_wrap:
+            column = (
+                place.arrays[0]
+                if isinstance(place, Subscript)
+                else Value(f"{place.index}[..., 0]", place.index.rank - 1)
+            )
+            job.place = Slices(self.let("rows", column), 0)
+            return
         chosen = Dims(target, 0, depth)
         rows = self.let("rows", Value(f"{target}.flatten(0, {depth - 1})", target.rank - depth + 1))
-        # Looking the row numbers up, rather than computing them, keeps each axis's bounds check.
+        # Looking the row numbers up, rather than computing them, keeps each axis's wrapping and bounds check.
         job.target = self.let("numbers", self.reshape(self.arange(self.size(rows, 0)), [chosen]))
         numbers = self.let("numbers", self.gather(job))
         job.retarget("rows", rows, Slices(numbers, 0), lambda done: self.reshape(done, [Dims(target)]))

@@ -1,11 +1,13 @@
 """TensorFlow: the `tensor_scatter_nd` family, `scatter_nd` and the segment ops."""
 
+import numpy as np
+
 from ...core.arrays import Array, DType
 from ...core.reductions import Kind
 from ...tf._common import TF
 from ..job import Job
 from ..problem import Input, Made, refuse
-from ..writer import Along, Dims, Sizes, Slices, Tuples, Value, rank_of
+from ..writer import Along, Dims, NanRule, Sizes, Slices, Tuples, Value, rank_of
 from .jax import SEGMENT_OPS
 from .python import PythonWriter, read_rank
 
@@ -16,7 +18,7 @@ IGNORE = 'bad_indices_policy="IGNORE"'
 class TfWriter(PythonWriter):
     framework = TF
     xp, imports = "tf", "import tensorflow as tf"
-    nan = "skip"
+    nan: NanRule = "skip"
     kinds = frozenset({"assign", "add", "sub", "mul", "min", "max"})
     regroups = frozenset({"mul"})
     _policy = ""
@@ -32,11 +34,11 @@ class TfWriter(PythonWriter):
         if not isinstance(data, Input) or problem.updates_fit != "exact" or job.index.number is not None:
             return None
         if isinstance(job.place, Slices) and (bounds.below, bounds.above) == ("drop", "refuse"):
-            self.nan, self.tie = "propagate", "new"  # type: ignore[misc]
-            self.regroups = frozenset()  # type: ignore[misc]
+            self.nan, self.tie = "propagate", "new"
+            self.regroups = frozenset()
             name = f"math.unsorted_segment_{SEGMENT_OPS[problem.reduction.kind]}"
             return self.call(name, problem.rank, data.name, job.index, problem.target.sizes[0])
-        if isinstance(job.place, Tuples) and not bounds.wrap:
+        if isinstance(job.place, Tuples) and not bounds.wrap and all(problem.target.sizes):
             policy = IGNORE * (bounds.below == "drop")
             return self.call(
                 "scatter_nd", problem.rank, job.index, data.name, list(problem.target.sizes), policy
@@ -50,6 +52,14 @@ class TfWriter(PythonWriter):
             may_hit_nothing = problem.style != "axis" and problem.rank > problem.depth
             if may_hit_nothing or problem.bounds.below == "drop":
                 job.return_if_empty(job.target)
+        if (
+            how is None
+            and problem.style == "tuple"
+            and problem.rank > problem.axis + problem.depth
+            and not _is_own(job)
+        ):
+            # gather_nd refuses to read empty slices.
+            self.return_if_empty(job.target, self.full(job.space(), np.zeros((), job.dtype)))
         drops = how not in ("assign", "mul") and problem.bounds.above == "drop"
         self._policy = IGNORE * drops
         job.settle_bounds(wraps=False, drops=drops)

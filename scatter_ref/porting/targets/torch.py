@@ -37,6 +37,9 @@ class TorchWriter(PythonWriter):
             if not fills and job.fit != "crop":
                 job.spread()
             return
+        if isinstance(place, Tuples) and place.depth == 1 and how not in (None, "assign", "add"):
+            self.to_rows(job)
+            place = job.place
         job.settle_bounds(wraps=fills or not isinstance(place, Slices))
         if not isinstance(job.place, Slices):
             if not isinstance(job.place, Tuples) or job.place.batch:
@@ -44,7 +47,7 @@ class TorchWriter(PythonWriter):
             job.index_tensors()
             if how in (None, "assign", "add"):
                 return
-            self.to_rows(job)
+            self.to_rows(job, must_wrap=True)
         else:
             job.long_indices(always=how == "assign" or (how == "add" and not job.is_one_pass))
         job.vector_index()

@@ -1,0 +1,145 @@
+"""Ports are run on NumPy and onnxruntime here. `make conformance` runs all six targets."""
+
+import ast
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import scatter_ref as sr
+from conformance import ported
+from conformance.answers import Refused
+from scatter_ref.calltext import parse
+from scatter_ref.catalog import OPS
+from scatter_ref.cli import main
+from scatter_ref.porting import equivalents
+from scatter_ref.porting.targets import WRITERS
+
+ADDRESSED_OTHERWISE = (
+    "masked_scatter",
+    "slice_scatter",
+    "select_scatter",
+    "diagonal_scatter",
+    "lax",
+    "TensorScatter",
+)
+PORTABLE = [op for op in OPS if not any(word in op for word in ADDRESSED_OTHERWISE)]
+
+
+def translated(text, to):
+    (call,) = parse(text)
+    return sr.translate(call.op, *call.args, to=to, **call.kwargs)
+
+
+def ask(request):
+    try:
+        with np.errstate(all="ignore"):
+            return np.array(ported.run(request))
+    except Exception as error:
+        return Refused(type(error).__name__, str(error))
+
+
+@pytest.mark.parametrize("to", ["numpy", "onnx"])
+@pytest.mark.parametrize("op", PORTABLE)
+def test_ports_and_their_notes_hold_for_other_sizes(op, to):
+    outcomes = list(ported.check_op(op, to, ask, seed=0, calls=6, count=2))
+    assert [report for _, report in outcomes if report] == []
+    assert ("runs", "") in outcomes or (op, to) in [("tf.scatter_div", "onnx"), ("jax.at.divide", "onnx")]
+
+
+def test_a_wrong_port_is_caught():
+    def overwriting(request):
+        request.kwargs["code"] = request.kwargs["code"].replace("np.add.at", "np.maximum.at")
+        return ask(request)
+
+    assert "failure" in dict(ported.check_op("torch.scatter_add", "numpy", overwriting, seed=0, calls=6))
+
+
+@pytest.mark.parametrize("to", WRITERS)
+@pytest.mark.parametrize("include_self", [True, False])
+@pytest.mark.parametrize("reduce", ["assign", "add", "amin", "amax"])
+def test_the_basic_reductions_port_everywhere(reduce, include_self, to):
+    x, index, values = np.ones((2, 3), "float32"), [[1, 1, 0]], np.ones((1, 3), "float32")
+    port = sr.translate("paddle.put_along_axis", x, index, values, 0, reduce, include_self, to=to)
+    function = ast.parse(port.code).body[-1]
+    names = [argument.arg for argument in function.args.args]
+    assert (function.name, names) == ("ported", [] if to == "onnx" else ["arr", "indices", "values"])
+
+
+@pytest.mark.parametrize("op", PORTABLE)
+def test_every_portable_op_has_equivalents(op):
+    sources = equivalents(OPS[op])
+    assert len(sources) == 5 or "div" in op
+    assert OPS[op].entry.framework.title not in sources
+
+
+def test_a_native_op_is_used_where_one_fits():
+    port = translated("onnx.ScatterND([1.0, 2.0], [[0], [0]], [3.0, 4.0], reduction='add')", "torch")
+    assert (
+        port.code.splitlines()[-1]
+        == "    return data.index_put(indices.unbind(-1), updates, accumulate=True)"
+    )
+
+
+def test_a_negative_index_beside_a_new_axis_still_wraps():
+    port = translated("numpy.multiply.at([1, 2, 3], ([-3, 2], None), [[5]])", "torch")
+    assert "numbers[" in port.code
+
+
+@pytest.mark.parametrize(
+    ("text", "to", "topics"),
+    [
+        ("torch.scatter([1.0, 2.0], 0, [0], [3.0])", "numpy", ["Bad index", "Order"]),
+        ("torch.scatter_add([1, 2], 0, [0], [3])", "tf", []),
+        ("torch.scatter_reduce([1.0], 0, [0], [3.0], 'amax')", "tf", ["NaN"]),
+        ("jax.ops.segment_sum(array([1.0], dtype='float16'), [0], 1)", "onnx", ["Rounding"]),
+    ],
+)
+def test_notes_name_what_differs(text, to, topics):
+    notes = translated(text, to).notes
+    assert [note.partition(":")[0] for note in notes] == topics
+    assert all(" Input: " in note for note in notes)
+
+
+@pytest.mark.parametrize(
+    ("text", "to", "words"),
+    [
+        ("torch.masked_scatter([1, 2], [True, False], [5])", "tf", "mask"),
+        ("torch.slice_scatter([1, 2], [5], 0, 0, 1)", "jax", "along an axis, by slice or by tuple"),
+        ("tf.scatter_div([8.0], [0], [2.0])", "torch", "dividing"),
+        ("tf.scatter_div([8], [0], [2])", "numpy", "truncates"),
+        ("jax.at.add([1], [0], array([0.5]))", "numpy", "clamped"),
+        ("torch.index_add([1j], 0, [0], [2j])", "onnx", "complex64"),
+    ],
+)
+def test_a_call_with_no_faithful_recipe_is_refused(text, to, words):
+    with pytest.raises(sr.ScatterError, match=words) as refusal:
+        translated(text, to)
+    assert refusal.value.rule == "portable"
+
+
+def test_a_bad_call_keeps_its_own_rule_and_a_misspelt_target_gets_a_suggestion():
+    with pytest.raises(sr.ScatterError, match="index-in-range"):
+        translated("torch.scatter([1], 0, [5], [2])", "tf")
+    with pytest.raises(sr.ScatterError, match=r"known-target.*paddle"):
+        translated("torch.scatter([1], 0, [0], [2])", "padle")
+
+
+def test_translating_changes_no_input_and_imports_no_framework():
+    program = """
+import sys, numpy as np, scatter_ref as sr
+a = np.zeros(2)
+for to in ("torch", "paddle", "tf", "onnx", "jax", "numpy"):
+    str(sr.translate("numpy.add.at", a, [0], [1.0], to=to))
+print(a.tolist(), {"torch", "paddle", "tensorflow", "onnx", "jax"} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[0.0, 0.0] set()\n"
+
+
+def test_the_command_prints_a_module_that_runs(capsys):
+    assert main(["translate", "torch.scatter_add([1, 2], 0, [1, 1], [3, 4])", "--to", "NumPy"]) == 0
+    names, printed = {}, capsys.readouterr().out
+    exec(printed, names)
+    assert names["ported"](np.array([1, 2, 3]), np.array([2, 2]), np.array([5, 6, 7])).tolist() == [1, 2, 14]
+    assert "# Bad index: " in printed
