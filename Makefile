@@ -8,10 +8,11 @@ SITE := .venv-site
 DEV := .venv
 GPU := .venv-cuda$(CUDA)
 BENCH := .venv-bench
+BENCH_GPU := .venv-bench-cuda$(CUDA)
 CONFORMANCE := .venv-conformance
 SPHINX_ARGS := -c . -d build/doctrees -j auto docs build/html
 
-.PHONY: html serve test doctest lint legends test-gpu bench conformance clean
+.PHONY: html serve test doctest lint legends test-gpu bench bench-gpu bench-tools conformance clean
 
 html: $(SITE)/.ready
 	$(SITE)/bin/sphinx-build --fail-on-warning $(SPHINX_ARGS)
@@ -38,11 +39,19 @@ test-gpu: $(GPU)/.ready
 
 bench: $(BENCH)/.ready
 	$(BENCH)/bin/python -m benchmarks $(ARGS)
-	$(BENCH)/bin/python -m benchmarks.figures
-	$(BENCH)/bin/python -m benchmarks.site
+
+bench-gpu: $(BENCH_GPU)/.ready
+	$(BENCH_GPU)/bin/python -m benchmarks --device gpu $(ARGS)
+
+bench-tools: $(DEV)/.ready
+	for name in figures check site playground; do $(DEV)/bin/python -m benchmarks.$$name || exit; done
 
 conformance: $(CONFORMANCE)/.ready
 	$(CONFORMANCE)/bin/python -m conformance $(ARGS)
+ifndef ARGS
+	$(CONFORMANCE)/bin/python -m conformance.gradients
+	$(CONFORMANCE)/bin/python -m conformance.ported
+endif
 
 clean:
 	rm -rf build
@@ -50,12 +59,13 @@ clean:
 $(SITE)/.ready: INSTALL = -e '.[site]'
 $(DEV)/.ready: INSTALL = -e '.[test]'
 $(GPU)/.ready: INSTALL = -e '.[cuda$(CUDA)]' pytest hypothesis
-$(BENCH)/.ready: INSTALL = -e '.[site]' -r benchmarks/requirements.txt
-$(BENCH)/.ready: benchmarks/requirements.txt
+$(BENCH)/.ready: INSTALL = -e . -r benchmarks/requirements.txt
+$(BENCH_GPU)/.ready: INSTALL = -e '.[cuda$(CUDA)]' -r benchmarks/requirements.txt 'jax[cuda$(CUDA)]'
+$(BENCH)/.ready $(BENCH_GPU)/.ready: benchmarks/requirements.txt
 $(CONFORMANCE)/.ready: INSTALL = -e . -r conformance/requirements.txt
 $(CONFORMANCE)/.ready: conformance/requirements.txt
 
-$(addsuffix /.ready,$(SITE) $(DEV) $(GPU) $(BENCH) $(CONFORMANCE)): pyproject.toml
+$(addsuffix /.ready,$(SITE) $(DEV) $(GPU) $(BENCH) $(BENCH_GPU) $(CONFORMANCE)): pyproject.toml
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check $(INSTALL)
 	touch $@

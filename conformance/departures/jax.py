@@ -92,6 +92,14 @@ DEPARTURES = [
         applies=lambda case: case["scatter_indices"].shape[-1:] == (0,) and case.results() is not None,
     ),
     Departure(
+        id="jax-negative-bucket-size",
+        ops=("jax.ops.*",),
+        reason="A negative `bucket_size` can leave JAX with no buckets, so that it ignores the data. The "
+        "reference refuses it.",
+        example="jax.ops.segment_sum([8, 9], [1, 0], 2, bucket_size=-5)",
+        applies=lambda case: case.breaks("bucket-size") and case["bucket_size"] < 0,
+    ),
+    Departure(
         id="jax-segment-count-overflows",
         ops=("jax.ops.*",),
         reason="Without `num_segments`, JAX adds 1 to the greatest id in the dtype of the ids, which can "
