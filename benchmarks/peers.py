@@ -1,4 +1,4 @@
-"""Each contestant's usual way to run a workload. All of them leave the target alone and return a new array."""
+"""Each contestant's usual way to run a workload. All leave the target alone and return a new array."""
 
 import importlib.util
 import os
@@ -21,7 +21,7 @@ REFERENCE_SHARE = 1 / 64
 
 @dataclass(frozen=True)
 class Prepared:
-    """`run` is timed, and waits for the device. `fetch` turns what it gives into the answer's leading rows."""
+    """`run` is timed, and waits for the device. `fetch` turns its result into the answer's leading rows."""
 
     run: Callable[[], Any]
     fetch: Callable[[Any], Array] = to_host

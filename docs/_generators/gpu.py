@@ -41,7 +41,7 @@ def float_orders() -> str:
             *calls,
             "```",
             "",
-            f"The exact sum is {exact:g}. Run in all {sum(map(len, sums.values()))} orders, these updates give "
+            f"The exact sum is {exact:g}. In all {sum(map(len, sums.values()))} orders, these updates give "
             f"{', '.join(counts[:-1])} and {counts[-1]}.",
         ]
     )

@@ -26,7 +26,7 @@ _UNCHECKED = (
 )
 MEANINGS = {
     "duplicates": {
-        "any one": "One update stays, and the framework does not promise which. On a CPU it is usually the last.",
+        "any one": "One update stays, but which is not promised. On a CPU it is usually the last.",
         "last": "The last update stays.",
         "same value": "Every update is the same number, so a repeat changes nothing.",
         "add": "Every update is added.",
@@ -54,7 +54,7 @@ MEANINGS = {
     "old-value": {
         "replaced": "An update takes the place of the old value.",
         "used": "The old value takes part in the arithmetic.",
-        "left out": "A cell that is hit gets the reduction of its updates alone. The others keep their values.",
+        "left out": "A cell that is hit gets the reduction of its updates alone. The others are unchanged.",
         "no target": "The op makes its own result, and cells that no update reaches hold a fill value.",
     },
     "broadcasting": {
@@ -67,7 +67,8 @@ MEANINGS = {
     "nan": {
         "spreads": "An update that is NaN makes the cell NaN.",
         "skipped": "An update that is NaN is ignored.",
-        "either": "The specification is silent and engines disagree. The reference spreads NaN and marks the cell.",
+        "either": "The specification is silent and engines disagree. The reference spreads NaN and "
+        "marks the cell.",
     },
 }
 # These can lose or misplace a value and raise no error.

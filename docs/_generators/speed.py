@@ -45,12 +45,12 @@ def workloads() -> str:
     return "\n\n".join(
         [
             _table(["Workload", "Updates", "Target", "Our ops for add, max and assign"], rows),
-            "Data is standard normal float32. Indices are int64, which JAX narrows beforehand, and are uniform or "
-            f"follow Zipf's law with exponent {ZIPF_EXPONENT}, in a random order. A time is the best of "
-            f"{ROUNDS['cpu']} wall-clock runs ({ROUNDS['gpu']} on a GPU) after a warm-up, with the peers taking "
-            "turns in one process. Every time includes copying the target, and ours includes all validation. "
-            f"`onnx.reference` loops in Python, so it runs on 1/{round(1 / REFERENCE_SHARE)} of the rows and its "
-            "time is scaled up.",
+            "Data is standard normal float32. Indices are int64, which JAX narrows beforehand, and are "
+            f"uniform or follow Zipf's law with exponent {ZIPF_EXPONENT}, in a random order. A time is the "
+            f"best of {ROUNDS['cpu']} wall-clock runs ({ROUNDS['gpu']} on a GPU) after a warm-up, with the "
+            "peers taking turns in one process. Every time includes copying the target, and ours includes "
+            "all validation. `onnx.reference` loops in Python, so it runs on "
+            f"1/{round(1 / REFERENCE_SHARE)} of the rows and its time is scaled up.",
         ]
     )
 
@@ -140,7 +140,7 @@ def _plot(rows: list[Row], peers: list[str]) -> Scene:
     caption = "The peer's time over that of scatter_ref. Right of 1, scatter_ref is faster."
     items.append(Text(WIDTH - 16, bottom + 34, caption, 12, "muted", "end", mono=False))
     slower = [f"{name} in {sum(each.get(name, 0) > 1 for each in ratios)}" for name in peers]
-    alt = f"Of {len(rows)} cases, scatter_ref is faster than {', '.join(slower)}. The table below has each time."
+    alt = f"Of {len(rows)} cases, scatter_ref is faster than {', '.join(slower)}. A table has each time."
     return Scene(WIDTH, bottom + 52, tuple(items), alt)
 
 

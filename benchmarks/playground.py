@@ -1,0 +1,105 @@
+"""Time from an edit to the redrawn figure, beside the same work in native Python.
+
+python -m benchmarks.playground needs Playwright, and Chromium on the PATH or in $CHROMIUM.
+"""
+
+import functools
+import json
+import os
+import platform
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from docs._playground import runtime
+from docs._playground.bridge import answer
+from scatter_ref.catalog import OPS
+
+ROOT = Path(__file__).parent.parent
+TARGET_MS = 100
+REPEATS = 3
+# From the input event until the new figure is in the page and laid out.
+EDIT = """async ([selector, value]) => {
+  const root = document.querySelector(".playground");
+  const field = root.querySelector(selector);
+  const drawn = new Promise((resolve) => {
+    const observer = new MutationObserver(() => root.ariaBusy === "false" && resolve(observer.disconnect()));
+    observer.observe(root, { attributeFilter: ["aria-busy"] });
+  });
+  await new Promise(requestAnimationFrame);
+  const start = performance.now();
+  field.value = value;
+  field.dispatchEvent(new Event("input"));
+  await drawn;
+  root.getBoundingClientRect();
+  const message = document.getElementById("playground-message").textContent;
+  if (message) throw new Error(message);
+  return performance.now() - start;
+}"""
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+
+def build(folder):
+    runtime.fetch()
+    shutil.copy(ROOT / "docs/playground.md", folder / "index.md")
+    # The page's links lead to pages that are not built.
+    options = ["-q", "-D", "suppress_warnings=myst.xref_missing", "-c", ROOT, folder, folder / "html"]
+    subprocess.run([sys.executable, "-m", "sphinx", *options], cwd=ROOT, check=True)
+
+
+def natively(text):
+    start = time.perf_counter()
+    answer(json.dumps({"text": text}))
+    return 1000 * (time.perf_counter() - start)
+
+
+def measure(page):
+    """Milliseconds for each op's example: the median of a few edits."""
+    times = {"Edit the text": [], "Edit a cell": [], "Native Python, without painting": []}
+    for op in OPS.values():
+        text = op.text(op.entry.legend)
+        runs = (
+            [page.evaluate(EDIT, ["textarea", text + "\n" * n]) for n in range(REPEATS)],
+            [page.evaluate(EDIT, [".playground-grid input", str(n % 2)]) for n in range(REPEATS)],
+            [natively(text) for _ in range(REPEATS)],
+        )
+        for row, run in zip(times.values(), runs, strict=True):
+            row.append(statistics.median(run))
+    return times
+
+
+def main():
+    with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
+        build(Path(name))
+        server = ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(QuietHandler, directory=name))
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which(os.environ.get("CHROMIUM", "chromium"))
+        )
+        page = browser.new_page(viewport={"width": 1280, "height": 900})
+        start = time.perf_counter()
+        page.goto(f"http://127.0.0.1:{server.server_port}/html/index.html")
+        page.wait_for_selector('.playground[aria-busy="false"]', timeout=300_000)
+        print(f"Chromium {browser.version}, {platform.machine()}, {os.cpu_count()} cores.", end=" ")
+        print(f"Python was ready after {time.perf_counter() - start:.1f} s.\n")
+        times = measure(page)
+    print(f"| The examples of {len(OPS)} ops | Median | Slowest | Over {TARGET_MS} ms |\n|---|--:|--:|--:|")
+    for title, row in times.items():
+        missed = sum(ms > TARGET_MS for ms in row)
+        print(f"| {title} | {statistics.median(row):.0f} ms | {max(row):.0f} ms | {missed} |")
+
+
+if __name__ == "__main__":
+    main()

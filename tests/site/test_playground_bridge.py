@@ -1,0 +1,155 @@
+"""What the playground's worker answers, run natively."""
+
+import json
+
+import numpy as np
+import pytest
+
+from docs._playground.bridge import answer
+from docs._playground.bridge.answers import differing
+from docs._playground.bridge.lookalikes import lookalikes
+from scatter_ref.calltext import format_calls, parse
+from scatter_ref.catalog import OPS
+from scatter_ref.samples import sample
+
+
+def ask(text, **request):
+    return json.loads(answer(json.dumps({"text": text, "view": "text", **request})))
+
+
+def with_cell(text, name, cell, value):
+    grid = next(grid for grid in ask(text)["controls"]["grids"] if grid["name"] == name)
+    return ask(
+        text, edits=[{"kind": "cell", "change": {"places": grid["places"], "cell": cell, "value": value}}]
+    )
+
+
+def with_mode(text, name, value, call=0):
+    return ask(text, edits=[{"kind": "mode", "change": {"call": call, "name": name, "value": value}}])
+
+
+def cards(text):
+    shown = ask(text, view="others")["output"]["cards"]
+    return {call["op"]: card["title"] for card in shown for call in card["calls"]}
+
+
+@pytest.mark.parametrize(
+    ("template", "name", "cell", "old", "new"),
+    [
+        ("é = [[1, 2],\n  [3, @]]  # é\ntorch.scatter(é, 0, [[0, 1]], [[5, 6]])", "input", 3, "4", "-0.5"),
+        ("torch.scatter([0, 1], 0, [0, @], [0, 1])", "index", 1, "1", "0"),
+        ("torch.scatter([[0]], @, [[0]], 0)", "dim", 0, "0", "-1"),
+        ("x = torch.tensor([1., @])\nx.scatter_(0, torch.tensor([0]), 5)", "input", 1, "nan", "inf"),
+        ("jax.at.add(zeros((2, 2)), ([0, 1], [@, 1]), 3)", "index[1]", 0, "0", "1"),
+        ("torch.scatter([1, 2], 0, [@], [5])\npaddle.scatter([1, 2], [@], [5])", "index", 0, "0", "1"),
+        ("y = torch.scatter([1, @], 0, [0], [5])\ntorch.gather(y, 0, [1])", "input", 1, "2", "8"),
+        ("numpy.setitem([1, 2], [True, @], 7)", "index", 1, "False", "True"),
+        ("numpy.setitem(array([1, @], dtype=float16), 0, 7)", "a", 1, "0.1", "0.3"),
+    ],
+)
+def test_a_cell_is_changed_where_it_is_written(template, name, cell, old, new):
+    assert with_cell(template.replace("@", old), name, cell, new)["text"] == template.replace("@", new)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "torch.scatter(torch.zeros(3), 0, [0], [5])",
+        ">>> x = torch.tensor([0., 0., 0.])\n>>> x.scatter(0, [0], [5])\ntensor([5., 0., 0.])",
+    ],
+)
+def test_a_cell_that_is_not_written_out_is_changed_by_writing_the_text_afresh(text):
+    (call,) = parse(with_cell(text, "input", 2, " 7 ")["text"])
+    np.testing.assert_array_equal(call.args[0], np.float32([0, 0, 7]), strict=True)
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [("1.5", "cannot hold 1.5"), ("300", "cannot hold 300"), ("nan", "cannot hold"), ("[1]", "one number")],
+)
+def test_a_value_that_does_not_fit_changes_nothing(value, cause):
+    text = "torch.scatter(array([1, 2], dtype=int8), 0, [0], [5])"
+    reply = with_cell(text, "input", 0, value)
+    assert cause in reply["rejected"] and reply["text"] == text
+
+
+@pytest.mark.parametrize(
+    ("before", "name", "value", "after"),
+    [
+        ("paddle.scatter([1], [0], [2],)  # hi", "overwrite", "False", "[2], overwrite=False,)  # hi"),
+        ("torch.scatter_reduce([1], 0, [0], [2], 'sum')", "reduce", '"amax"', '[2], "amax")'),
+        ("torch.scatter([1], 0, [0], [2], reduce='add')", "reduce", "not given", "[0], [2])"),
+        ("x = jnp.zeros(3)\nx.at[5].add(2)", "mode", '"clip"', 'x.at[5].add(2, mode="clip")'),
+    ],
+)
+def test_a_mode_is_changed_where_it_is_written(before, name, value, after):
+    text = with_mode(before, name, value)["text"]
+    assert text.startswith(before[:16]) and text.endswith(after)
+
+
+def test_a_mode_belongs_to_one_call():
+    line = "paddle.scatter([1], [0], [2], overwrite={})\n"
+    assert with_mode(line.format(True) * 2, "overwrite", "False", 1)["text"] == (line * 2).format(True, False)
+
+
+@pytest.mark.parametrize("name", OPS)
+def test_every_mode_and_grid_of_an_op_can_be_set(name):
+    text = OPS[name].text(OPS[name].entry.legend)
+    controls = ask(text)["controls"]
+    assert {mode["name"] for mode in controls["modes"][0]} == OPS[name].entry.modes.keys()
+    for at, mode in enumerate(controls["modes"][0]):
+        for option in mode["options"]:
+            assert with_mode(text, mode["name"], option)["controls"]["modes"][0][at]["value"] == option
+    for grid in controls["grids"]:
+        change = {"places": grid["places"], "cell": 0, "value": "1"}
+        reply = ask(text, edits=[{"kind": "cell", "change": change}])
+        changed = next(new for new in reply["controls"]["grids"] if grid["places"][0] in new["places"])
+        assert changed["cells"] in (["1", *grid["cells"][1:]], ["True", *grid["cells"][1:]])
+
+
+@pytest.mark.parametrize("name", OPS)
+def test_an_edge_case_of_an_op_leads_its_own_comparison(name):
+    text = format_calls([sample(name, np.random.default_rng(7), edges=True)])
+    first = ask(text, view="others")["output"]["cards"][0]
+    assert (first["title"], first["calls"][0]["op"]) == ("This call's answer", name)
+
+
+def test_lookalikes_show_the_old_value_that_paddle_drops():
+    found = cards("torch.index_add([10, 20, 30], 0, [2, 0, 1], [1, 2, 3])")
+    assert found["paddle.scatter"] == "Differs in 3 cells"
+    assert found["tf.tensor_scatter_nd_add"] == found["numpy.add.at"] == "This call's answer"
+    assert not {"torch.scatter_add", "tf.scatter_max", "onnx.Gather", "tf.scatter_nd"} & found.keys()
+
+
+def test_lookalikes_are_found_for_a_bad_index_and_for_a_bad_shape():
+    index = cards("torch.scatter([10, 20, 30], 0, [-1], [1])")
+    assert (index["tf.scatter_update"], index["onnx.ScatterElements"]) == ("Refused", "Accepted")
+    shape = cards("torch.scatter(zeros((3, 2)), 0, [[2, 0]], [[1, 2], [3, 4]])")
+    assert shape["onnx.ScatterElements"] == "Refused"
+
+
+def test_an_op_without_an_axis_is_no_lookalike_of_a_call_along_another_axis():
+    ops = {
+        call.op for call in lookalikes(parse("torch.index_add(zeros((2, 2)), -1, [1, 0], ones((2, 2)))")[0])
+    }
+    assert {"paddle.index_add", "numpy.add.at"} <= ops and "tf.scatter_add" not in ops
+
+
+def test_a_value_that_only_one_framework_promises_gets_its_own_card():
+    assert cards("numpy.setitem([10, 20], [1, 1], [1, 2])")["torch.index_put"] == "The same values"
+
+
+def test_only_different_float_dtypes_excuse_rounding():
+    assert differing(np.float32([0.1, np.nan, 1]), np.float64([0.1, np.nan, 1.001])) == [2]
+    assert differing(np.float64([0.1 + 0.2]), np.float64([0.3])) == [0]
+
+
+def test_limits_are_stated():
+    large = "torch.scatter(zeros(5000), 0, [0], [1])"
+    assert ask(large)["controls"]["grids"][0]["cells"] is None
+    assert "4,096" in ask(large, view="others")["output"]["summary"]
+    assert "up to 8 calls" in ask("torch.scatter([1], 0, [0], [1])\n" * 9)["error"]["cause"]
+
+
+def test_a_call_with_no_port_says_why():
+    assert "mask" in ask("torch.masked_scatter([1, 2], [True, False], [5])", view="port")["output"]["refusal"]
