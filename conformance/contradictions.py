@@ -64,7 +64,7 @@ CONTRADICTIONS = [
         x, src = torch.zeros(2, 16), torch.ones(1, 16)
         index = torch.tensor([[1]], dtype=torch.int32).expand(1, 16)
         assert x.scatter_add(0, index.contiguous(), src).sum() == 16
-        x.scatter_add(0, index, src)
+        x.scatter_add(0, index, src).sum()
         """,
         "RuntimeError",
         'sr.torch.scatter_add(np.zeros((2, 16)), 0, np.ones((1, 16), "int32"), np.ones((1, 16))).sum()',
@@ -177,7 +177,7 @@ CONTRADICTIONS = [
         paddle.scatter(x, paddle.to_tensor(1), paddle.to_tensor([9.0])).tolist()
         """,
         "[[0.0, 9.0]",
-        "sr.paddle.scatter(np.zeros((2, 2)), 1, [9.0])",
+        "sr.paddle.scatter(np.zeros((2, 2)), np.array(1), [9.0])",
         silent=True,
     ),
     Contradiction(

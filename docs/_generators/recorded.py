@@ -48,7 +48,10 @@ def counts() -> str:
 
 
 def _values(array: object) -> str:
-    text = np.array2string(np.asarray(array), 200, separator=", ", formatter={"all": str}, threshold=20)
+    array = np.asarray(array)
+    # NumPy would print the float16 2050 as 2.05e+03.
+    array = array.astype(np.float32) if array.dtype == np.float16 else array
+    text = np.array2string(array, 200, separator=", ", formatter={"all": str}, threshold=20)
     return " ".join(text.split())
 
 

@@ -48,7 +48,8 @@ def find_notes(job: Job, source: str, lower: Lower) -> list[Note]:
     if arrays is None:
         return []
     finder = _Finder(job, source, lower)
-    return [*finder.bad_indices(arrays), *finder.order(arrays), *finder.numerics(arrays)]
+    with np.errstate(all="ignore"):
+        return [*finder.bad_indices(arrays), *finder.order(arrays), *finder.numerics(arrays)]
 
 
 def _writing_inputs(problem: Problem, lower: Lower, count: int) -> Arrays | None:

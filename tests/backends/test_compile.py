@@ -21,7 +21,7 @@ def compile_kernels(code, names, architecture):
     (status,) = nvrtc.nvrtcCompileProgram(program, len(options), options)
 
     def output(what):
-        buffer = b" " * getattr(nvrtc, f"nvrtcGet{what}Size")(program)[1]
+        buffer = bytearray(getattr(nvrtc, f"nvrtcGet{what}Size")(program)[1])
         getattr(nvrtc, f"nvrtcGet{what}")(program, buffer)
         return buffer
 

@@ -49,7 +49,7 @@ def test_agreement(text, theirs, wanted):
 )
 def test_departure_does_not_excuse_a_wrong_result_of_ours(departure):
     case = Case(departure.call, load(departure.call.op.partition(".")[0]).ask)
-    case.ours = np.where(np.asarray(case.ours) == 0, 1, 0).astype(case.ours.dtype)
+    case.ours = np.where(np.asarray(case.ours) == 1, 0, 1).astype(case.ours.dtype)
     assert verdict(case) == "mismatch"
 
 

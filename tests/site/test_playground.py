@@ -261,7 +261,7 @@ def test_markup_in_a_link_stays_text(reader):
 
 
 def test_an_input_past_the_limits_is_refused(reader):
-    expect(reader.write("tf.scatter_nd([[0]], [1], [10**5, 10**3])").message).to_contain_text("the limit is")
+    expect(reader.write("tf.scatter_nd([[0]], [1], [10**8])").message).to_contain_text("the limit is")
 
 
 @pytest.mark.parametrize("by_hand", [True, False])

@@ -135,8 +135,8 @@ def test_an_op_without_an_axis_is_no_lookalike_of_a_call_along_another_axis():
     assert {"paddle.index_add", "numpy.add.at"} <= ops and "tf.scatter_add" not in ops
 
 
-def test_a_value_that_only_one_framework_promises_gets_its_own_card():
-    assert cards("numpy.setitem([10, 20], [1, 1], [1, 2])")["torch.index_put"] == "The same values"
+def test_overwrites_that_promise_no_order_share_a_card():
+    assert cards("numpy.setitem([10, 20], [1, 1], [1, 2])")["torch.index_put"] == "This call's answer"
 
 
 def test_only_different_float_dtypes_excuse_rounding():

@@ -61,6 +61,9 @@ class JaxWriter(NumpyWriter):
             self._options = f', mode="{source.below}"' + ", wrap_negative_indices=False" * (not source.wrap)
             job.bounds = replace(source, above=source.below)
             self.truncates_indices = True
+            if all(index.rank == 0 for index in job.problem.indices):
+                # In every mode, JAX refuses a lone integer on an empty axis.
+                job.return_if_empty(job.target)
         if source.below == "refuse":
             job.bounds = Bounds(True, "drop", "drop")
         self.arrange(job)

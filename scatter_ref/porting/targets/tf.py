@@ -169,4 +169,6 @@ class TfWriter(PythonWriter):
 
 def _is_own(job: Job) -> bool:
     """Whether the source refuses the same empty outputs, as TensorFlow's own tuple ops do."""
-    return job.problem.style == "tuple" and not job.problem.bounds.wrap
+    problem = job.problem
+    makes_nothing = isinstance(problem.target, Made) and 0 in problem.target.sizes
+    return problem.style == "tuple" and not problem.bounds.wrap and not makes_nothing

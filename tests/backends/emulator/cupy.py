@@ -105,6 +105,9 @@ class Device:
         self.id = _state.device if number is None else number
         self._outer = []
 
+    def synchronize(self):
+        """An emulated launch has finished when it returns."""
+
     def __enter__(self):
         self._outer.append(_state.device)
         _state.device = self.id
