@@ -21,7 +21,7 @@ from .peers import Peer
 from .targets import Results, Row
 from .workloads import REDUCTIONS, SPREADS, Workload
 
-ROUNDS = {"cpu": 3, "gpu": 10}
+ROUNDS = {"cpu": 7, "gpu": 10}
 GROWTH = 10
 
 

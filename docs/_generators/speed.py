@@ -34,7 +34,7 @@ def _cpu() -> Results:
 
 def targets() -> str:
     rows = [[t.device.upper(), t.quantity, t.goal, *t.assess(recorded(t.device))] for t in TARGETS]
-    return _table(["Device", "Quantity", "Target", "Measured", "Verdict"], rows)
+    return "{.compact}\n" + _table(["Device", "Quantity", "Target", "Measured", "Verdict"], rows)
 
 
 def workloads() -> str:

@@ -11,7 +11,7 @@ from ...core.addressing import Address, Coordinate
 from ...core.arrays import Array, Shape
 from ..interface import Lookup, c_strides, circular, walk
 
-BLOCK = 1 << 18
+BLOCK = 1 << 17
 INTP = np.intp
 
 
