@@ -54,6 +54,8 @@ class Entry:
         Arguments that choose a behaviour, each with its values.
     half_precision
         How float16 and bfloat16 accumulate, where the op does arithmetic.
+    facts
+        Lines of the legend that the plan cannot tell, such as a check that the framework lacks.
     writes
         "copy" returns a new array. The others write into the first argument.
     """
@@ -66,6 +68,7 @@ class Entry:
     counterpart: str | None = None
     modes: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
     half_precision: Literal["round each step", "round once"] | None = None
+    facts: Mapping[str, str] = field(default_factory=dict)
     writes: Literal["copy", "in place", "in place, returning None"] = "copy"
     other_form: Form | None = None
 

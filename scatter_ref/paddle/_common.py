@@ -1,27 +1,13 @@
-"""What all of Paddle's ops share: empty targets, the torch-style forms and `out`."""
+"""What all of Paddle's ops share: empty targets and the torch-style forms."""
 
-import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, ParamSpec
+from typing import Any
 
-from ..catalog import find
-from ..core.arrays import (
-    Arg,
-    ArrayLike,
-    Framework,
-    as_array,
-    namespace,
-    on_device,
-    to_host,
-    writable_target,
-)
+from ..core.arrays import Arg, Framework
 from ..core.bounds import DROP, WRAP, Bounds
-from ..core.checks import dtype_rule, same_dtype, shape_fault
-from ..core.plan import Plan
-from ..core.rules import Fault, Refusal, Rule, rule
-
-P = ParamSpec("P")
+from ..core.checks import dtype_rule, same_dtype
+from ..core.rules import Fault, Refusal, Rule
 
 PADDLE = Framework("paddle", "Paddle")
 
@@ -73,36 +59,3 @@ def reported_under(form_rule: Rule[[Fault]]) -> Iterator[None]:
         yield
     except Refusal as refusal:
         form_rule(refusal.fault)
-
-
-@rule("out-fits", "`out`, if given, is a writable array with the shape and dtype of the result.")
-def out_fits(out: ArrayLike, plan: Plan) -> Fault | None:
-    if out is None:
-        return None
-    arg = Arg("out", as_array("out", out))
-    return (
-        writable_target.check("out", out)
-        or shape_fault(arg, plan.result_shape)
-        or same_dtype.check(arg, plan.target)
-    )
-
-
-def fitting(out: ArrayLike, plan: Plan) -> Plan:
-    out_fits(out, plan)
-    return plan
-
-
-def fills_out(function: Callable[P, Any]) -> Callable[P, Any]:
-    """Make an op copy its result into its `out` argument, which the lowering has checked."""
-    declared = find(function)
-
-    @functools.wraps(function)
-    def public(*args: P.args, **kwargs: P.kwargs) -> Any:
-        result = function(*args, **kwargs)
-        if (out := declared.bind(args, kwargs).arguments.get("out")) is not None:
-            array = as_array("out", out)
-            array[...] = namespace(array).asarray(result) if on_device(array) else to_host(result)
-        return result
-
-    public.__wrapped__ = declared.lowering
-    return public

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .._out_argument import fitting
 from ..catalog import Entry, Names, op
 from ..core.addressing import Operand, aligned, along_axis
 from ..core.arrays import Arg, ArrayLike, Shape, read_index
@@ -25,7 +26,6 @@ from ..loops import paddle as loops
 from ._common import (
     PADDLE,
     check_dtype,
-    fitting,
     reported_under,
     target_dtype,
     torch_style_rule,

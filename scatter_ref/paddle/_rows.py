@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .._out_argument import fills_out, fitting, out_fits
 from ..catalog import Entry, Form, Names, op
 from ..core.addressing import Operand, by_slice
 from ..core.arrays import Arg, ArrayLike, Shape, as_array, read_index
@@ -20,10 +21,7 @@ from ._common import (
     PADDLE,
     any_paddle_dtype,
     check_dtype,
-    fills_out,
-    fitting,
     is_torch_style,
-    out_fits,
     read_bounds,
     target_dtype,
     write_bounds,

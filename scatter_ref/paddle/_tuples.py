@@ -207,6 +207,7 @@ INDEX_PUT = Entry(
     },
     legend=PUT_LEGEND,
     counterpart=PUT_COUNTERPART,
+    facts={"Out of range": "unchecked in Paddle; an error here"},
     modes={"accumulate": (False, True)},
     half_precision="round each step",
 )

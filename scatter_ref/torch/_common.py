@@ -1,12 +1,14 @@
 """What all of torch's ops share: dtypes, numbers, reductions and the in-place forms."""
 
 import functools
+import inspect
 import math
 from collections.abc import Callable
 from typing import Any, ParamSpec
 
 import numpy as np
 
+from .._out_argument import out_fits
 from ..catalog import find, op
 from ..core.arrays import Arg, ArrayLike, DType, Framework, Shape, kind
 from ..core.bounds import DROP, Bounds
@@ -92,4 +94,8 @@ def in_place(function: Callable[P, Any], doc: str) -> Callable[P, Any]:
 
     lowering.__name__ = lowering.__qualname__ = f"{function.__name__}_"
     lowering.__doc__ = doc
-    return op(f"{base.name}_", base.entry.but(writes="in place"))(lowering)
+    signature = inspect.signature(base.lowering)
+    kept = [parameter for parameter in signature.parameters.values() if parameter.name != "out"]
+    lowering.__signature__ = signature.replace(parameters=kept)  # type: ignore[attr-defined]
+    rules = {rule: example for rule, example in base.entry.rules.items() if rule is not out_fits}
+    return op(f"{base.name}_", base.entry.but(writes="in place", rules=rules))(lowering)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .._out_argument import fills_out, fitting, out_fits
 from ..catalog import Entry, Form, Names, op
 from ..core.addressing import Address, Operand, aligned, along_axis
 from ..core.arrays import Arg, ArrayLike, namespace, read_index
@@ -289,7 +290,11 @@ GATHER = Entry(
     framework=TORCH,
     names=Names("input", "index", axis="dim"),
     loop=loops.gather,
-    rules=_index_rules("") | {flag_argument: "OP([10, 20], 0, [0], sparse_grad=1)"},
+    rules=_index_rules("")
+    | {
+        flag_argument: "OP([10, 20], 0, [0], sparse_grad=1)",
+        out_fits: "OP([10, 20], 0, [0], out=array([0, 0]))",
+    },
     legend="""
         input = [[10, 11, 12], [20, 21, 22], [30, 31, 32], [40, 41, 42]]
         OP(input, 0, [[2, 0, 3], [0, 1, 3]])
@@ -297,8 +302,11 @@ GATHER = Entry(
 )
 
 
+@fills_out
 @op("torch.gather", GATHER)
-def gather(input: ArrayLike, dim: int, index: ArrayLike, *, sparse_grad: bool = False) -> Plan:
+def gather(
+    input: ArrayLike, dim: int, index: ArrayLike, *, sparse_grad: bool = False, out: ArrayLike = None
+) -> Plan:
     """Read `input` at each position of `index`, with the coordinate on `dim` taken from `index`.
 
     The result has the shape of `index`. `sparse_grad` does not change it.
@@ -309,4 +317,5 @@ def gather(input: ArrayLike, dim: int, index: ArrayLike, *, sparse_grad: bool = 
     """
     flag_argument("sparse_grad", sparse_grad)
     target, where = TORCH.read("input", input), read_index("index", index)
-    return Plan(target, _address(target, dim, where, "torch.index_select"), gather_shape=where.shape)
+    address = _address(target, dim, where, "torch.index_select")
+    return fitting(out, Plan(target, address, gather_shape=where.shape))

@@ -1,5 +1,6 @@
 """Ops whose 1-D index picks whole slices across one axis."""
 
+from .._out_argument import fills_out, fitting, out_fits
 from ..catalog import Entry, Names, op
 from ..core.addressing import Address, aligned, by_slice
 from ..core.arrays import Arg, ArrayLike, read_index
@@ -116,6 +117,7 @@ INDEX_ADD = Entry(
     | {
         single_number: "OP([10, 20], 0, [0], [1], alpha=[2])",
         number_fits: 'OP(array([10, 20], dtype="uint8"), 0, [0], [1], alpha=300)',
+        out_fits: "OP([10, 20], 0, [0], [1], out=array([0, 0, 0]))",
     },
     legend="""
         input = [[10, 11], [20, 21], [30, 31], [40, 41]]
@@ -127,8 +129,17 @@ INDEX_ADD = Entry(
 )
 
 
+@fills_out
 @op("torch.index_add", INDEX_ADD)
-def index_add(input: ArrayLike, dim: int, index: ArrayLike, source: ArrayLike, *, alpha: complex = 1) -> Plan:
+def index_add(
+    input: ArrayLike,
+    dim: int,
+    index: ArrayLike,
+    source: ArrayLike,
+    *,
+    alpha: complex = 1,
+    out: ArrayLike = None,
+) -> Plan:
     """Add slice `i` of `source`, times `alpha`, to slice `index[i]` of `input`.
 
     >>> sr.torch.index_add([[10, 11], [20, 21]], 0, [1, 1], [[1, 2], [3, 4]])
@@ -140,7 +151,7 @@ def index_add(input: ArrayLike, dim: int, index: ArrayLike, source: ArrayLike, *
     target = TORCH.read("input", input)
     address = _address(target, dim, index, index_int32_or_int64, STRICT)
     factor = read_scalar("alpha", alpha, target.dtype)
-    return _plan(target, address, source, ADD, None if factor.array == 1 else factor)
+    return fitting(out, _plan(target, address, source, ADD, None if factor.array == 1 else factor))
 
 
 index_add_ = in_place(
@@ -159,15 +170,18 @@ INDEX_COPY = Entry(
     framework=TORCH,
     names=INDEX_ADD.names,
     loop=loops.index_copy,
-    rules=_source_rules(index_int64),
+    rules=_source_rules(index_int64) | {out_fits: INDEX_ADD.rules[out_fits]},
     legend=INDEX_ADD.legend,
     counterpart=_COUNTERPART
     + "    OP(input, 0, index, source)\n    torch.index_add(input, 0, index, source)",
 )
 
 
+@fills_out
 @op("torch.index_copy", INDEX_COPY)
-def index_copy(input: ArrayLike, dim: int, index: ArrayLike, source: ArrayLike) -> Plan:
+def index_copy(
+    input: ArrayLike, dim: int, index: ArrayLike, source: ArrayLike, *, out: ArrayLike = None
+) -> Plan:
     """Copy slice `i` of `source` to slice `index[i]` of `input`.
 
     >>> sr.torch.index_copy([[10, 11, 12], [20, 21, 22]], 1, [2, 0], [[1, 2], [3, 4]])
@@ -175,7 +189,7 @@ def index_copy(input: ArrayLike, dim: int, index: ArrayLike, source: ArrayLike) 
            [ 4, 21,  3]])
     """
     target = TORCH.read("input", input)
-    return _plan(target, _address(target, dim, index, index_int64, STRICT), source, ASSIGN)
+    return fitting(out, _plan(target, _address(target, dim, index, index_int64, STRICT), source, ASSIGN))
 
 
 index_copy_ = in_place(
@@ -259,6 +273,7 @@ INDEX_REDUCE = Entry(
         flag_argument: 'OP([10, 20], 0, [0], [1], "prod", include_self=0)',
         reducible_dtype: 'OP([[True, False]], 0, [0], [[True, True]], "mean")',
         real_vector: 'OP([True, False], 0, [0], [True], "prod")',
+        out_fits: 'OP([10, 20], 0, [0], [1], "prod", out=array([0, 0, 0]))',
     },
     legend="""
         input = [[10, 11], [20, 21], [30, 31], [40, 41]]
@@ -273,9 +288,17 @@ INDEX_REDUCE = Entry(
 )
 
 
+@fills_out
 @op("torch.index_reduce", INDEX_REDUCE)
 def index_reduce(
-    input: ArrayLike, dim: int, index: ArrayLike, source: ArrayLike, reduce: str, *, include_self: bool = True
+    input: ArrayLike,
+    dim: int,
+    index: ArrayLike,
+    source: ArrayLike,
+    reduce: str,
+    *,
+    include_self: bool = True,
+    out: ArrayLike = None,
 ) -> Plan:
     """Reduce the slices of `source` that `index` sends to each slice, with or without its old value.
 
@@ -290,7 +313,7 @@ def index_reduce(
     reduction = read_reduction(target, reduce, include_self, widen_half=False)
     real_vector(target)
     address = _address(target, dim, index, index_int32_or_int64, STRICT, always_checks=True)
-    return _plan(target, address, source, reduction)
+    return fitting(out, _plan(target, address, source, reduction))
 
 
 index_reduce_ = in_place(

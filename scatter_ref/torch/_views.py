@@ -85,6 +85,7 @@ def slice_scatter(
 
 
 SELECT_SCATTER = Entry(
+    facts={"Negative index": "counts from the end", "Out of range": "an error"},
     framework=TORCH,
     names=SLICE_SCATTER.names,
     loop=loops.select_scatter,

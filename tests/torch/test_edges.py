@@ -136,3 +136,22 @@ def test_the_public_names_are_the_catalogs_and_can_be_pickled():
     assert {f"torch.{name}" for name in torch.__all__} == {name for name in OPS if name.startswith("torch.")}
     for name in torch.__all__:
         assert pickle.loads(pickle.dumps(getattr(torch, name))) is getattr(torch, name)
+
+
+@pytest.mark.parametrize(
+    ("op", "rest", "wanted"),
+    [
+        (sr.torch.gather, (), [20, 20]),
+        (sr.torch.index_add, ([1, 2],), [10, 23]),
+        (sr.torch.index_copy, ([1, 2],), [10, 2]),
+        (sr.torch.index_reduce, ([3, 2], "prod"), [10, 120]),
+    ],
+)
+def test_out_receives_the_result(op, rest, wanted):
+    out = np.zeros(2, "int64")
+    assert op([10, 20], 0, [1, 1], *rest, out=out).tolist() == out.tolist() == wanted
+
+
+def test_an_in_place_form_has_no_out():
+    with pytest.raises(sr.ScatterError, match="no argument 'out'"):
+        sr.torch.index_add_(np.zeros(2), 0, [1], [1], out=np.zeros(2))
