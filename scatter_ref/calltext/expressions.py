@@ -181,6 +181,8 @@ class Evaluator:
             case ast.Attribute(value=ast.Subscript(value=ast.Attribute(value=array, attr="at")) as at):
                 name = f"jax.at.{node.func.attr}"
                 leading = [self.value(array), self.value(at.slice)]
+                if node.func.attr in ("get", "apply", "power"):
+                    raise ValueError(f"JAX's .at[...].{node.func.attr} is not in the catalog")
                 if name not in OPS:
                     raise ValueError(unknown(name, OPS, "op"))
                 args, kwargs = self.arguments(node)
@@ -194,7 +196,8 @@ class Evaluator:
                 owner = self.evaluate(owner_node)
                 if not isinstance(owner, Symbol):
                     return self._method(owner, name, node)
-                if "." not in owner.path and not owner.framework and owner.path != "scatter_ref":
+                is_package = owner.framework or owner.path in ("scatter_ref", "torch_scatter")
+                if "." not in owner.path and not is_package:
                     if difflib.get_close_matches(owner.path[:80], FRAMEWORKS):
                         raise ValueError(unknown(f"{owner.path}.{name}", OPS, "op"))
                     raise ValueError(unknown(owner.path, self.names, "value named"))
@@ -221,6 +224,11 @@ class Evaluator:
             is_catalog_name = written == op and written.partition(".")[0] not in self.names
             writes = (OPS[op].in_place or symbol.path != op) and not is_catalog_name
             return self.recorder.record(op, *self.arguments(node), node.lineno, writes)
+        if symbol.path.startswith(("torch_scatter.", "torch_geometric.")):
+            raise ValueError(
+                f"{symbol.path:.80} is not in the catalog. The nearest op is torch.scatter_reduce, which "
+                "takes the target first and does not broadcast the index"
+            )
         if _UNREPEATABLE.search(symbol.path):
             raise ValueError(f"{symbol.name} gives other values on each run; paste the values, or load them")
         function = self._plain_function(symbol)
@@ -256,10 +264,11 @@ class Evaluator:
         imported &= {"torch", "paddle"}
         hints = [self.framework, *(imported if len(imported) == 1 else ())]
         if op := method_op(name, owner, [*args, *kwargs.values()], hints):
-            if op.startswith("tf."):
+            is_variable = op.startswith("tf.")
+            if is_variable and OPS[op].in_place:
                 slices = args.pop(0) if args else kwargs.pop(next(iter(kwargs)))
                 args = [slices.indices, slices.values, *args]
-            writes = OPS[op].in_place or name.endswith("_")
+            writes = is_variable or OPS[op].in_place or name.endswith("_")
             return self.recorder.record(op, [owner, *args], kwargs, node.lineno, writes)
         if name not in METHODS:
             ops = (op.partition(".")[2] for op in OPS if op.startswith(("torch.", "paddle.")))

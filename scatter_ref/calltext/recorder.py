@@ -36,7 +36,7 @@ class Recorder:
                 ) from None
 
         target = args[0] if args else kwargs.get(OPS[name].entry.names.target)
-        if "out" in kwargs and name.startswith("paddle."):
+        if kwargs.get("out") is not None:
             target, writes = kwargs["out"], True
         if not writes or not isinstance(target, Tensor):
             return Tensor(result, name.partition(".")[0])

@@ -10,7 +10,7 @@ from .printed import STRING_OR_COMMENT, add_missing_commas, rewrite_printed_form
 
 # What word processors, web pages and CJK keyboards put in place of ASCII.
 _TYPOGRAPHY = str.maketrans("“”„‘’−–‑，（）［］＝：\u00a0\u2009\u202f\u3000\f", '"""\'\'---,()[]=:' + " " * 5)
-_PROMPT = re.compile(r"\s*(>>>|In \[\d*\]:)\s*")
+_PROMPT = re.compile(r"\s*(>>>|In \[\d*\]:|\(Pdb\)|ipdb>)\s*")
 _CONTINUATION = re.compile(r"\s*\.\.\.:?(\s+|$)")
 _FENCE = re.compile(r"\s*(```|~~~)[\w{}-]*\s*$")
 _STATEMENT = re.compile(r"import \w|from [\w.]+ import |\w+ *[-+]?=[^=]|[A-Za-z_][\w.]*[(\[]")

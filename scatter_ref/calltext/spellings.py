@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from ..catalog import OPS
 from ..core.checks import listed
 from .values import FRAMEWORKS, IndexedSlices, Tensor
@@ -46,17 +48,22 @@ def function_op(path: str) -> str | None:
     return path if path in OPS else None
 
 
-def method_op(method: str, receiver: Any, arguments: list[Any], hints: Iterable[str | None]) -> str | None:
+def method_op(method: str, receiver: Any, arguments: list[Any], hints: list[str | None]) -> str | None:
     """The op behind `receiver.method(...)`. `hints` are frameworks to go by where constructors do not say."""
     if arguments and isinstance(arguments[0], IndexedSlices):
         return function_op(f"tf.{method}")
     if method == "put" and _origin(receiver) in (None, "numpy"):
         return function_op("numpy.put")
+    is_variable = _origin(receiver) == "tf" or (_origin(receiver) is None and "tf" in hints)
+    if is_variable and method.startswith("scatter_nd_"):
+        return function_op(f"tf.tensor_{method}")
     fitting = [name for name in ("torch", "paddle") if f"{name}.{method}" in OPS]
     if not fitting and not function_op(f"paddle.{method}") and f"tf.{method}" not in OPS:
         return None
     if _origin(receiver) == "tf" and f"tf.{method}" in OPS:
         raise ValueError(f"a variable's {method} takes tf.IndexedSlices(updates, indices)")
+    if (origin := _origin(receiver)) in ("tf", "jax"):
+        raise ValueError(f"{FRAMEWORKS[origin]}'s arrays have no method {method}")
     made_by = [_origin(value) for value in (receiver, *arguments)]
     for framework in (*made_by, *hints):
         if framework in ("torch", "paddle") and (op := function_op(f"{framework}.{method}")):
@@ -88,6 +95,11 @@ def subscript_op(target: Any, index: Any, adds: bool) -> tuple[str, Any]:
             f"{FRAMEWORKS[origin]}'s form of this assignment is not in the catalog; "
             f"write it with index_put_, or see NumPy's with {like}(x, index, values)"
         )
+    # Paddle's index_put takes no 0-d arrays alone, and one element selects the same cells.
+    rank = int(origin == "paddle")
+    indices = tuple(
+        Tensor(np.array(part, ndmin=rank), origin) if isinstance(part, int) else part for part in indices
+    )
     return ("torch.index_put_" if origin == "torch" else "paddle.index_put"), indices
 
 

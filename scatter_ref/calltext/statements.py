@@ -87,6 +87,8 @@ def _read(evaluator: Evaluator, statement: ast.stmt) -> None:
                     evaluator.value(node)
         case ast.Expr(value=node):
             evaluator.value(node)
+        case ast.Assign(targets=[ast.Name(id="device")], value=ast.Call() | ast.IfExp()):
+            evaluator.names["device"] = "cpu"
         case ast.Assign(targets=targets, value=node):
             value = evaluator.value(node)
             for target in targets:

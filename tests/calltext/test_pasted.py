@@ -234,3 +234,34 @@ def test_each_call_has_its_own_arrays():
 def test_compare_replaces_a_keyword_wherever_it_was_given():
     text = 'torch.scatter_reduce([5], 0, [0], [2], "sum", include_self=True)'
     assert results(text, compare=" | reduce=“prod” | reduce='amax', include_self=False") == [[7], [10], [2]]
+
+
+def test_a_variables_nd_methods_are_tensorflows_and_write_in_place():
+    text = "v = tf.Variable([1, 2, 3])\nv.scatter_nd_add([[0]], [5])\nv.scatter_nd_add([[0]], [5])"
+    assert [call.op for call in parse(text)] == ["tf.tensor_scatter_nd_add"] * 2
+    assert results(text)[1] == [11, 2, 3]
+    assert parse("[1].scatter_nd_add([[0]], [5])", framework="tf")[0].op == "tf.tensor_scatter_nd_add"
+
+
+@pytest.mark.parametrize("maker", ["torch.zeros(2, 3)", "paddle.zeros([2, 3])"])
+@pytest.mark.parametrize(
+    ("line", "wanted"),
+    [
+        ("x[0, 1] = 5", [[0, 5, 0], [0, 0, 0]]),
+        ("x[-1] = 5", [[0, 0, 0], [5, 5, 5]]),
+        ("x[[0, 1], 2] = 1", [[0, 0, 1], [0, 0, 1]]),
+    ],
+)
+def test_a_tensor_is_assigned_at_plain_integers(maker, line, wanted):
+    assert results(f"x = {maker}\n{line}") == [wanted]
+
+
+def test_a_line_that_chooses_the_device_and_a_debuggers_prompts_are_skipped():
+    text = "device = torch.device('cuda' if torch.cuda.is_available() else 'cpu')\n"
+    text += "torch.tensor([4, 5]).to(device).gather(0, [1])"
+    assert results(text) == results("".join(f"(Pdb) {line}" for line in text.splitlines(True))) == [[5]]
+
+
+def test_later_lines_see_what_was_written_to_out():
+    text = "y = torch.zeros(1)\ntorch.gather(torch.arange(3.0), 0, [2], out=y)\ny.scatter_add(0, [0], [1])"
+    assert results(text) == [[2], [3]]

@@ -177,3 +177,17 @@ def test_fuzzed_expressions(expression):
 def test_fuzzed_characters(op, start, length, noise):
     text = op.text(op.entry.legend)
     returns_or_raises_our_error(text[:start] + noise + text[start + length :])
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("jnp.zeros(3).scatter_nd_add([[0]], [1])", "JAX's arrays have no method"),
+        ("tf.zeros([3]).index_add(0, [0], [1])", "TensorFlow's arrays have no method"),
+        ("jnp.zeros(3).at[5].get()", "get is not in the catalog"),
+        ("from torch_scatter import scatter_add\nscatter_add([1], [0])", "takes the target first"),
+        ("torch_scatter.scatter_add([1], [0])", "takes the target first"),
+    ],
+)
+def test_another_librarys_op_is_never_taken_for_one_of_the_same_name(text, words):
+    assert words in str(refusal(text))

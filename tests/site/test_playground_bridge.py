@@ -153,3 +153,10 @@ def test_limits_are_stated():
 
 def test_a_call_with_no_port_says_why():
     assert "mask" in ask("torch.masked_scatter([1, 2], [True, False], [5])", view="port")["output"]["refusal"]
+
+
+def test_editing_a_constructed_array_keeps_later_calls_tied_to_its_result():
+    text = "x = torch.zeros(3)\ny = x.scatter_add(0, [0, 0], torch.ones(2))\ny.gather(0, [0])"
+    edited = with_cell(text, "input", 0, "7")["text"]
+    assert edited == text.replace("torch.zeros(3)", "torch.tensor([7.0, 0.0, 0.0], dtype=torch.float32)")
+    assert parse(edited)[1].args[0].tolist() == [9, 0, 0]

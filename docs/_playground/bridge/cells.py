@@ -18,6 +18,7 @@ from .arguments import named, with_argument
 from .rewriting import Patch, replacing, rewrite
 
 MOST_CELLS = 100
+_LITERALS = {"torch": "tensor", "paddle": "to_tensor", "tf": "constant", "jnp": "array", "np": "array"}
 # A call's number, an argument's name, and which item of it where it is a tuple.
 Place = tuple[int, str, int | None]
 
@@ -94,8 +95,23 @@ def edit(
         if len(patches) > 1:
             yield patches
         yield from ([patch] for patch in patches)
+        # Writing out only the constructor keeps later calls tied to the results of earlier ones.
+        for node in nodes:
+            if isinstance(node, ast.Call) and (written := _written_out(node, cells, cell, typed)):
+                yield [replacing(node, written)]
 
     return rewrite(text, wanted, guesses, settled=places[-1][0] + 1)
+
+
+def _written_out(node: ast.Call, cells: np.ndarray, cell: int, typed: int | float | complex) -> str | None:
+    """For a constructor such as `torch.zeros(3)` that gives `cells`, the same framework's literal array."""
+    source = ast.unparse(node)
+    prefix = source.partition(".")[0]
+    with contextlib.suppress(CallTextError):
+        if prefix in _LITERALS and cells.dtype != object and spell(parse_value(source)) == spell(cells):
+            values = _changed("", cells, cells, cell, typed).tolist()
+            return f"{prefix}.{_LITERALS[prefix]}({spell(values)}, dtype={prefix}.{cells.dtype})"
+    return None
 
 
 def _number(text: str) -> int | float | complex:
