@@ -54,8 +54,11 @@ class Explanation(Drawable):
 
     @property
     def _panel(self) -> Panel:
-        axis_word = self._op.entry.framework.axis_word
-        return Panel(self._op.name, axis_word, self._arguments, self._trace, self.error, self._arrays)
+        name, entry = self._op.name, self._op.entry
+        facts = tuple(entry.facts.items())
+        return Panel(
+            name, entry.framework.axis_word, self._arguments, self._trace, self.error, self._arrays, facts
+        )
 
     def _scene(self, view: str, width: int) -> Scene:
         return scene_of([self._panel], view, width)

@@ -108,11 +108,12 @@ def _check_bounds(backend: Backend, plan: Plan) -> None:
     at, lookup = min(faults, key=lambda fault: fault[0])
     name = plan.target.name
     flattened = plan.address.target_shape != plan.target.shape
+    axis = f"flattened {name}" if flattened else f"axis {lookup.axis} of {name}"
     lookup.coordinate.bounds.rule(
         lookup.index.name,
         _position_in_argument(lookup.index, at),
         int(lookup.view[at]),
-        f"flattened {name}" if flattened else f"axis {lookup.axis} of {name}",
+        f"for a window of {lookup.extent}, {axis}" if lookup.extent > 1 else axis,
         *lookup.accepted,
     )
 

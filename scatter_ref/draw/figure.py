@@ -36,7 +36,7 @@ def _require(what: str, value: object, choices: Sequence[str]) -> None:
 def scene_of(panels: Sequence[Panel], view: str = "flow", width: int = WIDE) -> Scene:
     """A picture at most `width` pixels wide."""
     _require("view", view, VIEWS)
-    stories = [None if panel.error else Story(panel, number) for number, panel in enumerate(panels)]
+    stories = [None if panel.error else Story(panel, number, panels) for number, panel in enumerate(panels)]
     room = width - 2 * MARGIN
     if view in ("flow", "legend"):
         block = (flow if view == "flow" else legend)(panels, stories, room)

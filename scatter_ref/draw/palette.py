@@ -5,7 +5,7 @@ HUES = ("blue", "orange", "green", "purple", "olive", "indigo")
 _NAMES = ("paper", "ink", "muted", "line", "error", *HUES)
 _STROKES = {
     "light": "ffffff 1b1f27 5a6375 b9c0cc c8102e 0072b2 d55e00 009e73 aa4499 806000 332288",
-    "dark": "131416 e9ebef a3abb9 565d6a ff7b7b 56b4e9 e69f00 009e73 cc79a7 f0e442 8877ee",
+    "dark": "131416 e9ebef a3abb9 565d6a ff7b7b 56b4e9 e69f00 009e73 cc79a7 c4dc6a 8877ee",
 }
 
 

@@ -12,6 +12,7 @@ class Panel:
     """`arguments` has each argument in order, with its value as text, or None for an array that is drawn.
 
     A refused call has its `arrays` as they were given, and has a trace only if an index was at fault.
+    `facts` replace lines of a legend.
     """
 
     op: str
@@ -20,3 +21,4 @@ class Panel:
     trace: Trace | None
     error: ScatterError | None = None
     arrays: tuple[Arg, ...] = ()
+    facts: tuple[tuple[str, str], ...] = ()

@@ -18,6 +18,8 @@ from .words.numbers import number as spelt
 
 # i, j, k and l name positions, and x is often the target.
 _LETTERS = "abcdefghmnpqrstuvwyzABCDEFGHJKLMNPQRSTUVWXYZαβγδεζηθλμξπρστφχψωΩ"
+# NumPy calls its arrays a, b and v.
+_LETTERS_BESIDE_A = "pqrstuwyzcdefghmn" + _LETTERS[_LETTERS.index("A") :] + "ΓΔΘ"
 LONGEST_VECTOR = 4
 _MOST_STEPS = 32
 _MOST_STEPPED_CELLS = 400
@@ -34,11 +36,13 @@ class Site:
 class Story:
     """A call that has a trace. Every write is featured in a small call, and a telling few in a large one."""
 
-    def __init__(self, panel: Panel, number: int = 0) -> None:
+    def __init__(self, panel: Panel, number: int = 0, beside: Sequence[Panel] = ()) -> None:
         assert panel.trace is not None
         self.panel, self.number = panel, number
         self.trace: Trace = panel.trace
         self.plan = panel.trace.plan
+        names = {name for each in (panel, *beside) for name, _ in each.arguments}
+        self._alphabet = _LETTERS_BESIDE_A if "a" in names else _LETTERS
         self._cells: dict[int, Cell] = {}
         self._replays: dict[tuple[int, ...], tuple[Trace, Array]] = {}
 
@@ -73,7 +77,7 @@ class Story:
 
     @cached_property
     def letters(self) -> dict[int, str]:
-        return dict(zip(self.writes, _LETTERS, strict=False))
+        return dict(zip(self.writes, self._alphabet, strict=False))
 
     @cached_property
     def labels(self) -> dict[int, str]:
@@ -83,18 +87,26 @@ class Story:
     @cached_property
     def colours(self) -> dict[int, str]:
         """A colour for each destination. When colours run short, one for each value of the index."""
-        keys: dict[int, object] = {n: self.labels[n] for n, write in self.writes.items() if write.lands}
+        landing = [n for n, write in self.writes.items() if write.lands]
+        # A write that is dropped keeps its turn, so that the others look the same in a panel where it lands.
+        keys: dict[int, object] = dict(self.labels)
+        if len(set(keys.values())) > len(HUES):
+            keys = {n: keys[n] for n in landing}
         if len(set(keys.values())) > len(HUES):
             keys = {n: tuple(lookup.used for lookup in self.writes[n].lookups) for n in keys}
         order = list(dict.fromkeys(keys.values()))
-        colliding = [
-            keys[n] for n in keys if self.collision is not None and self.collision in self.writes[n].cells
-        ]
-        if colliding:
-            # The collision is the point of most figures, so it takes the warm colour.
-            order.remove(colliding[0])
-            order.insert(1, colliding[0])
-        return {n: HUES[order.index(keys[n]) % len(HUES)] if n in keys else "muted" for n in self.writes}
+        if self.plan.is_gather:
+            labels = [self.labels[n] for n in landing]
+            repeated = [n for n in landing if labels.count(self.labels[n]) > 1]
+        else:
+            repeated = [
+                n for n in landing if self.collision is not None and self.collision in self.writes[n].cells
+            ]
+        if repeated:
+            # The repeated index is the point of most figures, so it takes the warm colour.
+            order.remove(keys[repeated[0]])
+            order.insert(1, keys[repeated[0]])
+        return {n: HUES[order.index(keys[n]) % len(HUES)] if n in landing else "muted" for n in self.writes}
 
     @cached_property
     def sites(self) -> list[Site]:

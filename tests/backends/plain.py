@@ -66,6 +66,8 @@ def _check_bounds(plan: Plan) -> None:
             cell = np.unravel_index(index.cells(address.shape)[at], index.argument.shape)
             flat = address.target_shape != plan.target.shape
             where = f"flattened {plan.target.name}" if flat else f"axis {axis} of {plan.target.name}"
+            if (extent := coordinate.extent(address.shape)) > 1:
+                where = f"for a window of {extent}, {where}"
             details = (index.name, tuple(map(int, cell)), int(view[at]), where, low, high)
             faults.append((at, coordinate.bounds.rule, details))
     if faults:

@@ -6,6 +6,7 @@ import pytest
 import scatter_ref as sr
 from scatter_ref.calltext import parse
 from scatter_ref.draw import WIDE
+from scatter_ref.draw.palette import HUES
 from scatter_ref.draw.scene import Box, Path, Text
 from scatter_ref.draw.views.steps import animation
 from scatter_ref.draw.words.numbers import number
@@ -42,7 +43,7 @@ def marks(scene, kind, role):
             "out[1] = max(b, d) = max(7, 4) = 7",
         ),
         ("torch.index_add(x, 0, i, u, alpha=-2)", "out[3] = old + alpha*a = 40 + (-2)*2 = 36"),
-        ("numpy.setitem_iadd(x, i, u)", "out[1] = old + d = 20 + 4 = 24"),
+        ("numpy.setitem_iadd(x, i, u)", "out[1] = old + s = 20 + 4 = 24"),
         ("tf.scatter_max(x, i, 25)", "broadcast"),
         ("torch.scatter(x, 0, [3], u)", "src[1], src[2] and src[3] are never read."),
         ("jax.at.set(x, [-1, 9], [1, 2])", "index[0] = -1 wraps to 4."),
@@ -164,3 +165,33 @@ def test_animation_shows_the_running_result():
 )
 def test_number(value, text):
     assert number(value) == text
+
+
+def hues(text):
+    """For each panel, the colour of each write's arrow."""
+    found = {}
+    for path in marks(scene(text), Path, "arrow"):
+        if len(path.hook.writes) == 1 and path.stroke in HUES:
+            found.setdefault(path.hook.panel, {})[path.hook.writes[0]] = path.stroke
+    return list(found.values())
+
+
+def test_a_dropped_write_does_not_shift_the_colours_of_the_others():
+    lands, dropped = hues(
+        "jax.at.add(x, [2, -1, 0], [7, 5, 4])\njax.ops.segment_sum([7, 5, 4], [2, -1, 0], 5)"
+    )
+    assert (lands[0], lands[2]) == (dropped[0], dropped[2])
+
+
+def test_a_gather_has_the_colours_of_its_backward_pass():
+    assert hues("torch.gather(x, 0, [2, 0, 2])") == hues("torch.scatter_add(x, 0, [2, 0, 2], [1, 2, 3])")
+
+
+def test_a_formula_shows_the_clip():
+    assert "out[clip(ind[i])] = v[i]" in said(scene("numpy.put(x, [9], [1], mode='clip')", "legend"))
+
+
+def test_no_letter_is_the_name_of_an_array():
+    texts = scene("numpy.add.at(x, i, u)").items
+    letters = {item.text for item in texts if isinstance(item, Text) and item.part == "letter"}
+    assert letters == {"p", "q", "r", "s", "q,s"}

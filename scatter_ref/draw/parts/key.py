@@ -13,10 +13,11 @@ def key(picture: Block, stories: Sequence[Story], width: float) -> Block:
     items = list(picture.items(0, 0))
     cells = [item for item in items if isinstance(item, Box) and item.hook and item.hook.role != "arrow"]
     frame = Box(0, 0, _SIDE, _SIDE, "muted", None, 3, 1.2)
+    letter = next((letter for story in stories for letter in story.letters.values()), "")
     marks: list[tuple[bool, Sequence[Item], str]] = [
         (
             any(isinstance(item, Text) and item.part == "letter" for item in items),
-            [frame, Text(_SIDE / 2, _SIDE / 2 - 0.5, "a", 12, anchor="middle", bold=True)],
+            [frame, Text(_SIDE / 2, _SIDE / 2 - 0.5, letter, 12, anchor="middle", bold=True)],
             "same letter, same entry",
         ),
         (

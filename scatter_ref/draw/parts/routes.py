@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from ...core.trace import Write
+from ...core.trace import Lookup, Write
 from ..blocks import Block, code, column, divider, label, prose, row
 from ..metrics import text_width
 from ..scene import Box, Hook, Text
@@ -68,9 +68,14 @@ def route_table(story: Story, numbers: Sequence[int]) -> Table:
     return headings, texts
 
 
+def _start(lookup: Lookup) -> object:
+    """A start that was moved shows both values, or the row's sum would be false."""
+    return lookup.given if lookup.used in (None, lookup.given) else f"{lookup.given}→{lookup.used}"
+
+
 def _window_terms(story: Story, write: Write) -> list[str]:
     address = story.plan.address
-    starts = {lookup.axis: lookup.given for lookup in write.lookups}
+    starts = {lookup.axis: _start(lookup) for lookup in write.lookups}
     terms: list[tuple[object, object, object]] = []
     for axis, coordinate in enumerate(address.coordinates):
         at = 0 if coordinate.along is None else write.position[coordinate.along]

@@ -47,7 +47,12 @@ def sharing(stories: Sequence[Story]) -> Sharing:
     )
     with_targets = [story for story in stories if not story.plan.implicit_target] or stories
     target = _merged([sheets.old_sheet(story, shared=True) for story in with_targets])
-    spread = any(sheets.is_broadcast(story) or sheets.spread_index_sheet(story) for story in stories)
+    # One number for every write needs no picture of its broadcast in each panel.
+    are_numbers = all(story.plan.updates and not story.plan.updates.array.ndim for story in stories)
+    spread = any(
+        (sheets.is_broadcast(story) and not are_numbers) or sheets.spread_index_sheet(story)
+        for story in stories
+    )
     return Sharing([sheet for sheet in given if sheet], target, routes, spread)
 
 

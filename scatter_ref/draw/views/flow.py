@@ -17,6 +17,7 @@ from .refusal import refusal
 
 _GUTTER = 32
 _NARROWEST_PANEL = 300
+_TALLEST_HOLE = 100
 
 
 def flow(
@@ -51,7 +52,10 @@ def flow(
         else:
             sections = _sections(story, room, shared, with_formula, contrast)
         columns.append([stages.heading(title, None, room, subtitles[story] if story else ""), *sections])
-    rows = [_side_by_side(columns[n : n + per_row], room) for n in range(0, len(columns), per_row)]
+    # Panels that share nothing and are drawn in different ways would only leave holes.
+    heights = [own.height if own else 0 for _, _, own, _, _ in columns]
+    level = bool(shared.given) or max(heights) - min(heights) <= _TALLEST_HOLE
+    rows = [_side_by_side(columns[n : n + per_row], room, level) for n in range(0, len(columns), per_row)]
     return ruled([column(top, gap=12, align=0.5), *rows])
 
 
@@ -93,9 +97,11 @@ def _sections(
     ]
 
 
-def _side_by_side(columns: Sequence[Sequence[Block | None]], room: float) -> Block:
-    """Panels with their sections level, and a rule between them."""
+def _side_by_side(columns: Sequence[Sequence[Block | None]], room: float, level: bool) -> Block:
+    """Panels with a rule between them. With `level`, each of their sections starts at one height."""
     out, y = Block(), 0.0
+    if not level:
+        columns = [[sections[0], column(sections[1:], gap=14, align=0.5)] for sections in columns]
     for sections in zip(*columns, strict=True):
         for n, section in enumerate(sections):
             if section and section.height:

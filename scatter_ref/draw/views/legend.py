@@ -16,7 +16,9 @@ _NAME_WIDTH = 108
 def legend(panels: Sequence[Panel], stories: Sequence[Story | None], width: float) -> Block:
     picture = flow(panels, stories, width, with_formula=True)
     titled = [
-        (title, facts(story.plan)) for title, story in zip(headings(panels)[1], stories, strict=True) if story
+        (title, facts(story.plan) | dict(story.panel.facts))
+        for title, story in zip(headings(panels)[1], stories, strict=True)
+        if story
     ]
     if not titled:
         return picture

@@ -113,7 +113,7 @@ def facts(plan: Plan) -> dict[str, str]:
     return {
         "Duplicates": _duplicates(plan, bounds),
         "Negative index": "there is no index array" if bounds is None else _negative(bounds, plan),
-        "Out of range": "there is no index array" if bounds is None else _action(bounds.above, plan, "last"),
+        "Out of range": "there is no index array" if bounds is None else _action(bounds.above, plan),
         "Old value": _old_value(plan),
     }
 
@@ -145,14 +145,14 @@ def _duplicates(plan: Plan, bounds: Bounds | None) -> str:
 
 
 def _negative(bounds: Bounds, plan: Plan) -> str:
-    return "counts from the end" if bounds.wrap else _action(bounds.below, plan, "first")
+    return "counts from the end" if bounds.wrap else _action(bounds.below, plan)
 
 
-def _action(action: str, plan: Plan, end: str) -> str:
+def _action(action: str, plan: Plan) -> str:
     return {
         "refuse": "an error",
         "drop": "reads as zero" if plan.is_gather else "the update is dropped",
-        "clip": f"moved to the {end} place that fits",
+        "clip": "moved to the nearest place that fits",
         "modulo": "wraps around",
     }[action]
 

@@ -72,6 +72,8 @@ def reference(operand: Operand) -> str:
 
 def _coordinate(coordinate: Coordinate, size: int) -> str:
     terms = [reference(coordinate.index)] if coordinate.index else []
+    if coordinate.bounds.above == "clip":
+        terms = [f"clip({term})" for term in terms]
     if coordinate.start or (not terms and coordinate.along is None):
         terms.append(str(coordinate.start))
     if coordinate.along is not None:
@@ -101,7 +103,7 @@ def destination_parts(plan: Plan, write: Write) -> tuple[str, ...]:
         if (start, stop, step) == (0, size, 1) and axis not in starts:
             parts.append(":")
         elif coordinate.bounds.above == "modulo" and stop > size:
-            parts.append(f"{start}:{stop} % {size}")
+            parts.append(f"({start}:{stop}) % {size}")
         else:
             parts.append(f"{start}:{'' if stop < 0 and step < 0 else stop}{'' if step == 1 else f':{step}'}")
     return tuple(parts)

@@ -1,0 +1,27 @@
+"""A legend reads its lines off the plan, and the comparison table gets its own by calling the op."""
+
+import pytest
+
+from conformance.probes.behaviours import findings
+from conformance.probes.rows import ROWS
+from scatter_ref.calltext import parse
+from scatter_ref.catalog import OPS
+from scatter_ref.draw.words.calls import facts
+
+WORDS = {
+    "wraps": ("from the end", "wraps"),
+    "error": ("an error",),
+    "dropped": ("dropped", "zero"),
+    "clipped": ("moved",),
+}
+
+
+@pytest.mark.parametrize(
+    "row", [row for row in ROWS if row.takes("index", "tuples", "along", "last")], ids=str
+)
+def test_a_legend_and_the_table_agree_on_bad_indices(row):
+    op, found = OPS[row.op], findings(row)
+    (call,) = parse(found["old-value" if found["old-value"] else "duplicates"].text)
+    lines = facts(op.lower(call.args, call.kwargs)) | op.entry.facts
+    for column, line in (("negative", "Negative index"), ("out-of-range", "Out of range")):
+        assert any(words in lines[line] for words in WORDS[found[column].word]), (column, lines)
