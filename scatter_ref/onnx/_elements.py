@@ -126,7 +126,7 @@ def ScatterElements(
 ) -> Plan:
     """Copy `data`, and send each update to its own position, with the `axis` coordinate taken from `indices`.
 
-    A mean counts the old value once and floors integers. Unlike the rest, it sums half precision in float32.
+    A mean alone sums half precision in float32. It counts the old value once and floors integers.
 
     >>> sr.onnx.ScatterElements([[10, 11, 12], [20, 21, 22]], [[2], [-3]], [[5], [6]], axis=1)
     array([[10, 11,  5],

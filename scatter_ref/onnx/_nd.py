@@ -96,7 +96,7 @@ def ScatterND(
 ) -> Plan:
     """Copy `data`, and send each update to the element or slice that its index tuple names.
 
-    A mean counts the old value once and floors integers. Unlike the rest, it sums half precision in float32.
+    A mean alone sums half precision in float32. It counts the old value once and floors integers.
 
     >>> sr.onnx.ScatterND([[10, 11], [20, 21]], [[-1, 0]], [5])
     array([[10, 11],

@@ -15,6 +15,8 @@ _STYLES = ("figures", "entries")
 _SCRIPTS = ("dom", "download", "playback", "picture", "pointing", "toolbar", "tabs", "main")
 # A container query cannot read a variable, so there is one rule for each step of width.
 _STEP = 10
+# A picture this wide may shrink further, because Sphinx's default theme has a column of only 660 px.
+_DESKTOP, _DESKTOP_SCALE = 660, 0.9
 
 
 def install(app: Sphinx) -> None:
@@ -49,9 +51,13 @@ def _colours() -> str:
     )
 
 
+def _least_width(width: int) -> int:
+    return int(width * (_DESKTOP_SCALE if width >= _DESKTOP else LEAST_SCALE))
+
+
 def _breakpoints() -> str:
     return "".join(
-        f"@container scatter (width < {int(width * LEAST_SCALE)}px){{"
+        f"@container scatter (width < {_least_width(width)}px){{"
         f".{width_class(width)}>svg{{display:none}}.{width_class(width)}>svg+svg{{display:block}}}}\n"
         for width in range(NARROW, WIDE + 1, _STEP)
     )

@@ -48,13 +48,27 @@ class OpDirective(ScatterDirective):
     def _parts(self, op: Op) -> Iterator[nodes.Node]:
         notes, prompt, examples = op.doc.removeprefix(op.summary).partition("\n>>> ")
         legend = op.text(op.entry.legend)
-        calls = parse(legend)
-        yield from prose(op.summary)
         yield self.figure(self.draw(legend, "legend"))
         yield _signatures(op)
-        yield from prose(notes)
+        yield from prose(op.summary)
         if op.entry.half_precision:
             yield from prose(_HALF_PRECISION[op.entry.half_precision])
+        yield from prose(notes)
+        figures = list(self._further_figures(op, legend))
+        if op.name.endswith("_"):
+            # An in-place form has the figures of its op over again.
+            yield folded("", *figures, title="More figures")
+        else:
+            yield from figures
+        yield _heading("Examples")
+        yield from _doctest(op, (prompt + examples).strip())
+        yield folded("", code(loop_source(op)), title="Definition as a plain loop", classes=["no-search"])
+        yield folded("", _rules(op), title=f"Rules and their errors ({len(op.entry.rules)})")
+        yield from _equivalents(op)
+        yield nodes.paragraph("", f"Checked against {checked_against(op.name)}.", classes=["scatter-checked"])
+
+    def _further_figures(self, op: Op, legend: str) -> Iterator[nodes.Node]:
+        calls = parse(legend)
         yield _heading("Where each value comes from" if _is_gather(op) else "Where each update goes")
         yield self.figure(self.draw(legend if len(calls) == 1 else format_calls(calls[:1]), "index"))
         if op.entry.counterpart:
@@ -62,12 +76,6 @@ class OpDirective(ScatterDirective):
             if format_calls(parse(counterpart)) != format_calls(calls):
                 yield _heading("Overwrite vs accumulate")
                 yield self.figure(self.draw(counterpart, "flow"))
-        yield _heading("Examples")
-        yield from _doctest(op, (prompt + examples).strip())
-        yield folded("", code(loop_source(op)), title="Definition as a plain loop", classes=["no-search"])
-        yield folded("", _rules(op), title=f"Rules and their errors ({len(op.entry.rules)})")
-        yield from _equivalents(op)
-        yield nodes.paragraph("", f"Checked against {checked_against(op.name)}.", classes=["scatter-checked"])
 
 
 def _is_gather(op: Op) -> bool:

@@ -46,7 +46,8 @@ class ScatterDirective(SphinxDirective):
         comparison = Comparison(explanations)
         errors = [explanation.error for explanation in explanations if explanation.error]
         if errors and not refused:
-            hint = " Add :refused: to draw the refusal." * ("refused" in (self.option_spec or ()))
+            may_be_meant = errors[0].rule != "signature" and "refused" in (self.option_spec or ())
+            hint = " Add :refused: to draw the refusal." * may_be_meant
             self.warn(f"{errors[0]}{hint}")
         if refused and not errors:
             self.warn("the figure has :refused:, but no call in it is refused")

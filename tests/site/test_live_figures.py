@@ -255,8 +255,14 @@ def test_one_legible_variant_shows_at_any_width(page):
     for width in (375, 480, 600, 700, 760, 900, 1280):
         page.set_viewport_size({"width": width, "height": 900})
         expect(page.locator(".scatter-figure > svg:visible")).to_have_count(len(FIGURES))
-        assert smallest_figure_text(page) >= 11, width
+        assert smallest_figure_text(page) >= (11 if width < 700 else 10.8), width
         assert not scrolls_sideways(page), width
+
+
+def test_the_default_themes_column_takes_the_widest_figures(visit, url):
+    legend = visit(f"{url}entry.html").locator(".scatter-figure").first
+    expect(legend.locator("> svg").first).to_be_visible()
+    assert int(legend.locator("> svg").first.get_attribute("width")) > legend.bounding_box()["width"] / 0.96
 
 
 def test_axe_accepts_a_figure_in_use(page, figure):
