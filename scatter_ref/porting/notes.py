@@ -25,6 +25,8 @@ from .writer import plain
 
 Topic = Literal["Bad index", "Order", "NaN", "Signed zero", "Rounding"]
 Arrays = dict[Input, Array]
+# A note's input may outgrow the call's own up to this, to reach a slice that the call misses.
+_LONGEST_AXIS = 12
 Lower = Callable[[Mapping[Input, Array]], Plan]
 
 
@@ -252,7 +254,10 @@ def _least_size(part: object, given: int) -> int:
     """A small size for an axis, at which `part` of a subscript selects something."""
     if isinstance(part, slice):
         ends = [abs(end) + extra for end in (part.start, part.stop) if end is not None for extra in (1, 2)]
-        return next((n for n in sorted((1, 2, *ends, given)) if n <= max(given, 2) and range(n)[part]), given)
+        return next(
+            (n for n in sorted((1, 2, *ends, given)) if n <= max(given, _LONGEST_AXIS) and range(n)[part]),
+            given,
+        )
     if isinstance(part, int):
         return min(part + 1 if part >= 0 else -part, max(given, 1))
     return 2

@@ -242,7 +242,9 @@ def _read_index(name: str, value: Any, item: int | None = None) -> Input | int:
 
 
 def _read_expression(name: str, value: Any, rank: int, lists_arrays: bool) -> tuple[Part, ...]:
-    """The parts, without whole slices at the end. `...` stays only where it parts two indices."""
+    """The parts, without whole slices at the end. A `...` of no axes stays where it parts two indices,
+    and then the slices stay too, or it would take their axes.
+    """
     items = dict(enumerate(value)) if lists_arrays or isinstance(value, tuple) else {None: value}
     spare = rank - sum(part is not None and part is not ... for part in items.values())
     parts: list[Part] = []
@@ -262,7 +264,7 @@ def _read_expression(name: str, value: Any, rank: int, lists_arrays: bool) -> tu
             parts.append(_read_index(name, part, item))
     chosen = [k for k, part in enumerate(parts) if isinstance(part, Input | int)]
     parts = [part for k, part in enumerate(parts) if part is not ... or chosen[0] < k < chosen[-1]]
-    while parts[-1] == WHOLE:
+    while parts[-1] == WHOLE and ... not in parts:
         parts.pop()
     return tuple(parts)
 

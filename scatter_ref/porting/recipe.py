@@ -56,7 +56,8 @@ def _working_dtype(problem: Problem, w: Writer) -> DType:
     reduction, work = problem.reduction, problem.plan.dtypes[1]
     how = None if problem.updates is None else reduction.kind
     rounds_once = reduction.widen_half and work.name in HALF_DTYPES and how in ARITHMETIC
-    if w.supports(work, how) and not rounds_once:
+    cannot_blank = how is None and problem.bounds.below == "drop" and not w.selects(work)
+    if w.supports(work, how) and not rounds_once and not cannot_blank:
         return work
     if work.name in HALF_DTYPES:
         return np.dtype(np.float32)

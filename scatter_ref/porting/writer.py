@@ -138,6 +138,10 @@ class Writer(ABC):
     def prepare(self, job: "Job") -> None:
         """Bring the job's index and updates into a form that one of the target's ops takes."""
 
+    def selects(self, dtype: DType) -> bool:
+        """Whether its `where` works in `dtype`."""
+        return True
+
     def can_ignore_old(self, job: "Job") -> bool:
         return False
 

@@ -13,6 +13,7 @@ from conformance.answers import Refused
 from scatter_ref.calltext import parse
 from scatter_ref.catalog import OPS
 from scatter_ref.cli import main
+from scatter_ref.core.call import Call
 from scatter_ref.porting import equivalents
 from scatter_ref.porting.targets import WRITERS
 
@@ -143,3 +144,15 @@ def test_the_command_prints_a_module_that_runs(capsys):
     exec(printed, names)
     assert names["ported"](np.array([1, 2, 3]), np.array([2, 2]), np.array([5, 6, 7])).tolist() == [1, 2, 14]
     assert "# Bad index: " in printed
+
+
+def test_an_ellipsis_of_no_axes_does_not_take_those_of_the_slices_after_it():
+    names, x = {}, np.zeros((1, 2, 3))
+    exec(sr.translate("numpy.add.at", x, ([0], ..., 1, slice(None)), 5.0, to="numpy").code, names)
+    assert names["ported"](x, np.array([0])).tolist() == [[[0, 0, 0], [5, 5, 5]]]
+
+
+def test_a_dropping_gather_of_booleans_runs_in_onnxruntime():
+    port = translated("tf.gather_nd([True, True], [[5], [1]], bad_indices_policy='IGNORE')", "onnx")
+    request = Call("onnx", (np.array([True, True]), np.array([[5], [1]])), {"code": port.code})
+    assert ask(request).tolist() == [False, True]

@@ -71,6 +71,9 @@ class OnnxWriter(Writer):
     def supports(self, dtype: DType, kind: Kind | None) -> bool:
         return dtype.name in COMMON_DTYPES or (kind in (None, "assign") and dtype.name != "bfloat16")
 
+    def selects(self, dtype: DType) -> bool:
+        return dtype.name in COMMON_DTYPES
+
     def prepare(self, job: Job) -> None:
         if job.problem.style == "tuple":
             self._depths[job.problem.indices[0].name] = job.problem.depth
