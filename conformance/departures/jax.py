@@ -100,6 +100,22 @@ DEPARTURES = [
         applies=lambda case: case.breaks("bucket-size") and case["bucket_size"] < 0,
     ),
     Departure(
+        id="jax-buckets-of-nested-ids",
+        ops=("jax.ops.*",),
+        reason="With `bucket_size` and ids that are not a vector, JAX broadcasts the numbers of the buckets "
+        "against the ids, and applies data more than once. In the reference `bucket_size` changes no shape.",
+        example="jax.ops.segment_sum([[3], [4]], [[0], [1]], 2, bucket_size=1)",
+        applies=lambda case: case["bucket_size"] is not None and case["segment_ids"].ndim > 1,
+    ),
+    Departure(
+        id="jax-boolean-segment-ids",
+        ops=("jax.ops.*",),
+        reason="JAX's docs ask for integer ids, but it takes booleans as a mask over the segments. The "
+        "reference refuses them.",
+        example="jax.ops.segment_sum([5, 7], array([True, True]), 2)",
+        applies=lambda case: case.breaks("index-dtype") and case["segment_ids"].dtype == bool,
+    ),
+    Departure(
         id="jax-segment-count-overflows",
         ops=("jax.ops.*",),
         reason="Without `num_segments`, JAX adds 1 to the greatest id in the dtype of the ids, which can "

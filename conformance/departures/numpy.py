@@ -25,4 +25,16 @@ DEPARTURES = [
         applies=_broadcasts_a_vector,
         twin=_broadcast_by_hand,
     ),
+    Departure(
+        id="numpy-at-takes-a-spare-axis",
+        ops=("numpy.*.at",),
+        reason="When the index is slices and integers only, `ufunc.at` takes some values that have more axes "
+        "than `a[indices]`, which it refuses for any other index. The reference refuses them all.",
+        example="numpy.add.at([[[10], [20]]], (slice(None), slice(None), 0), [[[1], [2]]])",
+        applies=lambda case: (
+            case.breaks("updates-broadcast")
+            and not any(index.ndim for index in arrays_in(case["indices"]))
+            and np.ndim(case["b"]) > case["a"][case["indices"]].ndim
+        ),
+    ),
 ]

@@ -76,10 +76,10 @@ DEPARTURES = [
     Departure(
         id="paddle-index-put-unchecked",
         ops=("paddle.index_put",),
-        reason="Paddle does not check the indices of `index_put`, nor the shape of a mask. It writes to "
-        "another cell, or outside the array. The reference refuses.",
+        reason="Paddle does not check the indices of `index_put`, their number, or the shape of a mask. It "
+        "writes to another cell, or outside the array. The reference refuses.",
         example="paddle.index_put([[10, 11], [20, 21]], ([0], [2]), [5])",
-        applies=lambda case: case.breaks("index-in-range", "mask-shape"),
+        applies=lambda case: case.breaks("index-in-range", "mask-shape", "too-many-indices"),
         corrupts=True,
     ),
     Departure(

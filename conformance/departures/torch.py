@@ -1,3 +1,7 @@
+import numpy as np
+
+from scatter_ref.core.call import Call
+
 from .model import Case, Departure
 
 HALF = ("float16", "bfloat16")
@@ -6,6 +10,12 @@ HALF = ("float16", "bfloat16")
 def _index_add_takes_the_fast_path(case: Case) -> bool:
     half = case["input"].dtype.name in HALF and case["input"].ndim > 1
     return half and case["index"].dtype == "int64" and case["alpha"] == 1 and case.differs_in_rounding
+
+
+def _with_a_mask_of_rows(case: Case) -> Call:
+    input, chosen = case["input"], all(case["indices"])
+    values = np.broadcast_to(case["values"], (1, *input.shape))[0].copy() if chosen else input[:0]
+    return case.but(indices=(np.full(len(input), chosen),), values=values)
 
 
 DEPARTURES = [
@@ -43,5 +53,18 @@ DEPARTURES = [
             and case.raises("RuntimeError")
         ),
         twin=lambda case: case.widened("float32", *HALF),
+    ),
+    Departure(
+        id="torch-lone-boolean-assertion",
+        ops=("torch.index_put*",),
+        reason="With 0-d booleans as the only indices, PyTorch fails an internal assertion, unless it "
+        "assigns one value. The reference reads them as masks, as NumPy does.",
+        example="torch.index_put([10, 20], (array(True),), [1, 2], accumulate=True)",
+        applies=lambda case: (
+            case.accepted
+            and all(np.ndim(index) == 0 and np.asarray(index).dtype.kind in "bu" for index in case["indices"])
+            and case.raises("RuntimeError")
+        ),
+        twin=_with_a_mask_of_rows,
     ),
 ]

@@ -99,7 +99,14 @@ ROWS = Task(
             "x.index_add(0, index, updates)",
             *_each('x.index_reduce(0, index, updates, "@")', "prod amin amax mean"),
         ],
-        "paddle": ["paddle.scatter(x, index, updates)", "paddle.index_add(x, index, 0, updates)"],
+        "paddle": [
+            "paddle.scatter(x, index, updates)",
+            "paddle.index_add(x, index, 0, updates)",
+            *_each(
+                'paddle.put_along_axis(x, index[:, None].expand(updates.shape), updates, 0, "@")',
+                "mul amin amax mean",
+            ),
+        ],
         "tf": _each("tf.compat.v1.scatter_@(x, index, updates)", "update add mul min max"),
         "onnx": _onnx("ScatterND", "index[:, None]"),
         "jax": _jax("index"),
