@@ -86,6 +86,7 @@ def spellings() -> str:
         "torch.tensor(x)[i] = v",
         "tf.compat.v1.scatter_max(x, i, v)",
         "tf.Variable(x).scatter_add(tf.IndexedSlices(v, i))",
+        "tf.Variable(x).scatter_nd_add([[2]], [1])",
         "x.at[i].add(v)",
         "np.add.at(x, i, v)",
         "x[i] = v",

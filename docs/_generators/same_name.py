@@ -71,8 +71,18 @@ MEANINGS = {
         "marks the cell.",
     },
 }
-# These can lose or misplace a value and raise no error.
-SILENT = {"any one", "dropped", "clipped", "unchecked", "left out", "index too", "skipped", "either"}
+# The usual surprises, which raise no error.
+SILENT = {
+    "any one",
+    "dropped",
+    "clipped",
+    "unchecked",
+    "left out",
+    "index too",
+    "repeats",
+    "skipped",
+    "either",
+}
 
 
 def _cells(row: Row) -> dict[str, Finding | None]:

@@ -16,7 +16,7 @@ def _tab(task: recipes.Task, framework: str) -> str:
 
     def row(collision: str) -> list[str]:
         if collision not in found:
-            return [collision, "[no single call]{.absent}", ""]
+            return [collision, "[none in this catalog]{.absent}", ""]
         op = task.call(framework, found[collision]).op
         result = task.wanted(collision).flat[np.bincount(task.cells).argmax()]
         return [collision, f"{{scatter-op}}`{found[collision]} <{op}>`", f"{result:.4g}"]
