@@ -2,26 +2,28 @@
 
 import platform
 import time
+from collections.abc import Callable
 
 import numpy as np
 
 from scatter_ref.checking import check
+from scatter_ref.core.arrays import Array
 
 UPDATES = 10_000_000
 
 
-def timed(function, *args, **kwargs):
+def timed(function: Callable[..., object], *args: object) -> tuple[object, float]:
     start = time.process_time()
-    return function(*args, **kwargs), time.process_time() - start
+    return function(*args), time.process_time() - start
 
 
-def report(x, index, src, actual):
+def report(x: Array, index: Array, src: Array, actual: Array) -> str:
     verdict = check("torch.index_add", x, 0, index, src, actual=actual)
     str(verdict)
     return "legal" if verdict else ", ".join(verdict.causes) or "no cause"
 
 
-def main():
+def main() -> None:
     print(f"CPU seconds for {UPDATES:,} float32 updates; {platform.machine()}, NumPy {np.__version__}")
     rng = np.random.default_rng(0)
     for shape in [(100,), (1_000_000,), (20_000, 100)]:

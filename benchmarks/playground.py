@@ -17,7 +17,7 @@ import time
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 from docs._playground import runtime
 from docs._playground.bridge import answer
@@ -47,11 +47,11 @@ EDIT = """async ([selector, value]) => {
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *arguments):
+    def log_message(self, *arguments: object) -> None:
         pass
 
 
-def build(folder):
+def build(folder: Path) -> None:
     runtime.fetch()
     shutil.copy(ROOT / "docs/playground.md", folder / "index.md")
     # The page's links lead to pages that are not built.
@@ -59,13 +59,13 @@ def build(folder):
     subprocess.run([sys.executable, "-m", "sphinx", *options], cwd=ROOT, check=True)
 
 
-def natively(text):
+def natively(text: str) -> float:
     start = time.perf_counter()
     answer(json.dumps({"text": text}))
     return 1000 * (time.perf_counter() - start)
 
 
-def measure(page):
+def measure(page: Page) -> dict[str, list[float]]:
     """Milliseconds for each op's example: the median of a few edits."""
     times = {"Edit the text": [], "Edit a cell": [], "Native Python, without painting": []}
     for op in OPS.values():
@@ -80,7 +80,7 @@ def measure(page):
     return times
 
 
-def main():
+def main() -> None:
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
         build(Path(name))
         server = ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(QuietHandler, directory=name))

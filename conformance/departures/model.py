@@ -19,6 +19,8 @@ from ..calls import changed, from_text, map_arrays, named
 
 Ask = Callable[[Call], Answer]
 
+HALF = ("float16", "bfloat16")
+
 
 class Case:
     """A call with both answers. The framework is asked only when `theirs` is first read."""

@@ -5,9 +5,8 @@ import numpy as np
 from scatter_ref.core.arrays import Array
 from scatter_ref.core.call import Call
 
-from .model import Case, Departure
+from .model import HALF, Case, Departure
 
-HALF = ("float16", "bfloat16")
 ALONG_AXIS = ("paddle.put_along_axis", "paddle.scatter")
 
 

@@ -2,9 +2,7 @@ import numpy as np
 
 from scatter_ref.core.call import Call
 
-from .model import Case, Departure
-
-HALF = ("float16", "bfloat16")
+from .model import HALF, Case, Departure
 
 
 def _index_add_takes_the_fast_path(case: Case) -> bool:

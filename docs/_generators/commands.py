@@ -17,6 +17,8 @@ from scatter_ref.checking.mistakes import MISTAKES
 from scatter_ref.checking.verdict import LOW_PRECISION
 from scatter_ref.cli import main
 
+from .myst import table
+
 ADD = "torch.scatter_add([10, 20, 30, 40, 50], 0, [3, 1, 0, 1], [2, 7, 5, 4])"
 EXAMPLE_VALUES = "x = [10, 20, 30]; i = [2, 0, 2]; v = [1, 2, 3]\n"
 
@@ -59,7 +61,7 @@ def port_refusals() -> str:
         except ScatterError as error:
             reason = re.sub(r"^\S+: | Rule portable: .*?\.", "", str(error))
             rows.append((f"`{text}`", to, reason))
-    return _table(("Call", "To", "Reason"), rows)
+    return table(("Call", "To", "Reason"), rows)
 
 
 def written_cases() -> str:
@@ -76,7 +78,7 @@ def causes() -> str:
     rows = [(name, mistake.sentence) for name, mistake in MISTAKES.items()]
     rows += [("low-precision", LOW_PRECISION)]
     rows += [(f"wrong-{what}", f"returned another {what}") for what in ("shape", "dtype")]
-    return _table(("Cause", "The implementation"), [(f"`{name}`", sentence) for name, sentence in rows])
+    return table(("Cause", "The implementation"), [(f"`{name}`", sentence) for name, sentence in rows])
 
 
 def spellings() -> str:
@@ -93,14 +95,14 @@ def spellings() -> str:
         "x[i] += v",
     ]
     rows = [(f"`{text}`", f"`{parse(EXAMPLE_VALUES + text)[0].op}`") for text in texts]
-    return _table(("Written", "Op"), rows)
+    return table(("Written", "Op"), rows)
 
 
 def default_dtypes() -> str:
     makers = ["array", "np.array", "torch.tensor", "paddle.to_tensor", "tf.constant", "jnp.array"]
     numbers = ["1", "1.0", "1j"]
     rows = [(f"`{maker}`", *(parse_value(f"{maker}({n})").dtype.name for n in numbers)) for maker in makers]
-    return _table(("Constructor", *(f"`{n}`" for n in numbers)), rows)
+    return table(("Constructor", *(f"`{n}`" for n in numbers)), rows)
 
 
 def printed_forms() -> str:
@@ -113,7 +115,7 @@ def printed_forms() -> str:
         "Tensor(shape=[2], dtype=int32, place=Place(cpu), stop_gradient=True, [1, 2])",
         "[[1 2] [3 4]]",
     ]
-    return _table(("Pasted", "Read as"), [(f"`{text}`", f"`{spell(parse_value(text))}`") for text in texts])
+    return table(("Pasted", "Read as"), [(f"`{text}`", f"`{spell(parse_value(text))}`") for text in texts])
 
 
 def vocabulary() -> str:
@@ -127,7 +129,7 @@ def vocabulary() -> str:
         (kind, ", ".join(f"`{name}`" for name in sorted(names, key=str.lower)))
         for kind, names in groups.items()
     ]
-    return _table(("Kind", "Names"), rows)
+    return table(("Kind", "Names"), rows)
 
 
 def messages() -> str:
@@ -137,7 +139,7 @@ def messages() -> str:
             parse(text)
         except CallTextError as error:
             rows.append((f"`{text}`", str(error)))
-    return _table(("Text", "Message"), rows)
+    return table(("Text", "Message"), rows)
 
 
 def size_limits() -> str:
@@ -151,7 +153,7 @@ def size_limits() -> str:
         ("Items of lists, counted at each use", limits.MAX_ELEMENTS),
         ("Bits of an integer", limits.MAX_INTEGER_BITS),
     ]
-    return _table(("What", "At most"), [(what, f"{most:,}") for what, most in rows])
+    return table(("What", "At most"), [(what, f"{most:,}") for what, most in rows])
 
 
 def _session(*argv: str, language: str = "text") -> str:
@@ -160,7 +162,3 @@ def _session(*argv: str, language: str = "text") -> str:
         main(argv)
     command = shlex.join(["scatter-ref", *argv])
     return f"```bash\n{command}\n```\n\n```{language}\n{output.getvalue()}```"
-
-
-def _table(head: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in [head, ("---",) * len(head), *rows])

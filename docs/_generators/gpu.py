@@ -12,6 +12,8 @@ from scatter_ref.backends.gpu.methods import method
 from scatter_ref.core.reductions import Kind, Reduction
 from scatter_ref.draw import Shown
 
+from .myst import figure, table
+
 ADDENDS = np.array([1e8, 3, -1e8, 4], np.float32)
 INDEX, UPDATES = np.array([3, 1, 0, 1, 3, 1]), np.array([2, 7, 5, 4, 8, 6])
 
@@ -33,14 +35,9 @@ def float_orders() -> str:
         for total in (min(sums), exact)
     ]
     counts = [f"{total:g} ({len(orders)} orders)" for total, orders in sums.items()]
-    return "\n".join(
+    return "\n\n".join(
         [
-            "```{scatter-figure}",
-            "x = [0.0]",
-            f"index = {[0] * ADDENDS.size}",
-            *calls,
-            "```",
-            "",
+            figure("x = [0.0]", f"index = {[0] * ADDENDS.size}", *calls),
             f"The exact sum is {exact:g}. In all {sum(map(len, sums.values()))} orders, these updates give "
             f"{', '.join(counts[:-1])} and {counts[-1]}.",
         ]
@@ -76,8 +73,8 @@ def _methods(ordered: bool) -> str:
             for kind in kinds
         )
         groups.setdefault(cells, []).append(name)
-    rows = [f"| {', '.join(names)} | int32, int64 | {' | '.join(cells)} |" for cells, names in groups.items()]
-    return "\n".join([f"| dtype | Index | {' | '.join(kinds)} |", "|---" * (len(kinds) + 2) + "|", *rows])
+    rows = [[", ".join(names), "int32, int64", *cells] for cells, names in groups.items()]
+    return table(["dtype", "Index", *kinds], rows)
 
 
 def ordered_methods() -> str:

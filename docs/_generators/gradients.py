@@ -10,21 +10,19 @@ from scatter_ref.draw.palette import HUES
 from scatter_ref.draw.story import Story
 from scatter_ref.draw.words.numbers import nested
 
-
-def _figure(*lines: str) -> str:
-    return "\n".join(["```{scatter-figure}", *lines, "```"])
+from .myst import figure, op_link, table
 
 
 def gather_forward() -> str:
-    return _figure(f"torch.gather({TARGET}, 0, {INDEX})")
+    return figure(f"torch.gather({TARGET}, 0, {INDEX})")
 
 
 def gather_backward() -> str:
-    return _figure(f"torch.scatter_add({[0.0] * len(TARGET)}, 0, {INDEX}, {UPSTREAM[: len(INDEX)]})")
+    return figure(f"torch.scatter_add({[0.0] * len(TARGET)}, 0, {INDEX}, {UPSTREAM[: len(INDEX)]})")
 
 
 def overwrite_forward() -> str:
-    return _figure(f"torch.scatter({TARGET}, 0, {INDEX}, {UPDATES})")
+    return figure(f"torch.scatter({TARGET}, 0, {INDEX}, {UPDATES})")
 
 
 def overwrite_backward() -> list[Shown | str]:
@@ -46,15 +44,14 @@ def overwrite_backward() -> list[Shown | str]:
 
 
 def frameworks() -> str:
-    rows = ["| Call | For `x` | For `u` | Rule |", "|---|---|---|---|"]
+    rows = []
     for call, answer in recorded().items():
         cells = ["" if g is None else f"`{nested(np.array(g))}`" for g in answer["gradients"]]
         rule = verdict(call, answer["gradients"]) or "neither"
-        name = f"{{scatter-op}}`{call.partition('(')[0]}`"
         emphasis = "" if rule.startswith("true") else "**"
-        rows.append(f"| {name} | {cells[0]} | {cells[1]} | {emphasis}{rule}{emphasis} |")
+        rows.append([op_link(call.partition("(")[0]), *cells, f"{emphasis}{rule}{emphasis}"])
     versions = ", ".join(dict.fromkeys(answer["version"] for answer in recorded().values()))
     inputs = {"x": TARGET, "index": INDEX, "u": UPDATES, "grad_out": UPSTREAM}
     given = ", ".join(f"`{name} = {nested(np.array(value))}`" for name, value in inputs.items())
     note = f"Recorded on a CPU from {versions}, with {given}. A gather uses the first three of `grad_out`."
-    return "\n".join([*rows, "", note])
+    return "\n\n".join([table(["Call", "For `x`", "For `u`", "Rule"], rows), note])

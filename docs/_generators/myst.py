@@ -1,4 +1,4 @@
-"""Pieces of MyST text that the comparison pages share."""
+"""Pieces of MyST text that the generators share."""
 
 from collections.abc import Iterable, Sequence
 
@@ -14,14 +14,23 @@ def blocks(parts: Iterable[str]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]], classes: str = "compact") -> str:
-    lines = [f"| {' | '.join(map(str, row))} |" for row in (header, ["---"] * len(header), *rows)]
-    return "\n".join([f"{{{' '.join(f'.{name}' for name in classes.split())}}}", *lines])
+def table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], classes: str = "", align: str = "---"
+) -> str:
+    """`align` holds for every column but the first."""
+    rule = ["---", *[align] * (len(header) - 1)]
+    lines = [f"| {' | '.join(map(str, row))} |" for row in (header, rule, *rows)]
+    attributes = [f"{{{' '.join(f'.{name}' for name in classes.split())}}}"] if classes else []
+    return "\n".join([*attributes, *lines])
 
 
-def figure(call: Call) -> str:
+def figure(*lines: str) -> str:
+    return "\n".join(["```{scatter-figure}", *lines, "```"])
+
+
+def call_figure(call: Call) -> str:
     refused = explain(call.op, *call.args, **call.kwargs).error is not None
-    return "\n".join(["```{scatter-figure}", *[":refused:"] * refused, "", format_calls([call]), "```"])
+    return figure(*[":refused:"] * refused, "", format_calls([call]))
 
 
 def op_link(op: str) -> str:

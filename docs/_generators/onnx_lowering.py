@@ -8,6 +8,8 @@ from scatter_ref.core.arrays import Array
 from scatter_ref.draw import Shown
 from scatter_ref.onnx._to_nd import steps
 
+from .myst import figure
+
 DATA = np.array([[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]])
 INDICES = np.array([[-4, 2, -2], [3, 0, 1]])
 UPDATES = np.array([[2, 7, 6], [4, 9, 5]])
@@ -17,12 +19,12 @@ STEPS = steps(DATA.shape, INDICES, UPDATES, AXIS)
 
 
 def direct_call() -> str:
-    return _figure(_scatter_elements(INDICES))
+    return figure(_scatter_elements(INDICES))
 
 
 def refused_call() -> str:
     too_low = np.where(INDICES.min() == INDICES, -DATA.shape[AXIS] - 1, INDICES)
-    return _figure(_scatter_elements(too_low), ":refused:\n")
+    return figure(":refused:", _scatter_elements(too_low))
 
 
 def wrap() -> list[Shown | str]:
@@ -46,17 +48,13 @@ def flatten() -> list[Shown | str]:
 
 
 def tf_call() -> str:
-    return _figure(
+    return figure(
         f"tf.tensor_scatter_nd_update({DATA.tolist()}, {STEPS.indices.tolist()}, {STEPS.updates.tolist()})"
     )
 
 
 def _scatter_elements(indices: Array) -> str:
     return f"onnx.ScatterElements({DATA.tolist()}, {indices.tolist()}, {UPDATES.tolist()}, axis={AXIS})"
-
-
-def _figure(call: str, options: str = "") -> str:
-    return f"```{{scatter-figure}}\n{options}{call}\n```\n"
 
 
 def _marked(name: str, array: Array, note: str = "") -> Shown:

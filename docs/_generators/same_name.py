@@ -11,7 +11,7 @@ from conformance.probes.rows import ROWS, Row
 from conformance.recording import load
 from scatter_ref.calltext import parse
 
-from .myst import TITLES, blocks, figure, op_link, table
+from .myst import TITLES, blocks, call_figure, op_link, table
 
 HEADINGS = {
     "duplicates": "Duplicates",
@@ -85,18 +85,14 @@ SILENT = {
 }
 
 
-def _cells(row: Row) -> dict[str, Finding | None]:
-    """The row's findings, but for a call on which the real framework writes where it should not."""
-
-    def as_the_framework_does(found: Finding) -> Finding:
+def _finding(row: Row, column: str) -> Finding | None:
+    """What the reference does, but for a call on which the real framework writes where it should not."""
+    found = findings(row)[column]
+    if found and found.word == "error":
         case = Case(from_text(found.text), load(framework_of(row.op)).ask)
-        unchecked = any(entry.corrupts and entry.covers(case) for entry in DEPARTURES)
-        return found._replace(word="unchecked") if unchecked else found
-
-    return {
-        column: as_the_framework_does(found) if found and found.word == "error" else found
-        for column, found in findings(row).items()
-    }
+        if any(entry.corrupts and entry.covers(case) for entry in DEPARTURES):
+            return found._replace(word="unchecked")
+    return found
 
 
 def _words(row: Row) -> list[str | None]:
@@ -114,8 +110,8 @@ def _label(column: str, word: str, framework: str) -> str:
 
 
 def overview() -> str:
-    def cell(row: Row, column: str, found: Finding | None) -> str:
-        if found is None:
+    def cell(row: Row, column: str) -> str:
+        if (found := _finding(row, column)) is None:
             return "–"
         link = f"{{ref}}`{found.word} <{_label(column, found.word, framework_of(row.op))}>`"
         return f"[{link}]{{.silent}}" if found.word in SILENT else link
@@ -123,14 +119,14 @@ def overview() -> str:
     def name(row: Row) -> str:
         return op_link(row.op) + "".join(f" [`{part}`]{{.mode}}" for part in row.mode.split(", ") if part)
 
-    rows = [[name(row), *(cell(row, *item) for item in _cells(row).items())] for row in _shown_rows()]
+    rows = [[name(row), *(cell(row, column) for column in HEADINGS)] for row in _shown_rows()]
     return table(["Op", *HEADINGS.values()], rows, "compact sortable")
 
 
 def _examples(column: str) -> str:
     groups: dict[tuple[str, str], list[tuple[Row, Finding]]] = defaultdict(list)
     for row in _shown_rows():
-        if found := _cells(row)[column]:
+        if found := _finding(row, column):
             groups[found.word, framework_of(row.op)].append((row, found))
     parts = []
     for word in sorted({word for word, _ in groups}, key=list(MEANINGS[column]).index):
@@ -139,7 +135,7 @@ def _examples(column: str) -> str:
             if group := groups.get((word, framework)):
                 names = [op_link(row.op) + (f" with `{row.mode}`" if row.mode else "") for row, _ in group]
                 parts += [f"({_label(column, word, framework)})=\n### {TITLES[framework]}"]
-                parts += [f"{{.op-list}}\n{', '.join(names)}", figure(parse(group[0][1].text)[0])]
+                parts += [f"{{.op-list}}\n{', '.join(names)}", call_figure(parse(group[0][1].text)[0])]
     return blocks(parts)
 
 

@@ -2,7 +2,6 @@
 
 import base64
 import math
-from collections.abc import Iterable
 
 from benchmarks.measure import ROUNDS
 from benchmarks.peers import REFERENCE_SHARE
@@ -11,6 +10,8 @@ from benchmarks.workloads import SHAPES, ZIPF_EXPONENT, sizes
 from scatter_ref.draw.paint import to_bytes
 from scatter_ref.draw.palette import HUES
 from scatter_ref.draw.scene import Box, Item, Scene, Text, line
+
+from .myst import table
 
 CALLS = {
     "elements": "`torch.scatter_add`, `scatter_reduce`, `scatter`",
@@ -21,11 +22,6 @@ CALLS = {
 WIDTH, LEFT, TOP, PITCH = 680, 170, 44, 19
 
 
-def _table(head: list[str], rows: Iterable[list[str]], align: str = "---") -> str:
-    lines = [head, ["---", *[align] * (len(head) - 1)], *rows]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
-
-
 def _cpu() -> Results:
     results = recorded("cpu")
     assert results is not None
@@ -34,7 +30,7 @@ def _cpu() -> Results:
 
 def targets() -> str:
     rows = [[t.device.upper(), t.quantity, t.goal, *t.assess(recorded(t.device))] for t in TARGETS]
-    return "{.compact}\n" + _table(["Device", "Quantity", "Target", "Measured", "Verdict"], rows)
+    return table(["Device", "Quantity", "Target", "Measured", "Verdict"], rows, "compact")
 
 
 def workloads() -> str:
@@ -44,7 +40,7 @@ def workloads() -> str:
     ]
     return "\n\n".join(
         [
-            _table(["Workload", "Updates", "Target", "Our ops for add, max and assign"], rows),
+            table(["Workload", "Updates", "Target", "Our ops for add, max and assign"], rows),
             "Data is standard normal float32. Indices are int64, which JAX narrows beforehand, and are "
             f"uniform or follow Zipf's law with exponent {ZIPF_EXPONENT}, in a random order. A time is the "
             f"best of {ROUNDS['cpu']} wall-clock runs ({ROUNDS['gpu']} on a GPU) after a warm-up, with the "
@@ -78,7 +74,7 @@ def _section(results: Results) -> str:
                 _plot(results["rows"], [name for name in names if name not in (OURS, "onnx.reference")])
             ),
             ":::{dropdown} Every time, in milliseconds",
-            _table(["Case", *names, "Our peak, MB"], rows, "--:"),
+            table(["Case", *names, "Our peak, MB"], rows, align="--:"),
             "† Legal, but not the answer of index order.",
             ":::",
         ]
@@ -95,7 +91,7 @@ def _time(row: Row, name: str) -> str:
 def growth() -> str:
     ratios = _cpu()["growth"]
     rows = [[name, *(f"{each[name]:.1f}" for each in ratios.values())] for name in (OURS, "NumPy")]
-    return _table(["Growth of the time", *ratios], rows, "--:")
+    return table(["Growth of the time", *ratios], rows, align="--:")
 
 
 def small_call() -> str:

@@ -6,22 +6,21 @@ import numpy as np
 
 from conformance.adapters import FRAMEWORKS
 from conformance.probes import recipes
-from scatter_ref.calltext import format_calls
 
-from .myst import TITLES, blocks, table
+from .myst import TITLES, blocks, call_figure, table
 
 
 def _tab(task: recipes.Task, framework: str) -> str:
-    found = task.recipes[framework]
+    found, busiest = task.recipes[framework], np.bincount(task.cells).argmax()
 
     def row(collision: str) -> list[str]:
         if collision not in found:
             return [collision, "[none in this catalog]{.absent}", ""]
         op = task.call(framework, found[collision]).op
-        result = task.wanted(collision).flat[np.bincount(task.cells).argmax()]
+        result = task.wanted(collision).flat[busiest]
         return [collision, f"{{scatter-op}}`{found[collision]} <{op}>`", f"{result:.4g}"]
 
-    cell = ", ".join(map(str, np.unravel_index(np.bincount(task.cells).argmax(), task.shape)))
+    cell = ", ".join(map(str, np.unravel_index(busiest, task.shape)))
     collisions = [name for name in recipes.COLLISIONS if any(name in each for each in task.recipes.values())]
     body = table(["Collision", "Call", f"`out[{cell}]`"], map(row, collisions), "compact recipes")
     return f":::{{tab-item}} {TITLES[framework]}\n:sync: {framework}\n\n{body}\n:::"
@@ -30,8 +29,7 @@ def _tab(task: recipes.Task, framework: str) -> str:
 def _section(task: recipes.Task, drawn: str) -> str:
     call = task.call(drawn, task.recipes[drawn]["Add"])
     tabs = [_tab(task, framework) for framework in FRAMEWORKS if framework in task.recipes]
-    figure = f"```{{scatter-figure}}\n{format_calls([call])}\n```"
-    return blocks([figure, "::::{tab-set}\n:sync-group: framework", *tabs, "::::"])
+    return blocks([call_figure(call), "::::{tab-set}\n:sync-group: framework", *tabs, "::::"])
 
 
 rows = partial(_section, recipes.ROWS, "torch")

@@ -44,9 +44,9 @@
 
   for (const table of document.querySelectorAll("table.compact")) {
     const box = table.closest(".table-wrapper");
-    // A box that may scroll must be reachable by keyboard, and so needs a name.
+    // The build makes the box reachable by keyboard, so it needs a name.
     const heading = table.closest("section").querySelector("h1, h2, h3").textContent.replace(/[¶#]$/, "");
-    Object.assign(box, { tabIndex: 0, role: "group", ariaLabel: `Table: ${heading}` });
+    Object.assign(box, { role: "group", ariaLabel: `Table: ${heading}` });
     if (table.classList.contains("sortable")) {
       addSorting(table);
       addFilter(table, box);

@@ -93,7 +93,8 @@ class _Finder:
                 continue
             plan = self.lower(bad := pointing_at(value))
             coordinates = tuple(replace(c, bounds=ported) if c.index else c for c in plan.address.coordinates)
-            result = _result(replace(plan, address=replace(plan.address, coordinates=coordinates)))
+            as_ported = replace(plan, address=replace(plan.address, coordinates=coordinates))
+            result = _result(as_ported)
             if result is None or _result(plan) is not None:
                 continue
             what = (
@@ -107,8 +108,7 @@ class _Finder:
                 continue
             else:
                 claim += "skips the update."
-            cell = max(int(replace(plan.address, coordinates=coordinates).destinations().flat[0]), 0)
-            cell = 0 if plan.is_gather else cell
+            cell = 0 if plan.is_gather else _first_cell(as_ported)
             yield self.note("Bad index", claim, bad, cell, result.flat[cell])
         if self.job.w.truncates_indices and index.dtype == np.int64:
             plan, huge = self.lower(arrays), pointing_at(2**32)
