@@ -20,6 +20,7 @@ CALLS = {
     "pairs": "`tf.tensor_scatter_nd_add`, `_max`, `_update`",
 }
 WIDTH, LEFT, TOP, PITCH = 680, 170, 44, 19
+MARK = 15
 
 
 def _cpu() -> Results:
@@ -110,24 +111,29 @@ def _plot(rows: list[Row], peers: list[str]) -> Scene:
     ]
     powers = [math.log2(ratio) for each in ratios for ratio in each.values()]
     low, high = math.floor(min(-1, *powers)), math.ceil(max(1, *powers))
-    bottom = TOP + PITCH * len(rows)
 
     def x(power: float) -> float:
         return LEFT + 16 + (WIDTH - LEFT - 40) * (power - low) / (high - low)
 
     items: list[Item] = []
-    for number, row in enumerate(rows):
-        y = TOP + PITCH * number
+    marks: list[Item] = []
+    bottom = TOP
+    for row, each in zip(rows, ratios, strict=True):
+        lanes = _lanes({name: x(math.log2(ratio)) for name, ratio in each.items()})
+        height = PITCH + MARK * (len(lanes) - 1)
         if row["spread"] == "zipf":
-            items.append(Box(4, y, WIDTH - 8, PITCH, fill="shade", radius=0))
-        items.append(Text(LEFT - 6, y + PITCH / 2, case_name(row), 12, anchor="end", mono=False))
+            items.append(Box(4, bottom, WIDTH - 8, height, fill="shade", radius=0))
+        items.append(line((4, bottom), (WIDTH - 4, bottom), stroke="line", weight=0.5))
+        items.append(Text(LEFT - 6, bottom + height / 2, case_name(row), 12, anchor="end", mono=False))
+        for number, lane in enumerate(lanes):
+            for name, at in lane.items():
+                marks += _mark(at, bottom + PITCH / 2 + MARK * number, peers.index(name), name)
+        bottom += height
     for power in range(low, high + 1):
         label = f"{2**power}" if power >= 0 else f"1/{2**-power}"
         items.append(line((x(power), TOP), (x(power), bottom), stroke="line" if power else "ink"))
         items.append(Text(x(power), bottom + 12, label, 12, "muted", "middle", mono=False))
-    for number, each in enumerate(ratios):
-        for name, ratio in each.items():
-            items += _mark(x(math.log2(ratio)), TOP + PITCH * (number + 0.5), peers.index(name), name)
+    items += marks
     left = 18.0
     for number, name in enumerate(peers):
         key = Text(left + 13, 20, name, 12, mono=False)
@@ -140,10 +146,22 @@ def _plot(rows: list[Row], peers: list[str]) -> Scene:
     return Scene(WIDTH, bottom + 52, tuple(items), alt)
 
 
+def _lanes(places: dict[str, float]) -> list[dict[str, float]]:
+    """A mark that would hide another goes on a line below it."""
+    lanes: list[dict[str, float]] = [{}]
+    for name, at in places.items():
+        free = [lane for lane in lanes if all(abs(at - other) >= MARK for other in lane.values())]
+        if free:
+            free[0][name] = at
+        else:
+            lanes.append({name: at})
+    return lanes
+
+
 def _mark(x: float, y: float, number: int, name: str) -> list[Item]:
     letter = name.rpartition(" ")[2][0].upper()
     return [
-        Box(x - 7.5, y - 7.5, 15, 15, HUES[number], f"{HUES[number]}-fill", radius=7.5),
+        Box(x - MARK / 2, y - MARK / 2, MARK, MARK, HUES[number], f"{HUES[number]}-fill", radius=MARK / 2),
         Text(x, y, letter, 10, anchor="middle", bold=True),
     ]
 
