@@ -14,7 +14,7 @@ from . import arithmetic
 from .constructors import CONSTRUCTORS, IGNORED_KEYWORDS, Maker
 from .errors import CallTextError
 from .limits import MAX_NESTING, Budget
-from .methods import ATTRIBUTES, METHODS
+from .methods import ATTRIBUTES, METHODS, is_device
 from .plain import PLAIN_FUNCTIONS, read_sequence, read_slice
 from .recorder import Recorder
 from .source import Source
@@ -109,6 +109,11 @@ class Evaluator:
                 return self._subscript(node)
             case ast.Call():
                 return self._call(node)
+            case ast.IfExp(body=first, orelse=second):
+                # The device changes no answer, so the condition need not be read.
+                if is_device(self.value(first)) and is_device(self.value(second)):
+                    return "cpu"
+                raise ValueError("`if` can choose only between devices; write the value that you mean")
         raise ValueError("this is not a value of call text, which has numbers, lists, arrays and slices")
 
     def _items(self, nodes: list[ast.expr]) -> list[Any]:

@@ -76,13 +76,13 @@ def _to(maker: Maker, x: Tensor, *where: Any, dtype: Any = None) -> Tensor:
     for item in where:
         if isinstance(item, Tensor):
             dtype = item.array.dtype
-        elif isinstance(item, np.dtype | Symbol) or (isinstance(item, str) and not _is_device(item)):
+        elif isinstance(item, np.dtype | Symbol) or (isinstance(item, str) and not is_device(item)):
             dtype = item
     return x if dtype is None else _astype(maker, x, dtype)
 
 
-def _is_device(name: str) -> bool:
-    return name.partition(":")[0] in ("cpu", "cuda", "gpu", "mps", "xpu", "npu")
+def is_device(name: object) -> bool:
+    return isinstance(name, str) and name.partition(":")[0] in ("cpu", "cuda", "gpu", "mps", "xpu", "npu")
 
 
 def _size(maker: Maker, x: Tensor, dim: Any = None) -> Any:

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from scatter_ref.calltext import format_calls, parse, parse_value
+from scatter_ref.calltext import CallTextError, format_calls, parse, parse_value
 from scatter_ref.explanation import Explanation
 
 CLEAN = """\
@@ -260,6 +260,26 @@ def test_a_line_that_chooses_the_device_and_a_debuggers_prompts_are_skipped():
     text = "device = torch.device('cuda' if torch.cuda.is_available() else 'cpu')\n"
     text += "torch.tensor([4, 5]).to(device).gather(0, [1])"
     assert results(text) == results("".join(f"(Pdb) {line}" for line in text.splitlines(True))) == [[5]]
+
+
+@pytest.mark.parametrize("name", ["dev", "DEVICE"])
+@pytest.mark.parametrize(
+    "choice",
+    [
+        "'cuda' if torch.cuda.is_available() else 'cpu'",
+        "torch.device('cuda:0' if use_gpu else 'cpu')",
+        "torch.device('cuda') if use_gpu else torch.device('cpu')",
+        "'cuda' if use_gpu else 'mps' if torch.backends.mps.is_available() else 'cpu'",
+    ],
+)
+def test_a_choice_of_devices_is_read_under_any_name(name, choice):
+    assert results(f"{name} = {choice}\ntorch.tensor([4, 5]).to({name}).gather(0, [1])") == [[5]]
+
+
+@pytest.mark.parametrize("choice", ["1 if flag else 0", "'cuda' if flag else 'float16'"])
+def test_any_other_choice_is_refused(choice):
+    with pytest.raises(CallTextError, match="only between devices"):
+        results(f"chosen = {choice}\ntorch.tensor([4, 5]).to(chosen).gather(0, [1])")
 
 
 def test_later_lines_see_what_was_written_to_out():
