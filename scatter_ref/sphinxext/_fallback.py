@@ -20,7 +20,12 @@ def flatten(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     for fold in list(doctree.findall(folded)):
         fold.replace_self(nodes.container("", nodes.rubric("", fold["title"]), *fold.children))
     for node in list(doctree.findall(picture)):
-        node.replace_self(_static(app, node.drawing, docname))
+        static = _static(app, node.drawing, docname)
+        node.replace_self(static)
+        if app.builder.format == "latex" and not isinstance(static.parent, nodes.figure):
+            # Sphinx may leave the paragraph before it open, and the image would run on, off the page.
+            static.parent.insert(0, nodes.raw("", r"\par", format="latex"))
+            static["align"] = "center"
 
 
 def _static(app: Sphinx, drawing: Drawing, docname: str) -> nodes.Element:

@@ -74,6 +74,14 @@ def test_latex_gets_pdf_images(project):
     assert "Definition as a plain loop" in tex
 
 
+def test_in_latex_a_figure_does_not_run_on_from_the_sentence_before_it(tmp_path):
+    blocks = [fence("{scatter-op} torch.gather"), fence("{scatter-figure}", COLLISION)]
+    page = "# T\n\n" + "".join(f"Lead.\n\n{block}" for block in blocks)
+    tex = Project(tmp_path, {"index.md": page}, METADATA).build("latex").text("p.tex")
+    gaps = re.findall(r"Lead\.(.*?)\\sphinxincludegraphics", tex, re.DOTALL)
+    assert ["\n\n" in gap or "\\par\n" in gap for gap in gaps] == [True, True]
+
+
 def test_epub_gets_png_images_and_no_script(project):
     built = project.build("epub")
     assert built.warnings == []
