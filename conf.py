@@ -1,6 +1,7 @@
 """The site's configuration. Build with `make html`, or `sphinx-build -c . docs build/html`."""
 
 import doctest
+import logging
 import sys
 from pathlib import Path
 
@@ -58,3 +59,8 @@ html_css_files = ["site.css", "tables.css"]
 html_js_files = [("tables.js", {"defer": "defer"})]
 html_copy_source = False
 html_show_copyright = False
+
+# pdflatex stops at characters that the pages use, such as the minus sign.
+latex_engine = "xelatex"
+# Importing the a11y styles turns on INFO for every library, and fontTools then reports on each PDF figure.
+logging.getLogger("fontTools").setLevel(logging.WARNING)
