@@ -18,26 +18,41 @@ ADDENDS = np.array([1e8, 3, -1e8, 4], np.float32)
 INDEX, UPDATES = np.array([3, 1, 0, 1, 3, 1]), np.array([2, 7, 5, 4, 8, 6])
 
 
+def _sum(addends: np.ndarray) -> float:
+    return sr.torch.scatter_add(np.zeros(1, np.float32), 0, [0] * addends.size, addends).item()
+
+
+def _steps(addends: np.ndarray) -> list[str]:
+    """Each addition, with what float32 keeps of it."""
+    steps = []
+    for count, addend in enumerate(addends.tolist()):
+        before, after = _sum(addends[:count]), _sum(addends[: count + 1])
+        step = f"{before:,.0f} {'+' if addend >= 0 else '−'} {abs(addend):,.0f}"
+        steps.append(
+            f"{step} = {after:,.0f}" if before + addend == after else f"{step} **rounds to {after:,.0f}**"
+        )
+    return steps
+
+
 def _sums() -> dict[float, list[tuple[int, ...]]]:
     """Each sum that the addends can give, with the orders that give it."""
     found: dict[float, list[tuple[int, ...]]] = {}
     for order in itertools.permutations(range(ADDENDS.size)):
-        out = sr.torch.scatter_add(np.zeros(1, np.float32), 0, [0] * len(order), ADDENDS[list(order)])
-        found.setdefault(out.item(), []).append(order)
+        found.setdefault(_sum(ADDENDS[list(order)]), []).append(order)
     return dict(sorted(found.items()))
 
 
 def float_orders() -> str:
     sums = _sums()
     exact = ADDENDS.sum(dtype=np.float64).item()
-    calls = [
-        f"torch.scatter_add(x, 0, index, {ADDENDS[list(sums[total][0])].tolist()})"
-        for total in (min(sums), exact)
-    ]
+    shown = [ADDENDS[list(sums[total][0])] for total in (min(sums), exact)]
+    calls = [f"torch.scatter_add(x, 0, index, {addends.tolist()})" for addends in shown]
+    steps = [list(row) for row in zip("abcd", *map(_steps, shown), strict=True)]
     counts = [f"{total:g} ({len(orders)} orders)" for total, orders in sums.items()]
     return "\n\n".join(
         [
             figure("x = [0.0]", f"index = {[0] * ADDENDS.size}", *calls),
+            table(["Update", "Call 1", "Call 2"], steps),
             f"The exact sum is {exact:g}. In all {sum(map(len, sums.values()))} orders, these updates give "
             f"{', '.join(counts[:-1])} and {counts[-1]}.",
         ]
