@@ -62,5 +62,7 @@ html_show_copyright = False
 
 # pdflatex stops at characters that the pages use, such as the minus sign.
 latex_engine = "xelatex"
+# The prose leads into each figure, so none may float away.
+latex_elements = {"figure_align": "H"}
 # Importing the a11y styles turns on INFO for every library, and fontTools then reports on each PDF figure.
 logging.getLogger("fontTools").setLevel(logging.WARNING)
