@@ -12,7 +12,7 @@ from scatter_ref.backends.gpu.methods import method
 from scatter_ref.core.reductions import Kind, Reduction
 from scatter_ref.draw import Shown
 
-from .myst import figure, table
+from .myst import blocks, figure, table
 
 ADDENDS = np.array([1e8, 3, -1e8, 4], np.float32)
 INDEX, UPDATES = np.array([3, 1, 0, 1, 3, 1]), np.array([2, 7, 5, 4, 8, 6])
@@ -24,9 +24,9 @@ def _sum(addends: np.ndarray) -> float:
 
 def _steps(addends: np.ndarray) -> list[str]:
     """Each addition, with what float32 keeps of it."""
+    totals = [_sum(addends[:count]) for count in range(addends.size + 1)]
     steps = []
-    for count, addend in enumerate(addends.tolist()):
-        before, after = _sum(addends[:count]), _sum(addends[: count + 1])
+    for addend, (before, after) in zip(addends.tolist(), itertools.pairwise(totals), strict=True):
         step = f"{before:,.0f} {'+' if addend >= 0 else '−'} {abs(addend):,.0f}"
         steps.append(
             f"{step} = {after:,.0f}" if before + addend == after else f"{step} **rounds to {after:,.0f}**"
@@ -47,9 +47,9 @@ def float_orders() -> str:
     exact = ADDENDS.sum(dtype=np.float64).item()
     shown = [ADDENDS[list(sums[total][0])] for total in (min(sums), exact)]
     calls = [f"torch.scatter_add(x, 0, index, {addends.tolist()})" for addends in shown]
-    steps = [list(row) for row in zip("abcd", *map(_steps, shown), strict=True)]
+    steps = zip("abcd", *map(_steps, shown), strict=True)
     counts = [f"{total:g} ({len(orders)} orders)" for total, orders in sums.items()]
-    return "\n\n".join(
+    return blocks(
         [
             figure("x = [0.0]", f"index = {[0] * ADDENDS.size}", *calls),
             table(["Update", "Call 1", "Call 2"], steps),

@@ -10,7 +10,7 @@ from scatter_ref.draw.palette import HUES
 from scatter_ref.draw.story import Story
 from scatter_ref.draw.words.numbers import nested
 
-from .myst import figure, op_link, table
+from .myst import blocks, figure, op_link, table
 
 
 def gather_forward() -> str:
@@ -54,4 +54,4 @@ def frameworks() -> str:
     inputs = {"x": TARGET, "index": INDEX, "u": UPDATES, "grad_out": UPSTREAM}
     given = ", ".join(f"`{name} = {nested(np.array(value))}`" for name, value in inputs.items())
     note = f"Recorded on a CPU from {versions}, with {given}. A gather uses the first three of `grad_out`."
-    return "\n\n".join([table(["Call", "For `x`", "For `u`", "Rule"], rows), note])
+    return blocks([table(["Call", "For `x`", "For `u`", "Rule"], rows), note])

@@ -11,7 +11,7 @@ from scatter_ref.draw.paint import to_bytes
 from scatter_ref.draw.palette import HUES
 from scatter_ref.draw.scene import Box, Item, Scene, Text, line
 
-from .myst import table
+from .myst import blocks, table
 
 CALLS = {
     "elements": "`torch.scatter_add`, `scatter_reduce`, `scatter`",
@@ -39,7 +39,7 @@ def workloads() -> str:
         [shape, *(" × ".join(f"{n:,}" for n in each) for each in sizes(shape, 1)), CALLS[shape]]
         for shape in SHAPES
     ]
-    return "\n\n".join(
+    return blocks(
         [
             table(["Workload", "Updates", "Target", "Our ops for add, max and assign"], rows),
             "Data is standard normal float32. Indices are int64, which JAX narrows beforehand, and are "
@@ -68,7 +68,7 @@ def _section(results: Results) -> str:
         for row in results["rows"]
     ]
     versions = ", ".join(f"{name} {version}" for name, version in results["versions"].items())
-    return "\n\n".join(
+    return blocks(
         [
             f"Measured on {results['hardware']}, with {versions}.",
             _picture(
