@@ -52,7 +52,7 @@ def float_orders() -> str:
     return blocks(
         [
             figure("x = [0.0]", f"index = {[0] * ADDENDS.size}", *calls),
-            table(["Update", "Call 1", "Call 2"], steps),
+            table(["Update", "Call 1", "Call 2"], steps, "compact"),
             f"The exact sum is {exact:g}. In all {sum(map(len, sums.values()))} orders, these updates give "
             f"{', '.join(counts[:-1])} and {counts[-1]}.",
         ]
