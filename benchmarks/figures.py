@@ -49,7 +49,7 @@ def million_updates(op: str, shape: tuple[int, ...], index_shape: tuple[int, ...
     index = rng.integers(shape[0], size=index_shape)
     updates = rng.random(index_shape[:1] + shape[1:], np.float32)
     assert updates.size == 1_000_000
-    return lambda: to_svg(sr.explain(op, np.zeros(shape, np.float32), 0, index, updates)._scene("flow", WIDE))
+    return lambda: to_svg(sr.explain(op, np.zeros(shape, np.float32), 0, index, updates).scene("flow", WIDE))
 
 
 def main() -> int:

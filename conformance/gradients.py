@@ -74,8 +74,8 @@ def reference(call_text: str, reward_losers: bool) -> list[Any]:
     """Our gradients for x and u."""
     names = f"x = {TARGET}\ni = {INDEX}\nt = {[[i] for i in INDEX]}\nu = {UPDATES}\n"
     explanation = Explanation(*parse(names + call_text))
-    assert explanation._trace is not None
-    found = gradients(explanation._trace, np.array(UPSTREAM[: explanation.result.size]), reward_losers)
+    assert explanation.trace is not None
+    found = gradients(explanation.trace, np.array(UPSTREAM[: explanation.result.size]), reward_losers)
     return [None if gradient is None else gradient.tolist() for gradient in found]
 
 

@@ -22,19 +22,19 @@ class Explanation(Drawable):
     """One call, with its result or its refusal. Print it, save it, or let a notebook draw it."""
 
     def __init__(self, call: Call, device: str | None = None) -> None:
-        self._call = call
-        self._op = find(call.op)
-        self._plan: Plan | None = None
+        self.call = call
+        self.op = find(call.op)
+        self.plan: Plan | None = None
         self._result: Array | None = None
         self.error: ScatterError | None = None
         try:
             # Copies keep the trace, which is built later, true to this moment.
-            self._plan = self._op.lower(call.args, call.kwargs).map_arrays(lambda array: array.copy())
-            with self._op.refusals():
-                self._result = execute(self._plan if device is None else place(self._plan, device))
+            self.plan = self.op.lower(call.args, call.kwargs).map_arrays(lambda array: array.copy())
+            with self.op.refusals():
+                self._result = execute(self.plan if device is None else place(self.plan, device))
         except ScatterError as error:
             self.error = error
-        self._arguments, drawn = describe(self._op, call, self._plan)
+        self._arguments, drawn = describe(self.op, call, self.plan)
         self._arrays = snapshot(drawn) if self.error else ()
 
     @property
@@ -46,25 +46,25 @@ class Explanation(Drawable):
         return self._result
 
     @cached_property
-    def _trace(self) -> Trace | None:
+    def trace(self) -> Trace | None:
         """None when the call was refused before it had a plan."""
-        if self._plan is None:
+        if self.plan is None:
             return None
-        return Trace(self._plan.map_arrays(to_host), None if self._result is None else to_host(self._result))
+        return Trace(self.plan.map_arrays(to_host), None if self._result is None else to_host(self._result))
 
     @property
-    def _panel(self) -> Panel:
-        name, entry = self._op.name, self._op.entry
+    def panel(self) -> Panel:
+        name, entry = self.op.name, self.op.entry
         facts = tuple(entry.facts.items())
         return Panel(
-            name, entry.framework.axis_word, self._arguments, self._trace, self.error, self._arrays, facts
+            name, entry.framework.axis_word, self._arguments, self.trace, self.error, self._arrays, facts
         )
 
-    def _scene(self, view: str, width: int) -> Scene:
-        return scene_of([self._panel], view, width)
+    def scene(self, view: str, width: int) -> Scene:
+        return scene_of([self.panel], view, width)
 
     def __str__(self) -> str:
-        return report(self._panel)
+        return report(self.panel)
 
     __repr__ = __str__
 
@@ -79,8 +79,8 @@ class Comparison(Drawable):
             raise ValueError(f"A figure holds 1 to {MOST_PANELS} calls, not {len(explanations)}.")
         self._explanations = tuple(explanations)
 
-    def _scene(self, view: str, width: int) -> Scene:
-        return scene_of([explanation._panel for explanation in self._explanations], view, width)
+    def scene(self, view: str, width: int) -> Scene:
+        return scene_of([explanation.panel for explanation in self._explanations], view, width)
 
     def __str__(self) -> str:
         return "\n\n".join(map(str, self._explanations))

@@ -18,7 +18,7 @@ _GEOMETRY = ("d", "x", "y", "transform")
 
 def legend_scene(op: Op) -> Scene:
     calls = parse(op.text(op.entry.legend))
-    return Comparison([Explanation(call) for call in calls])._scene("legend", WIDE)
+    return Comparison([Explanation(call) for call in calls]).scene("legend", WIDE)
 
 
 def draw_legend(op: Op, format: str) -> bytes:

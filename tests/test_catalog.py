@@ -54,17 +54,17 @@ def test_legend_shows_this_op(op):
 
 @each_op
 def test_counterpart_tells_overwrite_from_accumulate(op):
-    plan = Explanation(parse(op.text(op.entry.legend))[0])._plan
+    plan = Explanation(parse(op.text(op.entry.legend))[0]).plan
     if plan.is_gather or plan.address.style in ("view", "mask") or op.name == "onnx.TensorScatter":
         assert op.entry.counterpart is None
         return
     calls = parse(op.text(op.entry.counterpart))
     overwrite, accumulate = map(Explanation, calls)
     assert op.name in {call.op for call in calls}
-    assert overwrite._plan.reduction.overwrites
-    assert not accumulate._plan.reduction.overwrites
-    assert overwrite._trace.counts.max() > 1 and overwrite._trace.counts.min() == 0
-    assert np.array_equal(overwrite._trace.counts, accumulate._trace.counts)
+    assert overwrite.plan.reduction.overwrites
+    assert not accumulate.plan.reduction.overwrites
+    assert overwrite.trace.counts.max() > 1 and overwrite.trace.counts.min() == 0
+    assert np.array_equal(overwrite.trace.counts, accumulate.trace.counts)
     assert not np.array_equal(overwrite.result, accumulate.result)
 
 

@@ -26,7 +26,7 @@ def overwrite_forward() -> str:
 
 
 def overwrite_backward() -> list[Shown | str]:
-    story = Story(sr.explain("torch.scatter", TARGET, 0, INDEX, UPDATES)._panel)
+    story = Story(sr.explain("torch.scatter", TARGET, 0, INDEX, UPDATES).panel)
     upstream = np.array(UPSTREAM)
     colours = np.array([HUES.index(colour) for colour in story.colours.values()])
     letters = np.array(list(story.letters.values()))

@@ -31,52 +31,52 @@ class Verdict(Drawable):
     """True if an output is a legal result of a call. Print it for the reasons, or `save` it as a figure."""
 
     def __init__(self, explanation: Explanation, actual: ArrayLike) -> None:
-        self._explanation = explanation
+        self.explanation = explanation
         self.expected: Array = to_host(explanation.result)
         """The reference's result, which is one of the legal ones."""
-        assert explanation._trace is not None
-        self._trace: Trace = explanation._trace
-        self._actual = self._read(actual)
-        self._misfit = next(
+        assert explanation.trace is not None
+        self.trace: Trace = explanation.trace
+        self.actual = self._read(actual)
+        self.misfit = next(
             (
                 name
                 for name in ("shape", "dtype")
-                if getattr(self._actual, name) != getattr(self.expected, name)
+                if getattr(self.actual, name) != getattr(self.expected, name)
             ),
             None,
         )
-        self._wrong = (
-            np.arange(self.expected.size) if self._misfit else wrong_cells(self._trace, self._actual)
+        self.wrong_cells = (
+            np.arange(self.expected.size) if self.misfit else wrong_cells(self.trace, self.actual)
         )
 
     def __bool__(self) -> bool:
-        return not self._misfit and not self._wrong.size
+        return not self.misfit and not self.wrong_cells.size
 
     @cached_property
     def wrong(self) -> Array:
         """For each cell of the result, whether it is wrong. All are if the shape or the dtype is."""
         marks = np.zeros(self.expected.size, bool)
-        marks[self._wrong] = True
+        marks[self.wrong_cells] = True
         return marks.reshape(self.expected.shape)
 
     @cached_property
     def causes(self) -> tuple[str, ...]:
         """The names of the usual mistakes that would give exactly this output, the likeliest first."""
-        if self._misfit:
-            return (f"wrong-{self._misfit}",)
+        if self.misfit:
+            return (f"wrong-{self.misfit}",)
         if self:
             return ()
-        found = tuple(mistake.name for mistake in diagnose(self._trace, self._actual, self._wrong))
+        found = tuple(mistake.name for mistake in diagnose(self.trace, self.actual, self.wrong_cells))
         return found or (("low-precision",) if self._is_near_miss() else ())
 
     def __str__(self) -> str:
-        op = self._explanation._op.name
-        if self._misfit:
-            have, want = (getattr(array, self._misfit) for array in (self._actual, self.expected))
-            return f"Not a legal result of {op}: actual has {self._misfit} {have}, but the result has {want}."
+        op = self.explanation.op.name
+        if self.misfit:
+            have, want = (getattr(array, self.misfit) for array in (self.actual, self.expected))
+            return f"Not a legal result of {op}: actual has {self.misfit} {have}, but the result has {want}."
         if self:
             return f"A legal result of {op}. {self._agreement()}"
-        count = self._wrong.size
+        count = self.wrong_cells.size
         lines = [
             f"Not a legal result of {op}: {count:,} of {counted(self.expected.size, 'cell')} "
             f"{'is' if count == 1 else 'are'} wrong.",
@@ -94,14 +94,14 @@ class Verdict(Drawable):
 
     __repr__ = __str__
 
-    def _scene(self, view: str, width: int) -> Scene:
-        if self or self._misfit:
-            return self._explanation._scene(view, width)
-        return mismatch_scene(self._explanation._panel, self._actual, self._wrong, width)
+    def scene(self, view: str, width: int) -> Scene:
+        if self or self.misfit:
+            return self.explanation.scene(view, width)
+        return mismatch_scene(self.explanation.panel, self.actual, self.wrong_cells, width)
 
     def _read(self, actual: ArrayLike) -> Array:
         """A dtype counts only where both the call's data and `actual` state one."""
-        op, call, plan = self._explanation._op, self._explanation._call, self._trace.plan
+        op, call, plan = self.explanation.op, self.explanation.call, self.trace.plan
         data = plan.updates.name if plan.implicit_target and plan.updates else plan.target.name
         given = op.bind(call.args, call.kwargs).arguments
         with op.refusals():
@@ -111,19 +111,19 @@ class Verdict(Drawable):
         return cast_if_lossless(array, self.expected.dtype).copy()
 
     def _agreement(self) -> str:
-        differing = int(np.count_nonzero(~same_value(self._actual, self.expected)))
+        differing = int(np.count_nonzero(~same_value(self.actual, self.expected)))
         if not differing:
             return "It equals the reference."
-        reduction = self._trace.plan.reduction
+        reduction = self.trace.plan.reduction
         why = "another update may win" if reduction.overwrites else "rounding allows"
         why = "NaN allows" if reduction.kind in ("min", "max") else why
         return f"It differs from the reference in {counted(differing, 'cell')}, as {why}."
 
     def _wrong_lines(self) -> list[str]:
-        cells, trace = self._wrong[:SHOWN_CELLS], self._trace
+        cells, trace = self.wrong_cells[:SHOWN_CELLS], self.trace
         lines = []
         for flat, tolerance in zip(cells.tolist(), tolerances(trace, cells), strict=True):
-            line = f"{equation(trace, flat)}, but actual has {number(self._actual.flat[flat], exact=True)}"
+            line = f"{equation(trace, flat)}, but actual has {number(self.actual.flat[flat], exact=True)}"
             others = trace.cell(flat).others if trace.unpromised[flat] else ()
             if others:
                 shown = [number(value, exact=True) for value in others[:SHOWN_ALTERNATIVES]]
@@ -138,7 +138,7 @@ class Verdict(Drawable):
         if kind(self.expected.dtype) not in "fc":
             return False
         have, want = (
-            array.reshape(-1)[self._wrong].astype(complex) for array in (self._actual, self.expected)
+            array.reshape(-1)[self.wrong_cells].astype(complex) for array in (self.actual, self.expected)
         )
         with np.errstate(all="ignore"):
             error = np.abs(have - want)

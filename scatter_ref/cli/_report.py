@@ -26,7 +26,7 @@ def print_json(report: dict[str, Any]) -> None:
 
 
 def describe_explanation(explanation: Explanation) -> dict[str, Any]:
-    op, trace = explanation._op.name, explanation._trace
+    op, trace = explanation.op.name, explanation.trace
     if explanation.error is not None:
         return {"op": op, "refusal": describe_refusal(explanation.error)}
     assert trace is not None and trace.result is not None
@@ -51,7 +51,7 @@ def describe_explanation(explanation: Explanation) -> dict[str, Any]:
 
 
 def describe_refusal(error: ScatterError) -> dict[str, Any]:
-    fault = error._fault
+    fault = error.fault
     return {
         "rule": error.rule,
         "argument": error.argument,
@@ -62,20 +62,20 @@ def describe_refusal(error: ScatterError) -> dict[str, Any]:
 
 
 def describe_verdict(verdict: Verdict) -> dict[str, Any]:
-    trace = verdict._trace
-    wrong = verdict._wrong[:0] if verdict._misfit else verdict._wrong
+    trace = verdict.trace
+    wrong = verdict.wrong_cells[:0] if verdict.misfit else verdict.wrong_cells
     bounds = dict(zip(wrong.tolist()[:MOST_LISTED], tolerances(trace, wrong[:MOST_LISTED]), strict=True))
 
     def cell(flat: int) -> dict[str, Any]:
         return {
             "expected": _values(verdict.expected.flat[flat]),
-            "actual": _values(verdict._actual.flat[flat]),
+            "actual": _values(verdict.actual.flat[flat]),
             "tolerance": _values(bounds[flat]),
             "equation": equation(trace, flat),
         }
 
     return {
-        "op": verdict._explanation._op.name,
+        "op": verdict.explanation.op.name,
         "legal": bool(verdict),
         "refusal": None,
         "wrong": _listed(wrong, verdict.expected.shape, cell),

@@ -60,11 +60,11 @@ class ScatterError(ValueError):
         self.op = op
         self.rule = rule
         self.argument = fault.argument
-        self._sentence = sentence
-        self._fault = fault
+        self.sentence = sentence
+        self.fault = fault
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.op, self.rule, self._sentence, self._fault)
+        return type(self), (self.op, self.rule, self.sentence, self.fault)
 
 
 def subscript(name: str, position: tuple[object, ...]) -> str:

@@ -69,7 +69,7 @@ class Drawable(ABC):
     """Anything that has a picture."""
 
     @abstractmethod
-    def _scene(self, view: str, width: int) -> Scene: ...
+    def scene(self, view: str, width: int) -> Scene: ...
 
     def save(
         self, path: str | os.PathLike[str], *, view: str = "flow", theme: str = "light", width: int = WIDE
@@ -89,7 +89,7 @@ class Drawable(ABC):
             raise ValueError(
                 f"The width is {width!r}, not a whole number from {_WIDTHS[0]} to {_WIDTHS[-1]}."
             )
-        scene = self._scene(view, int(width))
+        scene = self.scene(view, int(width))
         path.write_bytes(
             paint.to_gif(animation(scene), theme) if format == "gif" else paint.to_bytes(scene, format, theme)
         )
@@ -97,4 +97,4 @@ class Drawable(ABC):
     def _repr_svg_(self) -> str:
         from .paint import to_svg
 
-        return to_svg(self._scene("flow", WIDE))
+        return to_svg(self.scene("flow", WIDE))

@@ -21,19 +21,19 @@ class Case:
 
     name: str
     catches: tuple[str, ...]
-    _call: Call
+    call: Call
 
     @property
     def op(self) -> str:
-        return self._call.op
+        return self.call.op
 
     @property
     def args(self) -> tuple[Any, ...]:
-        return copy.deepcopy(self._call.args)
+        return copy.deepcopy(self.call.args)
 
     @property
     def kwargs(self) -> dict[str, Any]:
-        return copy.deepcopy(self._call.kwargs)
+        return copy.deepcopy(self.call.kwargs)
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -49,16 +49,16 @@ class Case:
     @property
     def expected(self) -> Array:
         """The reference's result. Others may be legal too, so judge an output with `check` or `verify`."""
-        return Explanation(self._call).result
+        return Explanation(self.call).result
 
     def check(self, actual: ArrayLike) -> Verdict:
-        return check_call(self._call, actual)
+        return check_call(self.call, actual)
 
     def verify(self, actual: ArrayLike) -> None:
         """Raise `AssertionError`, with the call and the reasons, unless `actual` is a legal result."""
         __tracebackhide__ = True
         if not (verdict := self.check(actual)):
-            raise AssertionError(f"{verdict}\n\n{format_calls([self._call])}")
+            raise AssertionError(f"{verdict}\n\n{format_calls([self.call])}")
 
     def __repr__(self) -> str:
         return self.name

@@ -75,9 +75,9 @@ def _write_case(case: Case, directory: Path) -> dict[str, Any]:
         texts[name], described[name] = _store(name, value, arrays)
     positional = list(OPS[case.op].bind(case.args, case.kwargs).arguments)[: len(case.args)]
     parts = [*(texts[name] for name in positional), *(f"{name}={texts[name]}" for name in case.kwargs)]
-    explanation = Explanation(case._call)
-    assert explanation._trace is not None
-    unpromised = explanation._trace.unpromised.reshape(explanation.result.shape)
+    explanation = Explanation(case.call)
+    assert explanation.trace is not None
+    unpromised = explanation.trace.unpromised.reshape(explanation.result.shape)
     np.savez(directory / f"{case.name}.npz", **arrays, expected=explanation.result, unpromised=unpromised)
     return {
         "name": case.name,

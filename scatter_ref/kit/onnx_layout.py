@@ -61,7 +61,7 @@ def _opset(case: Case) -> int:
 
 def _has_one_answer(case: Case) -> bool:
     """The layout holds a single expected output, and ONNX forbids repeated indices under overwriting."""
-    trace = Explanation(case._call)._trace
+    trace = Explanation(case.call).trace
     assert trace is not None
     contested = not trace.plan.is_gather and trace.plan.reduction.overwrites and np.any(trace.counts > 1)
     return not contested and not trace.unpromised.any()

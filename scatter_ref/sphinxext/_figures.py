@@ -53,9 +53,9 @@ class ScatterDirective(SphinxDirective):
             self.warn("the figure has :refused:, but no call in it is refused")
 
         def make() -> bytes:
-            drawing = Drawing.of(lambda width: comparison._scene(view, width))
+            drawing = Drawing.of(lambda width: comparison.scene(view, width))
             if view == "steps":
-                tables = [{"table": script["table"]} for script in comparison._scene("flow", WIDE).script]
+                tables = [{"table": script["table"]} for script in comparison.scene("flow", WIDE).script]
                 drawing = replace(drawing, scene=replace(drawing.scene, script=tables))
             return replace(
                 drawing,

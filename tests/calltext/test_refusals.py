@@ -163,7 +163,7 @@ def returns_or_raises_our_error(text):
     except CallTextError as error:
         assert 1 <= error.line <= len(re.split(r"\r\n|\r|\n", text)) and error.column >= 1
     else:
-        assert all(Explanation(call)._op.name == call.op for call in calls)
+        assert all(Explanation(call).op.name == call.op for call in calls)
 
 
 @settings(max_examples=300)

@@ -37,7 +37,7 @@ def test_any_order_of_the_updates_is_legal_unless_one_is_promised(op):
     rng = np.random.default_rng(zlib.crc32(op.encode()))
     for _ in range(25):
         call = sample(op, rng, edges=True)
-        trace = Explanation(call)._trace
+        trace = Explanation(call).trace
         plan, actual = trace.plan, trace.result
         truncates_each_step = plan.dtypes[1].kind in "iu" and plan.dtypes[0] != plan.dtypes[1]
         if not (plan.is_gather or plan.reduction.order_promised or truncates_each_step):

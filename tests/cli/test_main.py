@@ -116,7 +116,7 @@ def test_check(run, tmp_path):
 def test_written_cases_are_the_kits_and_the_command_line_checks_them(run, tmp_path):
     assert run("cases", "torch.gather", "--out", "kit", "--seed", "3")[0] == 0
     loaded, drawn = testing.load("kit"), testing.cases("torch.gather", seed=3)
-    assert format_calls(case._call for case in loaded) == format_calls(case._call for case in drawn)
+    assert format_calls(case.call for case in loaded) == format_calls(case.call for case in drawn)
     entry = strict_json((tmp_path / "kit/manifest.json").read_text())["cases"][0]
     assert run("check", entry["call"], "--load", f"kit/{entry['file']}", "--actual", "expected")[0] == 0
     before = sorted(tmp_path.rglob("*"))

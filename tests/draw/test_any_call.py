@@ -85,7 +85,7 @@ def states(text, value):
 
 
 def check_numbers(explanation, scene):
-    result, plan = explanation.result, explanation._plan
+    result, plan = explanation.result, explanation.plan
     drawn = [item for item in scene.items if isinstance(item, Text) and item.part == "value" and item.hook]
     for text in drawn:
         if text.hook.role == "out":
@@ -93,7 +93,7 @@ def check_numbers(explanation, scene):
         elif text.hook.role == "old" and text.text != "0":
             assert states(text.text, plan.target.array.flat[text.hook.cell])
         elif text.hook.role == "update":
-            cells = explanation._trace.sources[explanation._trace.write(text.hook.writes[0]).elements]
+            cells = explanation.trace.sources[explanation.trace.write(text.hook.writes[0]).elements]
             assert any(states(text.text, value) for value in plan.updates.array.flat[cells])
     if 0 < result.size <= 24:
         stated = re.search(r"and out is (.*?)\.(?: |$)", scene.alt)[1]
@@ -124,7 +124,7 @@ def check_call(call, views):
     explanation = Explanation(call)
     assert explanation.error is None or explanation.error.rule in str(explanation)
     for view, width in views:
-        scene = explanation._scene(view, width)
+        scene = explanation.scene(view, width)
         assert not flaws(scene, width), (view, width, call)
         if explanation.error is None and view != "steps":
             check_numbers(explanation, scene)
@@ -143,7 +143,7 @@ def test_catalog_figures(op):
     for text in filter(None, [op.entry.legend, op.entry.counterpart]):
         comparison = Comparison([Explanation(call) for call in parse(op.text(text))])
         for view, width in itertools.product(("legend", "index"), (WIDE, NARROW)):
-            assert not flaws(comparison._scene(view, width), width), (view, width)
+            assert not flaws(comparison.scene(view, width), width), (view, width)
 
 
 @each_op
@@ -152,7 +152,7 @@ def test_refusals(op):
         (call,) = parse(op.text(text))
         check_call(call, [("flow", NARROW)])
         explanation = Explanation(call)
-        assert explanation.error._fault.detail in explanation._scene("flow", WIDE).alt
+        assert explanation.error.fault.detail in explanation.scene("flow", WIDE).alt
 
 
 @pytest.mark.parametrize(
@@ -178,7 +178,7 @@ def test_large_calls(op, target, count):
     x = rng.normal(size=target).astype("float32")
     index = rng.integers(-2, target[0] + op.startswith("jax"), count)
     updates = [rng.integers(-99, 99, (count, *target[1:])).astype("float32")] * op.startswith("jax")
-    call = sr.explain(op, x, index, *updates)._call
+    call = sr.explain(op, x, index, *updates).call
     check_call(call, [("flow", WIDE), ("flow", NARROW), ("index", NARROW), ("steps", WIDE)])
 
 

@@ -16,7 +16,7 @@ INPUT = "x = [10, 20, 30, 40, 50]\ni = [3, 1, 0, 1]\nu = [2, 7, 5, 4]\n"
 
 
 def scene(text, view="flow"):
-    return sr.compare(*map(Explanation, parse(INPUT + text)))._scene(view, WIDE)
+    return sr.compare(*map(Explanation, parse(INPUT + text))).scene(view, WIDE)
 
 
 def said(scene):
@@ -121,7 +121,7 @@ def test_index_diagram_gives_the_formula_for_the_axis():
 
 def test_large_targets_fold_and_then_become_a_map():
     def words(size):
-        return said(sr.explain("numpy.add.at", np.zeros(size), [7, 50, 7], 1.0)._scene("flow", WIDE))
+        return said(sr.explain("numpy.add.at", np.zeros(size), [7, 50, 7], 1.0).scene("flow", WIDE))
 
     assert not any("hidden" in text for text in words(64))
     assert "296 of 300 cells are hidden" in words(300) and "writes per cell" not in words(300)

@@ -30,7 +30,7 @@ def texts(svg):
 
 @pytest.mark.parametrize("inline", [False, True])
 def test_svg_holds_the_scenes_text_in_place(inline):
-    scene = example()._scene("legend", draw.WIDE)
+    scene = example().scene("legend", draw.WIDE)
     drawn = ElementTree.fromstring(to_svg(scene, inline=inline)).findall(".//{*}text")
     items = [item for item in scene.items if isinstance(item, Text)]
     assert [element.text for element in drawn] == [item.text for item in items]
@@ -39,14 +39,14 @@ def test_svg_holds_the_scenes_text_in_place(inline):
 
 
 def test_inline_svg_follows_the_page_and_has_no_ids():
-    svg = to_svg(example()._scene("flow", draw.WIDE), inline=True)
+    svg = to_svg(example().scene("flow", draw.WIDE), inline=True)
     assert "var(--scatter-orange,#d55e00)" in svg
     assert " id=" not in svg and "<style" not in svg and ":#" not in svg
 
 
 @pytest.mark.parametrize("format", ["svg", "png", "pdf"])
 def test_output_is_repeatable_under_any_matplotlib_style(format):
-    scene = example()._scene("flow", draw.WIDE)
+    scene = example().scene("flow", draw.WIDE)
     first = to_bytes(scene, format)
     with matplotlib.rc_context({"text.usetex": True, "savefig.bbox": "tight", "path.sketch": (1, 100, 2)}):
         assert to_bytes(scene, format) == first
@@ -66,7 +66,7 @@ def test_a_users_text_stays_text(tmp_path):
 @pytest.mark.parametrize("theme", THEMES)
 def test_png_has_the_scenes_size_and_the_themes_paper(theme, tmp_path):
     example().save(tmp_path / "a.PNG", theme=theme, width=340)
-    scene, image = example()._scene("flow", 340), Image.open(tmp_path / "a.PNG").convert("RGB")
+    scene, image = example().scene("flow", 340), Image.open(tmp_path / "a.PNG").convert("RGB")
     assert image.size == (2 * scene.width, 2 * scene.height)
     assert bytes(image.getpixel((1, 1))).hex() == THEMES[theme]["paper"][1:]
 
@@ -131,7 +131,7 @@ def test_palette_has_enough_contrast(colours):
 def test_import_and_layout_need_only_numpy():
     program = """
 import json, sys, scatter_ref as sr
-sr.explain("torch.gather", [1, 2], 0, [1])._scene("flow", 720)
+sr.explain("torch.gather", [1, 2], 0, [1]).scene("flow", 720)
 print(json.dumps(sorted({"matplotlib", "PIL", "sphinx", "cupy", "onnx", "tqdm"} & set(sys.modules))))
 """
     output = subprocess.run([sys.executable, "-c", program], check=True, capture_output=True).stdout

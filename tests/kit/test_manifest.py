@@ -34,7 +34,7 @@ def test_every_ops_calls_come_back(op, tmp_path):
     rng = np.random.default_rng(zlib.crc32(op.encode()))
     calls = [call for _ in range(6) if "bfloat16" not in repr(call := sample(op, rng, edges=True))]
     manifest.write([testing.Case(f"c{n}", (), call) for n, call in enumerate(calls)], tmp_path, 0, True)
-    assert format_calls(case._call for case in testing.load(tmp_path)) == format_calls(calls)
+    assert format_calls(case.call for case in testing.load(tmp_path)) == format_calls(calls)
 
 
 @pytest.mark.parametrize(

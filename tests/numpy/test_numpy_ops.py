@@ -156,7 +156,7 @@ def test_flat_put_along_axis_writes_through_a_transposed_view():
 def test_last_value_wins_in_reversed_views_but_is_not_promised():
     explained = sr.explain("numpy.setitem", [0.0, 9.0], A([0, 0, 0])[::-1], A([1.0, 2, 3])[::-1])
     assert explained.result.tolist() == [1, 9]
-    assert explained._trace.unpromised.tolist() == [True, False]
+    assert explained.trace.unpromised.tolist() == [True, False]
 
 
 @pytest.mark.parametrize(("op", "want"), [("setitem", [3, 1, 2]), ("add.at", [4, 3, 5])])

@@ -65,7 +65,7 @@ def test_nan_spreads_and_the_later_zero_wins(scatter, reduction):
 def test_nan_and_duplicates_are_not_promised():
     nan = sr.explain(ScatterElements, [1.0, 2.0], [0, 1], [NAN, 3.0], reduction="max")
     duplicate = sr.explain(ScatterElements, [1, 2], [0, 0, 1], [3, 4, 5])
-    assert nan._trace.unpromised.tolist() == duplicate._trace.unpromised.tolist() == [True, False]
+    assert nan.trace.unpromised.tolist() == duplicate.trace.unpromised.tolist() == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -98,7 +98,7 @@ def test_a_figures_link_opens_its_call_and_only_then_loads_python(fetched, visit
     page.get_by_role("link", name="Open in playground").first.click()
     reader, op = Reader(page).wait(), OPS["torch.scatter_add"]
     assert reader.text == op.text(op.entry.legend)
-    assert reader.alt == natively(reader.text)._scene("flow", 720).alt
+    assert reader.alt == natively(reader.text).scene("flow", 720).alt
     page.get_by_role("link", name="Reference", exact=True).click()
     expect(page).to_have_url(f"{site_url}ops/torch/scatter_add.html#torch.scatter_add")
 

@@ -51,7 +51,7 @@ def parts(svg):
 @pytest.mark.parametrize(("view", "width"), [("flow", 720), ("index", 340)])
 @pytest.mark.parametrize("name", TEXTS)
 def test_both_painters_give_the_same_svg(paint, name, view, width):
-    scene = Comparison([Explanation(call) for call in parse(TEXTS[name])])._scene(view, width)
+    scene = Comparison([Explanation(call) for call in parse(TEXTS[name])]).scene(view, width)
     (elements, numbers), (expected, expected_numbers) = parts(paint(scene)), parts(to_svg(scene, inline=True))
     assert elements == expected
     assert numbers == pytest.approx(expected_numbers, abs=0.002)

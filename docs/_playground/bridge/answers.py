@@ -40,7 +40,7 @@ class Card:
 
 def answers(call: Call, width: int) -> dict[str, Any]:
     """The first card is the call's own."""
-    trace = Explanation(call)._trace
+    trace = Explanation(call).trace
     sizes = [trace.plan.target.size, trace.plan.address.size] if trace else []
     if max([*sizes, *map(_size, named(call).values())], default=0) > MOST_ELEMENTS:
         return {"summary": f"Frameworks are compared on up to {MOST_ELEMENTS:,} elements.", "cards": []}
@@ -76,9 +76,9 @@ def _card(call: Call) -> Card:
     )
     entry = {"op": call.op, "modes": modes, "text": format_calls([call])}
     if error := explanation.error:
-        return Card(None, [], [entry | {"refusal": error._fault.detail}])
-    assert explanation._trace is not None
-    return Card(explanation.result, np.flatnonzero(explanation._trace.unpromised).tolist(), [entry])
+        return Card(None, [], [entry | {"refusal": error.fault.detail}])
+    assert explanation.trace is not None
+    return Card(explanation.result, np.flatnonzero(explanation.trace.unpromised).tolist(), [entry])
 
 
 def differing(a: np.ndarray, b: np.ndarray) -> list[int] | None:

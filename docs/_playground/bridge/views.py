@@ -29,7 +29,7 @@ def output(calls: Sequence[Call], view: str, width: int, chosen: int, to: str) -
     if len(calls) > MOST_PANELS:
         raise Unshown(f"A figure holds up to {MOST_PANELS} calls, and this text has {len(calls)}.")
     comparison = Comparison([Explanation(call) for call in calls])
-    return {"text": str(comparison)} if view == "text" else {"scene": as_data(comparison._scene(view, width))}
+    return {"text": str(comparison)} if view == "text" else {"scene": as_data(comparison.scene(view, width))}
 
 
 def _port(call: Call, to: str) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from ..story import Story
 def refusal(panel: Panel, width: float, drawn_already: Sequence[Sheet] = ()) -> Block:
     """The arrays and the message. Of those that are `drawn_already`, only the one at fault is repeated."""
     assert panel.error is not None
-    fault = panel.error._fault
+    fault = panel.error.fault
     own = [
         arg
         for arg in panel.arrays
@@ -35,7 +35,7 @@ def refusal(panel: Panel, width: float, drawn_already: Sequence[Sheet] = ()) -> 
             prose(f"{fault.detail}.", room, colour="ink"),
             prose(fault.mend or "", room, colour="ink"),
             column(
-                [code(f"rule {panel.error.rule}", room, 12, "muted"), prose(panel.error._sentence, room, 12)],
+                [code(f"rule {panel.error.rule}", room, 12, "muted"), prose(panel.error.sentence, room, 12)],
                 gap=0,
             ),
         ],

@@ -22,8 +22,8 @@ def report(panel: Panel) -> str:
     lines = [call_line(panel)]
     if panel.error is not None:
         error = panel.error
-        lines += ["", f"Refused: {error._fault.detail}.", f"Rule {error.rule}: {error._sentence}"]
-        return "\n".join([*lines, error._fault.mend] if error._fault.mend else lines)
+        lines += ["", f"Refused: {error.fault.detail}.", f"Rule {error.rule}: {error.sentence}"]
+        return "\n".join([*lines, error.fault.mend] if error.fault.mend else lines)
     story = Story(panel)
     trace, result = story.trace, story.result
     shown = np.array2string(
@@ -69,7 +69,7 @@ def alt_text(panels: Sequence[Panel], stories: Sequence[Story | None]) -> str:
         sentences += [sentence for sentence in dict.fromkeys(inputs) if sentence not in sentences]
         if story is None:
             assert panel.error is not None
-            sentences.append(f"The call is refused: {panel.error._fault.detail}.")
+            sentences.append(f"The call is refused: {panel.error.fault.detail}.")
             continue
         sentences.append(f"{behaviour(story.plan).capitalize()}, and out is {nested(story.result, 24)}.")
         if story.collision is not None:
