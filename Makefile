@@ -30,6 +30,7 @@ lint: $(DEV)/.ready
 	$(DEV)/bin/ruff check .
 	$(DEV)/bin/ruff format --check .
 	$(DEV)/bin/mypy
+	$(DEV)/bin/lint-imports
 
 legends: $(SITE)/.ready
 	$(SITE)/bin/scatter-ref legends $(ARGS)

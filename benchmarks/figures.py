@@ -15,8 +15,8 @@ from matplotlib.patches import Rectangle
 import scatter_ref as sr
 from scatter_ref.catalog import OPS
 from scatter_ref.draw import WIDE, Scene
-from scatter_ref.draw.paint import to_svg
 from scatter_ref.draw.scene import Box, Text
+from scatter_ref.draw.svg import to_svg
 from scatter_ref.legends import draw_legend, legend_scene
 
 FIGURE_TARGET, MILLION_TARGET = 0.150, 3.0

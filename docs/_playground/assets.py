@@ -2,31 +2,25 @@
 
 import hashlib
 import io
-import json
 import shutil
 import zipfile
 from pathlib import Path
 from typing import Any
 
 import scatter_ref
-from scatter_ref.draw.palette import THEMES
 
 from . import runtime
 
 HERE = Path(__file__).parent
 STATIC = HERE / "static"
 PACKAGE = Path(scatter_ref.__file__).parent
-_SCRIPTS = ("link", "painter", "engine", "cells", "modes", "views", "main")
+_SCRIPTS = ("link", "engine", "cells", "modes", "views", "main")
 
 
 def script(names: tuple[str, ...] = _SCRIPTS) -> str:
     """One closure, because a page opened from a file loads no modules and must still say what is wrong."""
-    from scatter_ref.draw.paint.canvas import DASHES
-    from scatter_ref.draw.paint.svg import MONO_FONTS, SANS_FONTS
-
-    paint = {"colours": THEMES["light"], "mono": MONO_FONTS, "sans": SANS_FONTS, "dashes": DASHES}
     sources = [PACKAGE / "sphinxext/static/dom.js", *(STATIC / f"{name}.js" for name in names)]
-    return "\n".join([f"const PAINT = {json.dumps(paint)};", *(path.read_text("utf-8") for path in sources)])
+    return "\n".join(path.read_text("utf-8") for path in sources)
 
 
 def write_page_files(folder: Path) -> None:

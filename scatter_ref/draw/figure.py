@@ -14,6 +14,7 @@ from .panel import Panel
 from .scene import Scene
 from .script import script
 from .story import Story
+from .svg import to_svg
 from .views.flow import flow
 from .views.index_diagram import index_diagram
 from .views.legend import legend
@@ -95,6 +96,4 @@ class Drawable(ABC):
         )
 
     def _repr_svg_(self) -> str:
-        from .paint import to_svg
-
         return to_svg(self.scene("flow", WIDE))

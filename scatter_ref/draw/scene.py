@@ -8,6 +8,7 @@ from .metrics import text_width
 Point = tuple[float, float]
 # From the baseline to the middle of a digit, in ems.
 BASELINE = 0.365
+DASHES = (4, 3)
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,10 @@ class Box:
     weight: float = 1.5
     dashed: bool = False
     hook: Hook | None = None
+
+    @property
+    def corner(self) -> float:
+        return min(self.radius, self.width / 2, self.height / 2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +99,10 @@ class Scene:
     items: tuple[Item, ...]
     alt: str
     script: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def paper(self) -> Box:
+        return Box(0, 0, self.width, self.height, fill="paper", radius=0)
 
 
 def line(

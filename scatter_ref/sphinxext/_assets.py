@@ -43,8 +43,13 @@ def _joined(names: tuple[str, ...], suffix: str) -> str:
 def _colours() -> str:
     """Dark colours follow the page's theme. Only Furo is known to follow the system without saying so."""
     light, dark = ("".join(f"--scatter-{n}:{v};" for n, v in THEMES[t].items()) for t in ("light", "dark"))
+    painted = "".join(
+        f':is(svg.scatter-picture,.scatter-picture *)[{paint}="{value}"]{{{paint}:var(--scatter-{name})}}\n'
+        for name, value in THEMES["light"].items()
+        for paint in ("fill", "stroke")
+    )
     return (
-        f":root{{{light}}}\n"
+        f"{painted}:root{{{light}}}\n"
         f'@media screen{{:is(html,body):is([data-theme="dark"],[data-bs-theme="dark"],.dark){{{dark}}}}}\n'
         "@media screen and (prefers-color-scheme:dark)"
         f'{{body:not([data-theme="light"]) #furo-main-content{{{dark}}}}}\n'

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from docutils import nodes
 
 from ..draw import NARROW, WIDE, Scene
+from ..draw.svg import to_svg
 
 # A picture may shrink this far before its narrow variant takes over.
 LEAST_SCALE = 0.96
@@ -26,8 +27,6 @@ class Drawing:
 
     @classmethod
     def of(cls, scene_at: Callable[[int], Scene]) -> "Drawing":
-        from ..draw.paint import to_svg
-
         wide = scene_at(WIDE)
         if wide.width * LEAST_SCALE <= NARROW:
             return cls(wide, to_svg(wide, inline=True), "", wide.alt)

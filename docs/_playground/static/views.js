@@ -44,6 +44,11 @@ function refill(element, choosers, ...content) {
   [...element.querySelectorAll("select")].find((menu) => menu.name === name)?.focus();
 }
 
+/** The SVG writer escapes every text, so its output is safe as markup. */
+function paint({ svg }) {
+  return document.createRange().createContextualFragment(svg);
+}
+
 function showFigure(element, { scene }, { ops, view }) {
   element.className = "scatter-figure";
   element.replaceChildren(paint(scene));

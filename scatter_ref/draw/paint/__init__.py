@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from PIL import Image
 
 from ..scene import Scene
+from ..svg import to_svg
 from .canvas import render
-from .svg import to_svg
 
-__all__ = ["to_bytes", "to_gif", "to_svg"]
+__all__ = ["to_bytes", "to_gif"]
 
 _PNG_SCALE = 2
 _FRAME_MS = 1200

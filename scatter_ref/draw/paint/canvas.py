@@ -16,7 +16,7 @@ from matplotlib.text import Text as TextArtist
 from matplotlib.transforms import Affine2D
 
 from ..palette import THEMES
-from ..scene import Box, Path, Scene, Text
+from ..scene import DASHES, Box, Path, Scene, Text
 
 _CODES = {
     "M": Outline.MOVETO,
@@ -26,7 +26,6 @@ _CODES = {
     "Z": Outline.CLOSEPOLY,
 }
 _ALIGN = {"start": "left", "middle": "center", "end": "right"}
-DASHES = (4, 3)
 
 
 def render(scene: Scene, format: str, theme: str, scale: int = 1) -> bytes:

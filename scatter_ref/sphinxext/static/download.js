@@ -1,18 +1,14 @@
 const PNG_SCALE = 2;
 
-/** A standalone SVG file, in the colours that `element` has now. */
+/** A standalone SVG file of what is on screen, in the colours of the page's theme. */
 function svgFile(svg, element) {
   const copy = svg.cloneNode(true);
+  const theme = getComputedStyle(element);
   const paper = document.createElementNS(svg.namespaceURI, "rect");
   paper.setAttribute("width", "100%");
   paper.setAttribute("height", "100%");
-  paper.setAttribute("style", "fill:var(--scatter-paper,#ffffff)");
+  paper.setAttribute("fill", theme.getPropertyValue("--scatter-paper"));
   copy.prepend(paper);
-  const theme = getComputedStyle(element);
-  const resolve = (_, name, light) => theme.getPropertyValue(name).trim() || light;
-  for (const item of copy.querySelectorAll("[style]")) {
-    item.setAttribute("style", item.getAttribute("style").replace(/var\((--[\w-]+),\s*(#\w+)\)/g, resolve));
-  }
   return new Blob([new XMLSerializer().serializeToString(copy)], { type: "image/svg+xml" });
 }
 

@@ -1,0 +1,110 @@
+"""The one SVG writer, for pages, the playground and files. It needs no matplotlib."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from html import escape
+
+from .palette import THEMES
+from .scene import DASHES, Box, Hook, Item, Path, Scene, Text
+
+_MONO_FONTS = "'DejaVu Sans Mono',Menlo,Consolas,'Liberation Mono',monospace"
+_SANS_FONTS = "'Segoe UI',Helvetica,Arial,'DejaVu Sans',sans-serif"
+
+Attributes = dict[str, str | float | None]
+
+
+def to_svg(scene: Scene, theme: str = "light", inline: bool = False) -> str:
+    """With `inline` it is for a page: the background is clear, and items are grouped under `data-` attributes
+    that repeat their hooks. A page's style sheet finds each colour by its value and follows the page's theme.
+    """
+    colours = THEMES[theme]
+    inherited: Attributes = {
+        "font-family": _MONO_FONTS,
+        "font-size": 12,
+        "text-anchor": "middle",
+        "fill": colours["ink"],
+        "stroke-width": 1.5,
+        "stroke-linejoin": "round",
+    }
+
+    def element(item: Item) -> str:
+        tag, attributes, text = _described(item, colours)
+        own = {name: value for name, value in attributes.items() if value != inherited.get(name)}
+        return _tag(tag, own | {"data-part": item.part if inline and isinstance(item, Text) else None}, text)
+
+    def grouped() -> Iterator[str]:
+        for hook, items in itertools.groupby(scene.items, key=lambda item: item.hook):
+            content = "".join(map(element, items))
+            yield _tag("g", _hook_attributes(hook), content) if hook else content
+
+    frame: Attributes = {
+        "xmlns": "http://www.w3.org/2000/svg",
+        "class": "scatter-picture" if inline else None,
+        "width": scene.width,
+        "height": scene.height,
+        "viewBox": f"0 0 {scene.width} {scene.height}",
+        "role": "img",
+        "aria-label": scene.alt,
+    }
+    if inline:
+        return _tag("svg", frame | inherited, "".join(grouped()))
+    lines = ["", *map(element, (scene.paper, *scene.items)), ""]
+    return _tag("svg", frame | inherited, "\n".join(lines)) + "\n"
+
+
+def _described(item: Item, colours: dict[str, str]) -> tuple[str, Attributes, str]:
+    if isinstance(item, Text):
+        x, y = item.baseline
+        attributes: Attributes = {
+            "x": x,
+            "y": y,
+            "transform": f"rotate(-90 {_number(x)} {_number(y)})" if item.upright else None,
+            "text-anchor": item.anchor,
+            "fill": colours[item.colour],
+            "font-size": item.size,
+            "font-family": None if item.mono else _SANS_FONTS,
+            "font-weight": "bold" if item.bold else None,
+        }
+        return "text", attributes, escape(item.text, quote=False)
+    pen: Attributes = {
+        "fill": colours[item.fill] if item.fill else "none",
+        "stroke": item.stroke and colours[item.stroke],
+        "stroke-width": item.weight,
+        "stroke-dasharray": " ".join(map(str, DASHES)) if item.dashed else None,
+    }
+    if isinstance(item, Box):
+        shape: Attributes = {"x": item.x, "y": item.y, "width": item.width, "height": item.height}
+        return "rect", shape | {"rx": item.corner or None} | pen, ""
+    return "path", {"d": _path_data(item)} | pen, ""
+
+
+def _path_data(path: Path) -> str:
+    points = (f"{_number(x)} {_number(y)}" for x, y in path.points)
+    return re.sub("CCC|.", lambda run: run[0][0] + " ".join(next(points) for _ in run[0]), path.verbs)
+
+
+def _hook_attributes(hook: Hook) -> Attributes:
+    return {
+        "data-role": hook.role,
+        "data-panel": hook.panel,
+        "data-cell": hook.cell,
+        "data-writes": " ".join(map(str, hook.writes)) or None,
+    }
+
+
+def _number(value: float) -> str:
+    return f"{value:.1f}".removesuffix(".0")
+
+
+def _tag(name: str, attributes: Attributes, content: str) -> str:
+    spelt = "".join(
+        f' {key}="{_quoted(value) if isinstance(value, str) else _number(value)}"'
+        for key, value in attributes.items()
+        if value is not None
+    )
+    return f"<{name}{spelt}>{content}</{name}>" if content else f"<{name}{spelt}/>"
+
+
+def _quoted(text: str) -> str:
+    return escape(text, quote=False).replace('"', "&quot;")
