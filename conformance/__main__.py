@@ -1,21 +1,16 @@
 """Compare the reference with the real frameworks on seeded calls, valid and invalid."""
 
 import argparse
-import json
 import sys
 from collections import Counter
 from fnmatch import fnmatchcase
-from pathlib import Path
 
-from scatter_ref.catalog import OPS
+from scatter_ref.catalog import FRAMEWORKS, OPS
 
 from . import node_tests
-from .adapters import FRAMEWORKS
 from .calls import framework_of
 from .run import Run
 from .worker import Unavailable, Worker
-
-RELEASES = Path(__file__).parents[1] / "scatter_ref" / "checked.json"
 
 
 def _natural(text: str) -> int:
@@ -48,8 +43,8 @@ def _run(framework: str, ops: list[str], options: argparse.Namespace) -> Run:
         run.recording.save(framework)
         if tests:
             node_tests.save(tests)
-        releases = json.loads(RELEASES.read_text("utf-8")) | {framework: worker.version}
-        RELEASES.write_text(json.dumps(releases, indent=2) + "\n", "utf-8")
+        if FRAMEWORKS[framework].checked != worker.version:
+            print(f'In scatter_ref/{framework}/, give the framework checked="{worker.version}".')
     return run
 
 

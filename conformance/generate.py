@@ -29,10 +29,11 @@ def generate(op: str, seed: int, number: int) -> Call:
 
 def corrupt(call: Call, rng: Generator) -> Call:
     """Change one shape, rank, dtype, index value, axis or mode. The call may happen to stay valid."""
-    entry, arguments = OPS[call.op].entry, named(call, defaults=True)
-    arrays = [name for name, value in arguments.items() if arrays_in(value) and name != "shape"]
-    indices = [n for n in arrays if n == entry.names.index or "ind" in n]
-    numbers = [name for name, value in arguments.items() if type(value) is int and name != "opset"]
+    op, arguments = OPS[call.op], named(call, defaults=True)
+    entry, version = op.entry, op.entry.framework.version_argument
+    arrays = [name for name, value in arguments.items() if arrays_in(value) and name != op.shape_argument]
+    indices = [name for name in arrays if name == entry.names.index]
+    numbers = [name for name, value in arguments.items() if type(value) is int and name != version]
     modes = [name for name, values in entry.modes.items() if any(type(v) is str for v in values)]
 
     def in_one_array(change: Callable[[Array, Generator], Array]) -> Callable[[Any], Any]:

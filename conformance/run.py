@@ -120,7 +120,8 @@ def _traits(case: Case, found: str) -> Iterator[Any]:
         yield "empty"
         return
     yield from (case.ours.dtype.name, ("rank", case.ours.ndim))
-    modes = [(name, case[name]) for name in (*OPS[case.call.op].entry.modes, "opset")]
+    entry = OPS[case.call.op].entry
+    modes = [(name, case[name]) for name in (*entry.modes, entry.framework.version_argument or "")]
     yield from modes
     values = case.ours.astype(np.complex128).real
     if np.isnan(values).any():

@@ -6,9 +6,9 @@ from typing import Any, ParamSpec
 
 from .catalog import find
 from .core.arrays import Arg, ArrayLike, as_array, namespace, on_device, to_host, writable_target
-from .core.checks import same_dtype, shape_fault
 from .core.plan import Plan
 from .core.rules import Fault, rule
+from .core.shared_rules import same_dtype, shape_fault
 
 P = ParamSpec("P")
 

@@ -90,7 +90,9 @@ def _guess_drawn(op: Op, given: dict[str, Any]) -> set[str]:
             names |= {part for part, item in _parts(name, value).items() if _has_axes(item)}
         elif name in (roles.target, roles.index, roles.updates) or _has_axes(value):
             names.add(name)
-    return {name for name in names - {"shape"} if name not in given or snapshot({name: given[name]})}
+    return {
+        name for name in names - {op.shape_argument} if name not in given or snapshot({name: given[name]})
+    }
 
 
 def _has_axes(value: object) -> bool:

@@ -3,19 +3,24 @@
 import difflib
 import functools
 import inspect
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple, ParamSpec
+from typing import Any, Literal, NamedTuple, ParamSpec, TypeAlias
 
 from .backends import execute
-from .core.arrays import Array, Framework, as_array, numeric_array, writable_target
-from .core.checks import integer_argument
+from .core.arrays import Array, as_array, numeric_array, writable_target
+from .core.call import Arguments
+from .core.framework import Framework
 from .core.plan import Plan
 from .core.rules import Fault, Refusal, Rule, ScatterError, rule
+from .core.shared_rules import integer_argument
 
 P = ParamSpec("P")
 Lowering = Callable[..., Plan]
+IndexFit: TypeAlias = Literal["within", "broadcast", "mutual"]
+UpdatesFit: TypeAlias = Literal["exact", "crop", "broadcast", "cycle"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,49 @@ class Names:
     index: str
     updates: str = "updates"
     axis: str = "axis"
+    out: str = "out"
+
+
+@dataclass(frozen=True)
+class Fit:
+    """How far the op lets the shapes of its arguments differ, which a single call need not show.
+
+    updates
+        They have exactly the shape that the index selects, or their surplus is cropped, or they broadcast
+        to it, or they repeat.
+    index
+        Along an axis, how the index meets the target's other axes: it may be shorter, it broadcasts to
+        them, or each broadcasts to the other.
+    form
+        The index argument is one array, a sequence of arrays, a NumPy-style subscript, or a mask that
+        broadcasts with the target.
+    shape, rows
+        For an op that makes its own target, the argument that gives its shape, or else its first size.
+    in_mode
+        The fit that holds instead when the call gives this argument this value.
+    """
+
+    updates: UpdatesFit
+    index: IndexFit = "within"
+    form: Literal["array", "arrays", "expression", "mask"] = "array"
+    shape: str | None = None
+    rows: str | None = None
+    in_mode: Mapping[tuple[str, object], "Fit"] = field(default_factory=dict)
+
+    def of(self, arguments: Mapping[str, Any]) -> "Fit":
+        return next(
+            (fit for (name, value), fit in self.in_mode.items() if arguments.get(name) == value), self
+        )
+
+
+class Probe(NamedTuple):
+    """How the comparison pages call the op, with one row for the keywords in each of `modes`.
+
+    `arguments` is call text with gaps, such as `{x}` and `{index}`, that `conformance/probes/rows.py` fills.
+    """
+
+    arguments: str
+    modes: tuple[str, ...] = ("",)
 
 
 class Form(NamedTuple):
@@ -42,6 +90,12 @@ class Entry:
     loop
         The plain-loop definition. It takes the op's arguments, valid and as NumPy arrays, and returns the
         result without changing them. Siblings share one through `functools.partial`.
+    sample
+        Draws the arguments of a small valid call from a NumPy generator, as `samples.sample` describes.
+    probe
+        None keeps the op off the comparison pages.
+    fit
+        Without it the op is not ported.
     rules
         Each rule, with call text that breaks it.
     legend
@@ -58,11 +112,16 @@ class Entry:
         Lines of the legend that the plan cannot tell, such as a check that the framework lacks.
     writes
         "copy" returns a new array. The others write into the first argument.
+    twin_of
+        For an in-place twin, the name of the op that returns a copy.
     """
 
     framework: Framework
     names: Names
     loop: Callable[..., Array]
+    sample: Callable[[Any, bool], Arguments]
+    probe: Probe | None
+    fit: Fit | None
     rules: Mapping[Rule[...], str]
     legend: str
     counterpart: str | None = None
@@ -70,6 +129,7 @@ class Entry:
     half_precision: Literal["round each step", "round once"] | None = None
     facts: Mapping[str, str] = field(default_factory=dict)
     writes: Literal["copy", "in place", "in place, returning None"] = "copy"
+    twin_of: str | None = None
     other_form: Form | None = None
 
     def but(self, **changes: Any) -> "Entry":
@@ -116,6 +176,23 @@ class Op:
     def in_place(self) -> bool:
         return self.entry.writes != "copy"
 
+    @property
+    def twin(self) -> "Op | None":
+        """The in-place twin of an op that returns a copy."""
+        return next((other for other in OPS.values() if other.entry.twin_of == self.name), None)
+
+    @property
+    def shape_argument(self) -> str | None:
+        """The argument that is a list of sizes, and so no array of the call."""
+        return self.entry.fit.shape if self.entry.fit else None
+
+    def real_functions(self) -> dict[str, Callable[..., Any]]:
+        """The framework's own functions for this op, by dotted name. Empty until the user loads it."""
+        framework, rest = self.entry.framework, self.name.partition(".")[2]
+        endings = ("", framework.in_place_suffix)
+        paths = [f"{namespace}.{rest}{ending}" for namespace in framework.namespaces for ending in endings]
+        return {path: found for path in paths if callable(found := _loaded(path))}
+
     def text(self, call_text: str) -> str:
         """One of the entry's examples, with the op's name filled in."""
         return inspect.cleandoc(call_text).replace("OP(", f"{self.name}(")
@@ -161,14 +238,32 @@ class Op:
 
 _signature = functools.cache(inspect.signature)
 
+# Both are filled as the ops are declared, and kept in the order of the frameworks.
 OPS: dict[str, Op] = {}
+FRAMEWORKS: dict[str, Framework] = {}
+
+
+def _register(new: Op) -> None:
+    framework = new.entry.framework
+    if new.name in OPS:
+        raise ValueError(f"The op {new.name} is declared twice.")
+    if FRAMEWORKS.get(framework.name, framework) is not framework:
+        raise ValueError(f"The framework {framework.name} is declared twice.")
+    if not new.name.startswith(f"{framework.name}."):
+        raise ValueError(f"The name {new.name} does not start with that of its framework, {framework.name}.")
+    ops = sorted([*OPS.values(), new], key=lambda known: known.entry.framework.order)
+    OPS.clear()
+    OPS.update((known.name, known) for known in ops)
+    FRAMEWORKS.clear()
+    FRAMEWORKS.update((known.entry.framework.name, known.entry.framework) for known in ops)
 
 
 def op(name: str, entry: Entry) -> Callable[[Callable[P, Plan]], Callable[P, Any]]:
     """Declare an op. The decorated function lowers a call to a plan, and the returned one runs it."""
 
     def declare(lowering: Callable[P, Plan]) -> Callable[P, Any]:
-        declared = OPS[name] = Op(name, entry, lowering)
+        declared = Op(name, entry, lowering)
+        _register(declared)
 
         @functools.wraps(lowering)
         def public(*args: P.args, **kwargs: P.kwargs) -> Any:
@@ -182,17 +277,38 @@ def op(name: str, entry: Entry) -> Callable[[Callable[P, Plan]], Callable[P, Any
 
 
 @rule("known-op", "The op is one of those that `scatter-ref list` prints.")
-def known_op(name: str) -> Fault | None:
-    return None if name in OPS else Fault("op", "there is no such op", mend=suggestion(name, OPS))
+def known_op(op: object) -> Fault | None:
+    if _declared(op):
+        return None
+    mend = suggestion(op, OPS) if isinstance(op, str) else None
+    if hasattr(getattr(op, "__self__", None), "shape"):
+        mend = "This method is bound to an array. Pass the method of its class, and then the array."
+    return Fault("op", "there is no such op", mend=mend)
 
 
 def find(op: str | Callable[..., Any]) -> Op:
-    """Look an op up by its name or its public function."""
+    """Look an op up by its name, our function for it, or the framework's own."""
+    if found := _declared(op):
+        return found
+    fault = known_op.check(op)
+    assert fault is not None
+    name = str(getattr(op, "__qualname__", op))
+    raise ScatterError(name, known_op.id, known_op.sentence.replace("`", ""), fault)
+
+
+def _declared(op: object) -> Op | None:
+    if not callable(op):
+        return OPS.get(str(op))
     lowering = getattr(op, "__wrapped__", None)
-    name = next((known.name for known in OPS.values() if known.lowering is lowering), str(op))
-    if fault := known_op.check(name):
-        raise ScatterError(name, known_op.id, known_op.sentence.replace("`", ""), fault)
-    return OPS[name]
+    ours = next((known for known in OPS.values() if known.lowering is lowering), None)
+    # A bound method, such as `np.add.at`, is a new object at each access. It is equal but not identical.
+    return ours or next((known for known in OPS.values() if op in known.real_functions().values()), None)
+
+
+def _loaded(path: str) -> object:
+    """What a dotted name stands for, or None. It imports no package."""
+    package, *names = path.split(".")
+    return functools.reduce(lambda owner, name: getattr(owner, name, None), names, sys.modules.get(package))
 
 
 def suggestion(word: str, known: Mapping[str, Any]) -> str | None:

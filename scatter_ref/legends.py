@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from .calltext import parse
-from .catalog import OPS, Op
+from .catalog import FRAMEWORKS, OPS, Op
 from .draw import WIDE, Scene
 from .explanation import Comparison, Explanation
 
@@ -45,9 +45,8 @@ def fault_of(path: Path, op: Op) -> str | None:
 
 def strays(folder: Path) -> Iterator[Path]:
     """Files named like the legend of an op that does not exist."""
-    frameworks = {name.partition(".")[0] for name in OPS}
     for path in sorted(folder.glob("*.*.svg")):
-        if path.stem not in OPS and path.stem.partition(".")[0] in frameworks:
+        if path.stem not in OPS and path.stem.partition(".")[0] in FRAMEWORKS:
             yield path
 
 

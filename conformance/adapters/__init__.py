@@ -1,3 +1,5 @@
 """One module for each framework. `run(call)` makes the call for real, and `VERSION` names the release."""
 
-FRAMEWORKS = ("torch", "paddle", "tf", "onnx", "jax", "numpy")
+from scatter_ref.catalog import FRAMEWORKS
+
+__all__ = ["FRAMEWORKS"]

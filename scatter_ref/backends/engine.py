@@ -99,22 +99,22 @@ def _scatter_in_place(backend: Backend, plan: Plan, into: Array) -> None:
 def _check_bounds(backend: Backend, plan: Plan) -> None:
     """Refuse the bad index that comes first in the order of the updates."""
     faults = [
-        (_unravel(flat, lookup.view.shape), lookup)
-        for lookup in backend.lookups
-        if (flat := backend.first_outside(lookup)) is not None
+        (_unravel(flat, indexed.view.shape), indexed)
+        for indexed in backend.indexed_axes
+        if (flat := backend.first_outside(indexed)) is not None
     ]
     if not faults:
         return
-    at, lookup = min(faults, key=lambda fault: fault[0])
+    at, indexed = min(faults, key=lambda fault: fault[0])
     name = plan.target.name
     flattened = plan.address.target_shape != plan.target.shape
-    axis = f"flattened {name}" if flattened else f"axis {lookup.axis} of {name}"
-    lookup.coordinate.bounds.rule(
-        lookup.index.name,
-        _position_in_argument(lookup.index, at),
-        int(lookup.view[at]),
-        f"for a window of {lookup.extent}, {axis}" if lookup.extent > 1 else axis,
-        *lookup.accepted,
+    axis = f"flattened {name}" if flattened else f"axis {indexed.axis} of {name}"
+    indexed.coordinate.bounds.rule(
+        indexed.index.name,
+        _position_in_argument(indexed.index, at),
+        int(indexed.view[at]),
+        f"for a window of {indexed.extent}, {axis}" if indexed.extent > 1 else axis,
+        *indexed.accepted,
     )
 
 

@@ -29,7 +29,7 @@ class Values:
 
 
 @dataclass(frozen=True)
-class Lookup:
+class IndexedAxis:
     """An index that chooses along `axis` of the target, which has `size` cells. Windows have `extent`."""
 
     axis: int
@@ -47,7 +47,7 @@ class Lookup:
 class Backend(Protocol):
     """The passes over one address. Every array that is written to is C-contiguous."""
 
-    lookups: list[Lookup]
+    indexed_axes: list[IndexedAxis]
 
     # Whether the passes skip a refused index and report it afterwards, which saves reading the index twice.
     notices_bad_indices: bool
@@ -55,8 +55,8 @@ class Backend(Protocol):
     def met_bad_index(self) -> bool:
         """False if no pass so far has skipped a refused index."""
 
-    def first_outside(self, lookup: Lookup) -> int | None:
-        """The flat position in `lookup.view` of the first index that is refused."""
+    def first_outside(self, indexed: IndexedAxis) -> int | None:
+        """The flat position in `indexed.view` of the first index that is refused."""
 
     def full(self, shape: Shape, value: complex, dtype: DType) -> Array: ...
 
@@ -82,10 +82,12 @@ def has_work(address: Address) -> bool:
     return 0 not in address.shape and 0 not in address.target_shape
 
 
-def lookups(address: Address) -> list[Lookup]:
+def indexed_axes(address: Address) -> list[IndexedAxis]:
     shape = address.shape
     return [
-        Lookup(axis, c, index, _collapsed(index.view(shape)), address.target_shape[axis], c.extent(shape))
+        IndexedAxis(
+            axis, c, index, _collapsed(index.view(shape)), address.target_shape[axis], c.extent(shape)
+        )
         for axis, c, index in address.indexed()
     ]
 

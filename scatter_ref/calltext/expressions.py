@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..catalog import OPS
+from ..catalog import FRAMEWORKS, OPS
 from . import arithmetic
 from .constructors import CONSTRUCTORS, IGNORED_KEYWORDS, Maker
 from .errors import CallTextError
@@ -18,8 +18,8 @@ from .methods import ATTRIBUTES, METHODS, is_device
 from .plain import PLAIN_FUNCTIONS, read_sequence, read_slice
 from .recorder import Recorder
 from .source import Source
-from .spellings import USUAL_IMPORTS, canonical, function_op, method_op, unknown
-from .values import FRAMEWORKS, Symbol, Tensor, named_dtype
+from .spellings import at_op, canonical, function_op, method_names, method_op, unknown, usual_meaning
+from .values import Symbol, Tensor, named_dtype
 
 _CONSTANTS = {
     **dict.fromkeys(("nan", "NaN"), math.nan),
@@ -88,7 +88,7 @@ class Evaluator:
                 self.recorder.settle()
                 return self._counted(self.names[name])
             case ast.Name(id=name):
-                return Symbol(canonical(USUAL_IMPORTS.get(name, name)))
+                return Symbol(usual_meaning(name))
             case ast.List(elts=items):
                 return self._list(items)
             case ast.Tuple(elts=items):
@@ -184,12 +184,8 @@ class Evaluator:
     def _call(self, node: ast.Call) -> Any:
         match node.func:
             case ast.Attribute(value=ast.Subscript(value=ast.Attribute(value=array, attr="at")) as at):
-                name = f"jax.at.{node.func.attr}"
                 leading = [self.value(array), self.value(at.slice)]
-                if node.func.attr in ("get", "apply", "power"):
-                    raise ValueError(f"JAX's .at[...].{node.func.attr} is not in the catalog")
-                if name not in OPS:
-                    raise ValueError(unknown(name, OPS, "op"))
+                name = at_op(node.func.attr)
                 args, kwargs = self.arguments(node)
                 return self.recorder.record(name, [*leading, *args], kwargs, node.lineno, writes=False)
             case ast.Attribute(
@@ -224,11 +220,11 @@ class Evaluator:
         return args, kwargs
 
     def _function(self, symbol: Symbol, node: ast.Call) -> Any:
-        if op := function_op(symbol.path):
+        if found := function_op(symbol.path):
             written = ast.unparse(node.func)
-            is_catalog_name = written == op and written.partition(".")[0] not in self.names
-            writes = (OPS[op].in_place or symbol.path != op) and not is_catalog_name
-            return self.recorder.record(op, *self.arguments(node), node.lineno, writes)
+            is_catalog_name = written == found.op and written.partition(".")[0] not in self.names
+            writes = found.writes and not is_catalog_name
+            return self.recorder.record(found.op, *self.arguments(node), node.lineno, writes)
         if symbol.path.startswith(("torch_scatter.", "torch_geometric.")):
             raise ValueError(
                 f"{symbol.path:.80} is not in the catalog. The nearest op is torch.scatter_reduce, which "
@@ -265,19 +261,14 @@ class Evaluator:
 
     def _method(self, owner: Any, name: str, node: ast.Call) -> Any:
         args, kwargs = self.arguments(node)
-        imported = {found.framework for found in self.names.values() if isinstance(found, Symbol)}
-        imported &= {"torch", "paddle"}
-        hints = [self.framework, *(imported if len(imported) == 1 else ())]
-        if op := method_op(name, owner, [*args, *kwargs.values()], hints):
-            is_variable = op.startswith("tf.")
-            if is_variable and OPS[op].in_place:
+        imported = {value.framework for value in self.names.values() if isinstance(value, Symbol)}
+        if found := method_op(name, owner, [*args, *kwargs.values()], self.framework, imported):
+            if found.takes_slices:
                 slices = args.pop(0) if args else kwargs.pop(next(iter(kwargs)))
                 args = [slices.indices, slices.values, *args]
-            writes = is_variable or OPS[op].in_place or name.endswith("_")
-            return self.recorder.record(op, [owner, *args], kwargs, node.lineno, writes)
+            return self.recorder.record(found.op, [owner, *args], kwargs, node.lineno, found.writes)
         if name not in METHODS:
-            ops = (op.partition(".")[2] for op in OPS if op.startswith(("torch.", "paddle.")))
-            raise ValueError(unknown(name, {*METHODS, *ops}, "method"))
+            raise ValueError(unknown(name, {*METHODS, *method_names()}, "method"))
         tensor = self._tensor(owner)
         return self._apply(name, METHODS[name], [Maker(tensor.origin, self.budget), tensor], args, kwargs)
 

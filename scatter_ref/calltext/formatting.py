@@ -28,9 +28,11 @@ def format_calls(calls: Iterable[Call]) -> str:
     lines = []
     for call in calls:
         taken: set[str] = set()
-        parts = [_argument(name, value, variables, taken) for name, value in _positional(call)]
-        for name, value in call.kwargs.items():
-            parts.append(f"{name}={_argument(name, value, variables, taken)}")
+        parts, shape = [], find(call.op).shape_argument
+        for number, (name, value) in enumerate([*_positional(call), *call.kwargs.items()]):
+            is_shape = name == shape and isinstance(value, list)
+            text = spell(value) if is_shape else _argument(name, value, variables, taken)
+            parts.append(text if number < len(call.args) else f"{name}={text}")
         lines.append(f"{call.op}({', '.join(parts)})")
     assignments = [_indented(f"{name} = ", text) for name, text in variables.items()]
     return "\n".join([*assignments, *lines])
@@ -47,7 +49,7 @@ def _positional(call: Call) -> Iterable[tuple[str, Any]]:
 def _argument(parameter: str, value: Any, variables: dict[str, str], taken: set[str]) -> str:
     """Spell a small value in place. Give any other a variable that this call has not `taken` yet."""
     text = spell(value)
-    if not _deserves_a_line(value) or (parameter == "shape" and isinstance(value, list)):
+    if not _deserves_a_line(value):
         return text
     equal = [name for name, known in variables.items() if known == text and name not in taken]
     fresh = (f"{parameter}{n if n > 1 else ''}" for n in range(1, len(variables) + 2))

@@ -35,11 +35,12 @@ class Recorder:
                     f"the call on line {line} has no result, as it is refused. {error}"
                 ) from None
 
-        target = args[0] if args else kwargs.get(OPS[name].entry.names.target)
-        if kwargs.get("out") is not None:
-            target, writes = kwargs["out"], True
+        entry = OPS[name].entry
+        target = args[0] if args else kwargs.get(entry.names.target)
+        if kwargs.get(entry.names.out) is not None:
+            target, writes = kwargs[entry.names.out], True
         if not writes or not isinstance(target, Tensor):
-            return Tensor(result, name.partition(".")[0])
+            return Tensor(result, entry.framework.name)
 
         def write() -> None:
             if not isinstance(target.array, np.ndarray) or not target.array.flags.writeable:
@@ -74,9 +75,10 @@ class Recorder:
         """A mask is the one argument that is expanded, against the target, while the plan is made."""
         op = OPS[call.op]
         given = op.bind(call.args, call.kwargs).arguments
-        if "mask" in given:
+        if op.entry.fit and op.entry.fit.form == "mask":
+            target, mask = next(iter(given)), op.entry.names.index
             with op.refusals():
-                shapes = [as_array(name, given[name]).shape[::-1] for name in (op.entry.names.target, "mask")]
+                shapes = [as_array(name, given[name]).shape[::-1] for name in (target, mask)]
             self._budget.allow(map(max, itertools.zip_longest(*shapes, fillvalue=1)), "the result")
 
     def _admit(self, value: Any) -> None:

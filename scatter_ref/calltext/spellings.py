@@ -3,104 +3,120 @@
 import difflib
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..catalog import OPS
-from ..core.checks import listed
-from .values import FRAMEWORKS, IndexedSlices, Tensor
+from ..catalog import FRAMEWORKS, OPS
+from ..core.framework import Framework, Method
+from ..core.rules import listed
+from .values import PLAIN, IndexedSlices, Tensor
 
-# What a name means where the text neither assigns nor imports it.
-USUAL_IMPORTS = {
-    "np": "numpy",
-    "jnp": "jax.numpy",
-    "lax": "jax.lax",
-    "sr": "scatter_ref",
-    "tensor": "torch.tensor",
-    "Array": "jax.Array",
-    "DeviceArray": "jax.DeviceArray",
-    **{f"segment_{name}": f"jax.ops.segment_{name}" for name in ("sum", "prod", "min", "max")},
-}
-_SYNONYMS = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"^scatter_ref\.", ""),
-        (r"^tensorflow\b", "tf"),
-        (r"^tf\.compat\.v[12]\b", "tf"),
-        (r"^tf\.(?=unsorted_segment)", "tf.math."),
-        (r"^tf\.tensor_scatter_(?=(update|add|sub)$)", "tf.tensor_scatter_nd_"),
-        (r"^(torch|paddle)\.Tensor\.", r"\1."),
-    )
-]
+
+class Spelling(NamedTuple):
+    """The op that some text calls, and whether the text then writes into its first argument."""
+
+    op: str
+    writes: bool
+    takes_slices: bool = False
+
+
+def usual_meaning(name: str) -> str:
+    """What a name means where the text neither assigns nor imports it."""
+    meanings = (framework.imports[name] for framework in FRAMEWORKS.values() if name in framework.imports)
+    return canonical(next(meanings, "scatter_ref" if name == "sr" else name))
 
 
 def canonical(path: str) -> str:
-    for pattern, replacement in _SYNONYMS:
-        path = pattern.sub(replacement, path)
+    path = path.removeprefix("scatter_ref.")
+    for framework in FRAMEWORKS.values():
+        for pattern, replacement in framework.aliases.items():
+            path = re.sub(pattern, replacement, path)
     return path
 
 
-def function_op(path: str) -> str | None:
-    """The op behind a dotted name. Paddle's in-place forms share the entry of the form that copies."""
-    if path.startswith("paddle.") and path not in OPS:
-        path = path.removesuffix("_")
-    return path if path in OPS else None
+def function_op(path: str) -> Spelling | None:
+    """The op behind a dotted name."""
+    if path in OPS:
+        return Spelling(path, OPS[path].in_place)
+    framework = FRAMEWORKS.get(path.partition(".")[0])
+    copying = path.removesuffix(framework.in_place_suffix) if framework else path
+    return Spelling(copying, writes=True) if copying in OPS else None
 
 
-def method_op(method: str, receiver: Any, arguments: list[Any], hints: list[str | None]) -> str | None:
-    """The op behind `receiver.method(...)`. `hints` are frameworks to go by where constructors do not say."""
-    if arguments and isinstance(arguments[0], IndexedSlices):
-        return function_op(f"tf.{method}")
-    if method == "put" and _origin(receiver) in (None, "numpy"):
-        return function_op("numpy.put")
-    is_variable = _origin(receiver) == "tf" or (_origin(receiver) is None and "tf" in hints)
-    if is_variable and method.startswith("scatter_nd_"):
-        return function_op(f"tf.tensor_{method}")
-    fitting = [name for name in ("torch", "paddle") if f"{name}.{method}" in OPS]
-    if not fitting and not function_op(f"paddle.{method}") and f"tf.{method}" not in OPS:
-        return None
-    if _origin(receiver) == "tf" and f"tf.{method}" in OPS:
-        raise ValueError(f"a variable's {method} takes tf.IndexedSlices(updates, indices)")
-    if (origin := _origin(receiver)) in ("tf", "jax"):
-        raise ValueError(f"{FRAMEWORKS[origin]}'s arrays have no method {method}")
-    made_by = [_origin(value) for value in (receiver, *arguments)]
-    for framework in (*made_by, *hints):
-        if framework in ("torch", "paddle") and (op := function_op(f"{framework}.{method}")):
-            return op
-        if framework in ("torch", "paddle") and framework in made_by:
-            raise ValueError(unknown(f"{framework}.{method}", OPS, "op"))
-    if len(fitting) > 1:
+def at_op(method: str) -> str:
+    """The op behind `x.at[index].method(...)`."""
+    (framework,) = (framework for framework in FRAMEWORKS.values() if framework.at_methods)
+    if (name := f"{framework.at_methods}{method}") in OPS:
+        return name
+    if method in ("get", "apply", "power"):
+        raise ValueError(f"{framework.title}'s .at[...].{method} is not in the catalog")
+    raise ValueError(unknown(name, OPS, "op"))
+
+
+def _method(framework: Framework, name: str) -> tuple[Method, Spelling] | None:
+    for method in framework.methods:
+        if (match := re.fullmatch(method.pattern, name)) and (found := function_op(match.expand(method.op))):
+            return method, Spelling(found.op, found.writes or method.writes, method.takes_slices)
+    return None
+
+
+def method_names() -> set[str]:
+    """The methods that are named as their ops are."""
+    names = ((op.entry.framework, op.name.partition(".")[2]) for op in OPS.values())
+    return {name for framework, name in names if _method(framework, name)}
+
+
+def method_op(
+    name: str, receiver: Any, arguments: list[Any], chosen: str | None, imported: set[str | None]
+) -> Spelling | None:
+    """The op behind `receiver.name(...)`.
+
+    The constructors say whose method it is, or else the `chosen` framework, or else the imports.
+    """
+    has_slices = bool(arguments) and isinstance(arguments[0], IndexedSlices)
+    known = {whose: found for whose, framework in FRAMEWORKS.items() if (found := _method(framework, name))}
+    offers = {whose: found for whose, (_, found) in known.items() if found.takes_slices == has_slices}
+    if not known or has_slices:
+        return next(iter(offers.values()), None)
+    owner = _origin(receiver)
+    if owner and owner not in offers and not FRAMEWORKS[owner].numpy_arrays:
+        if owner in known:
+            raise ValueError(f"a variable's {name} takes tf.IndexedSlices(updates, indices)")
+        if any(re.fullmatch(method.pattern, name) for method in FRAMEWORKS[owner].methods):
+            raise ValueError(unknown(f"{owner}.{name}", OPS, "op"))
+        raise ValueError(f"{FRAMEWORKS[owner].title}'s arrays have no method {name}")
+    imported = imported & offers.keys()
+    for whose in (owner, *map(_origin, arguments), chosen, *(imported if len(imported) == 1 else ())):
+        if whose in offers:
+            return offers[whose]
+    candidates = [whose for whose in offers if known[whose][0].assumed] or list(offers)
+    if len(candidates) > 1:
         raise ValueError(
-            f"{listed([FRAMEWORKS[name] for name in fitting], 'and')} both have a method {method}. "
-            f"Which is meant? Write {listed([f'{name}.{method}(...)' for name in fitting])}, "
+            f"{listed([FRAMEWORKS[whose].title for whose in candidates], 'and')} both have a method {name}. "
+            f"Which is meant? Write {listed([f'{offers[whose].op}(...)' for whose in candidates])}, "
             "or on the command line give --framework"
         )
-    return f"{fitting[0]}.{method}" if fitting else function_op(f"paddle.{method}")
+    return offers[candidates[0]] if candidates else None
 
 
 def subscript_op(target: Any, index: Any, adds: bool) -> tuple[str, Any]:
     """The op behind `target[index] = ...` or `+=`, and the index as that op takes it."""
-    origin = _origin(target)
-    if origin in (None, "numpy"):
-        return ("numpy.setitem_iadd" if adds else "numpy.setitem"), index
-    if origin == "jax":
-        raise ValueError(f"a JAX array cannot be assigned to; write x.at[i].{'add' if adds else 'set'}(v)")
-    if origin == "tf":
-        raise ValueError("a TensorFlow tensor cannot be assigned to; use tf.tensor_scatter_nd_update")
-    indices = index if isinstance(index, tuple) else (index,)
-    if adds or not all(isinstance(part, Tensor | list | int) for part in indices):
-        like = "numpy.setitem_iadd" if adds else "numpy.setitem"
-        raise ValueError(
-            f"{FRAMEWORKS[origin]}'s form of this assignment is not in the catalog; "
-            f"write it with index_put_, or see NumPy's with {like}(x, index, values)"
-        )
-    # Paddle's index_put takes no 0-d arrays alone, and one element selects the same cells.
-    rank = int(origin == "paddle")
-    indices = tuple(
-        Tensor(np.array(part, ndmin=rank), origin) if isinstance(part, int) else part for part in indices
-    )
-    return ("torch.index_put_" if origin == "torch" else "paddle.index_put"), indices
+    framework, plain = FRAMEWORKS[_origin(target) or PLAIN.name], PLAIN.assignment
+    own = plain if framework.numpy_arrays else framework.assignment
+    op, verb, like = (own.adds, "add", plain.adds) if adds else (own.sets, "set", plain.sets)
+    if op is not None:
+        if not ((fit := OPS[op].entry.fit) and fit.form == "arrays"):
+            return op, index
+        parts = index if isinstance(index, tuple) else (index,)
+        if all(isinstance(part, Tensor | list | int) for part in parts):
+            return op, tuple(
+                Tensor(np.array(part, ndmin=own.integer_rank), framework.name)
+                if isinstance(part, int)
+                else part
+                for part in parts
+            )
+    raise ValueError(own.refusal.format(verb=verb, numpy=like))
 
 
 def unknown(word: str, known: Iterable[str], what: str) -> str:

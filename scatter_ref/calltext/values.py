@@ -9,17 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..catalog import FRAMEWORKS as FRAMEWORKS
 from ..core.arrays import Array, DType, kind
 from ..jax.lax import ScatterDimensionNumbers
 
-FRAMEWORKS = {
-    "torch": "PyTorch",
-    "paddle": "Paddle",
-    "tf": "TensorFlow",
-    "onnx": "ONNX",
-    "jax": "JAX",
-    "numpy": "NumPy",
-}
+# The framework of a list, or of an array whose constructor names none.
+PLAIN = FRAMEWORKS["numpy"]
 DTYPES = (
     "bool",
     *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
@@ -38,8 +33,6 @@ DTYPE_ALIASES = {
     "cdouble": "complex128",
 }
 _PYTHON_TYPES = {"int": "int64", "float": "float64", "complex": "complex128"}
-_TORCH_TYPES = {"int": "int32", "float": "float32"}
-_NARROW = {"int64": "int32", "uint64": "uint32", "float64": "float32", "complex128": "complex64"}
 
 
 class Tensor:
@@ -96,8 +89,8 @@ def unwrap(value: Any, copy: bool = False) -> Any:
 
 def named_dtype(symbol: Symbol) -> DType | None:
     name = DTYPE_ALIASES.get(symbol.name, symbol.name)
-    if symbol.framework == "torch":
-        name = _TORCH_TYPES.get(name, name)
+    if symbol.framework:
+        name = FRAMEWORKS[symbol.framework].dtype_names.get(name, name)
     if name not in DTYPES or (symbol.framework is None and "." in symbol.path):
         return None
     if name == "bfloat16":
@@ -125,6 +118,4 @@ def read_dtype(value: Any, origin: str | None) -> DType:
 
 def default_dtype(dtype: DType, origin: str | None) -> DType:
     """The dtype that a framework gives to Python numbers of this kind."""
-    name = {"i": "int64", "u": "uint64", "f": "float64", "c": "complex128"}.get(kind(dtype), "bool")
-    narrowed = {"torch": "fc", "paddle": "fc", "tf": "if", "jax": "iufc"}.get(origin or "", "")
-    return np.dtype(_NARROW[name] if kind(dtype) in narrowed else name)
+    return (FRAMEWORKS[origin] if origin else PLAIN).default_dtype(kind(dtype))

@@ -9,7 +9,7 @@ import numpy as np
 from ..catalog import find
 from ..core.arrays import Array, ArrayLike, as_array, cast_if_lossless, is_literal, kind, to_host
 from ..core.call import Call
-from ..core.checks import listed
+from ..core.rules import listed
 from ..core.trace import Trace, same_value
 from ..draw import Drawable, mismatch_scene
 from ..draw.scene import Scene

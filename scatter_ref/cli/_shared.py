@@ -14,7 +14,7 @@ import numpy as np
 
 from ..calltext import CallTextError, parse
 from ..calltext.limits import MAX_CHARACTERS
-from ..calltext.values import FRAMEWORKS
+from ..catalog import FRAMEWORKS
 from ..core.arrays import Array, kind
 from ..core.call import Call
 

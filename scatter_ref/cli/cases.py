@@ -5,6 +5,7 @@ import importlib.util
 import sys
 from pathlib import Path
 
+from ..catalog import find
 from ._shared import SUCCESS, Subparsers, bad_usage
 
 
@@ -37,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
     caught = sorted({name for case in cases for name in case.catches})
     print(f"Wrote {len(cases)} cases of {arguments.op} to {arguments.out}.")
     print(f"They catch: {', '.join(caught)}.")
-    if not arguments.op.startswith("onnx."):
+    if find(arguments.op).entry.framework.name != "onnx":
         return SUCCESS
     if importlib.util.find_spec("onnx") is None:
         print(

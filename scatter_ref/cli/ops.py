@@ -2,8 +2,7 @@
 
 import argparse
 
-from ..calltext.values import FRAMEWORKS
-from ..catalog import OPS
+from ..catalog import FRAMEWORKS, OPS
 from ._shared import SUCCESS, Subparsers
 
 
@@ -14,8 +13,7 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    frameworks = [arguments.framework] if arguments.framework else FRAMEWORKS
-    ops = [op for name in frameworks for op in OPS.values() if op.name.startswith(f"{name}.")]
+    ops = [op for op in OPS.values() if arguments.framework in (None, op.entry.framework.name)]
     width = max((len(op.name) for op in ops), default=0)
     for op in ops:
         print(f"{op.name:{width}}  {op.summary.replace('`', '')}")

@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
@@ -41,34 +41,6 @@ class Arg:
         return self.array.dtype
 
 
-@dataclass(frozen=True)
-class Framework:
-    """A framework's name, its word for an axis, and the dtypes it gives to Python numbers."""
-
-    name: str
-    title: str
-    axis_word: str = "axis"
-    integer: str = "int64"
-    floating: str = "float32"
-    complex: str = "complex64"
-
-    def read(self, name: str, value: ArrayLike) -> Arg:
-        """Read a target, or any other array whose dtype does not depend on another's."""
-        array = as_array(name, value)
-        if not is_literal(value) or _lists_arrays(value):
-            return Arg(name, array)
-        default = {"i": self.integer, "f": self.floating, "c": self.complex}.get(array.dtype.kind)
-        return Arg(name, array if default is None else cast_if_lossless(array, np.dtype(default)))
-
-    def read_updates(self, name: str, value: ArrayLike, dtype: DType) -> Arg:
-        """Read updates. Python numbers take the target's `dtype` when nothing is lost."""
-        if is_literal(value):
-            array = cast_if_lossless(as_array(name, value), dtype)
-            if array.dtype == dtype:
-                return Arg(name, array)
-        return self.read(name, value)
-
-
 def read_index(name: str, value: ArrayLike) -> Arg:
     array = as_array(name, value)
     if is_literal(value) and (array.size == 0 or array.dtype.kind == "i"):
@@ -81,7 +53,7 @@ def is_literal(value: object) -> bool:
     return isinstance(value, list | tuple | range | int | float | complex) and not hasattr(value, "dtype")
 
 
-def _lists_arrays(value: object) -> bool:
+def lists_arrays(value: object) -> bool:
     """Say whether nested lists hold arrays or NumPy scalars, which bring their dtype along."""
     while isinstance(value, list | tuple) and value:
         value = value[0]
@@ -195,3 +167,14 @@ def cast_if_lossless(array: Array, dtype: DType) -> Array:
             back = (cast.real if kind(dtype) == "c" else cast).astype(array.dtype)
             kept = (back == array) & ((cast.real < 0) == (array < 0))
     return cast if np.all(kept) else array
+
+
+# The former home of `Framework`, whose module imports this one.
+if TYPE_CHECKING:
+    from .framework import Framework as Framework
+else:
+
+    def __getattr__(name):
+        if name != "Framework":
+            raise AttributeError(name)
+        return sys.modules[f"{__package__}.framework"].Framework

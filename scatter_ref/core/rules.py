@@ -1,6 +1,6 @@
 """A rule is one object: a stable id, a sentence and its check."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, Generic, ParamSpec
 
@@ -70,3 +70,8 @@ class ScatterError(ValueError):
 def subscript(name: str, position: tuple[object, ...]) -> str:
     """Spell one element of an array, such as `index[0, 2]`."""
     return f"{name}[{', '.join(map(str, position))}]" if position else name
+
+
+def listed(items: Collection[object], last: str = "or") -> str:
+    *head, tail = map(str, items)
+    return f"{', '.join(head)} {last} {tail}" if head else tail

@@ -8,10 +8,10 @@ import numpy as np
 
 from .addressing import Address, Operand
 from .arrays import Arg, ArrayLike, Shape, as_array, namespace, read_index
-from .bounds import WRAP, Bounds
-from .checks import index_int32_or_int64, same_dtype, shape_fault
-from .indexing import by_expression, indices_broadcast, is_mask, mask_fits, updates_broadcast, within_rank
-from .rules import Fault, Refusal, Rule, rule
+from .bounds import Bounds
+from .indexing import by_expression, is_mask, mask_fits, updates_broadcast
+from .rules import Fault, Refusal, rule
+from .shared_rules import index_int32_or_int64, shape_fault
 
 
 @rule("flag-argument", "A flag is `True` or `False`.")
@@ -124,28 +124,3 @@ def put_address(target: Arg, indices: Sequence[Arg], bounds: Bounds) -> Address:
             raise Refusal(mask_fits, fault)
         axis += index.ndim if is_mask(index) else 1
     return address
-
-
-# The rules of `index_put`, each with call text that breaks it.
-PUT_RULES: dict[Rule[...], str] = {
-    tuple_of_indices: "OP([10, 20], [1, 0], [1, 2])",
-    index_or_mask: "OP([10, 20], ([0.5],), [1])",
-    within_rank: "OP([10, 20], ([0], [1]), [1])",
-    mask_fits: "OP([10, 20], ([True, False, True],), [1])",
-    indices_broadcast: "OP([[10, 11], [20, 21]], ([0, 1], [0, 1, 0]), [1])",
-    WRAP.rule: "OP([[10, 11], [20, 21]], ([0], [2]), [1])",
-    same_dtype: "OP([10, 20], ([0],), [1.5])",
-    updates_broadcast: "OP([10, 20], ([1, 0],), [1, 2, 3])",
-    flag_argument: "OP([10, 20], ([0],), [1], accumulate=1)",
-}
-PUT_LEGEND = """
-    x = [[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]]
-    indices = ([2, 0, 2], [1, 3, 1])
-    OP(x, indices, [3, 6, 4], accumulate=False)
-    OP(x, indices, [3, 6, 4], accumulate=True)
-"""
-PUT_COUNTERPART = """
-    x = [10, 20, 30, 40, 50]
-    OP(x, ([3, 1, 0, 1],), [2, 7, 5, 4], accumulate=False)
-    OP(x, ([3, 1, 0, 1],), [2, 7, 5, 4], accumulate=True)
-"""

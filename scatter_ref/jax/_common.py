@@ -7,14 +7,32 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from ..core.addressing import Address, Operand, aligned
-from ..core.arrays import Arg, DType, Framework
+from ..core.arrays import Arg, DType
 from ..core.bounds import Bounds
-from ..core.checks import choice_rule
+from ..core.framework import Assignment, Framework
 from ..core.reductions import Kind, Reduction
 from ..core.rules import Fault, Rule, rule
-from ..loops import jax as loops
+from ..core.shared_rules import choice_rule
+from . import loops
 
-JAX = Framework("jax", "JAX", integer="int32")
+JAX = Framework(
+    "jax",
+    "JAX",
+    checked="JAX 0.10.2",
+    order=5,
+    integer="int32",
+    unsigned="uint32",
+    imports={
+        "jnp": "jax.numpy",
+        "lax": "jax.lax",
+        "Array": "jax.Array",
+        "DeviceArray": "jax.DeviceArray",
+        **{f"segment_{name}": f"jax.ops.segment_{name}" for name in ("sum", "prod", "min", "max")},
+    },
+    at_methods="jax.at.",
+    assignment=Assignment(refusal="a JAX array cannot be assigned to; write x.at[i].{verb}(v)"),
+    namespaces=("jax",),
+)
 
 # A string, or a member of JAX's own `GatherScatterMode`.
 Mode: TypeAlias = str | enum.Enum | None
@@ -66,6 +84,11 @@ def reduction(kind: Kind, dtype: DType) -> Reduction:
 
 def half_precision(kind: Kind) -> Literal["round each step"] | None:
     return "round each step" if kind in ARITHMETIC else None
+
+
+def probe_modes(kind: Kind) -> tuple[str, ...]:
+    """One op of each family is enough to show clipping."""
+    return ("", 'mode="clip"') if kind == "assign" else ("",)
 
 
 def spread(updates: Arg, address: Address, fits: Rule[[Arg, tuple[int, ...], bool]]) -> Operand:

@@ -4,8 +4,8 @@ import operator
 from typing import Any, NamedTuple
 
 from ..core.arrays import Arg
-from ..core.checks import integer_argument, shape_fault
 from ..core.rules import Fault, Rule, rule
+from ..core.shared_rules import integer_argument, shape_fault
 
 _NAME = "dimension_numbers"
 

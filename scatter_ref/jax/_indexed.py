@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from ..catalog import Entry, Names
+from ..catalog import Entry, Fit, Names, Probe
 from ..core.addressing import Address
 from ..core.arrays import Arg, ArrayLike, DType, as_array
 from ..core.indexing import EXPRESSION_RULES, Part, by_expression, is_integer, read_parts, updates_broadcast
 from ..core.plan import Plan
 from ..core.reductions import Kind
 from ..core.rules import Fault, rule
-from ..loops import jax as loops
 from . import _common as common
+from . import loops, samples
 from ._common import JAX, Mode, known_mode, not_boolean
 from ._dtypes import inexact, promote, promote_with_number
 
@@ -43,6 +43,9 @@ def entry(kind: Kind, legend: str) -> Entry:
         framework=JAX,
         names=Names("x", "index", "values"),
         loop=loops.at_divide if kind == "div" else partial(loops.at, combine=common.COMBINE[kind]),
+        sample=partial(samples.at, how=kind),
+        probe=Probe("{x}, array({index}), {updates}", common.probe_modes(kind)),
+        fit=Fit("broadcast", form="expression"),
         rules=rules,
         legend=legend,
         counterpart=f"""

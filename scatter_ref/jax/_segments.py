@@ -6,16 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from ..catalog import Entry, Names
+from ..catalog import Entry, Fit, Names, Probe
 from ..core.addressing import by_slice
 from ..core.arrays import Arg, ArrayLike, read_index
-from ..core.checks import read_integer
 from ..core.indexing import integers, updates_broadcast
 from ..core.plan import Plan
 from ..core.reductions import Kind
 from ..core.rules import Fault, Rule, rule
-from ..loops import jax as loops
+from ..core.shared_rules import read_integer
 from . import _common as common
+from . import loops, samples
 from ._common import JAX, Mode, known_mode, not_boolean
 
 # Each function is named for what the result holds before the first update.
@@ -67,6 +67,9 @@ def entry(kind: Kind) -> Entry:
         framework=JAX,
         names=Names("out", "segment_ids", "data"),
         loop=partial(loops.segment, combine=common.COMBINE[kind], identity=_IDENTITY[kind]),
+        sample=partial(samples.segments, how=kind),
+        probe=Probe("{updates}, {index}, {size}"),
+        fit=Fit("broadcast", rows="num_segments"),
         rules=rules,
         legend=f"OP({rows}, [2, 0, 2, -1], num_segments=4)",
         counterpart=f"""

@@ -3,17 +3,17 @@
 from functools import partial
 from typing import Any
 
-from ..catalog import Entry, Names
+from ..catalog import Entry, Fit, Names, Probe
 from ..core.addressing import Address, Coordinate, Fixed, Operand
 from ..core.arrays import Arg, ArrayLike, read_index
 from ..core.bounds import Bounds
-from ..core.checks import same_dtype
 from ..core.indexing import integers
 from ..core.plan import Plan
 from ..core.reductions import Kind
 from ..core.rules import Rule
-from ..loops import jax as loops
+from ..core.shared_rules import same_dtype
 from . import _common as common
+from . import loops, samples
 from ._common import JAX, Mode, known_mode, not_boolean
 from ._dimension_numbers import (
     RULES,
@@ -45,6 +45,9 @@ def entry(kind: Kind) -> Entry:
         framework=JAX,
         names=Names("operand", "scatter_indices", "updates"),
         loop=partial(loops.scatter, combine=common.COMBINE[kind]),
+        sample=partial(samples.windows, how=kind),
+        probe=Probe("{x}, {tuples}, {updates}, " + _CELLS, common.probe_modes(kind)),
+        fit=Fit("exact"),
         rules=rules,
         legend=f"""
             operand = [[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]]

@@ -2,12 +2,25 @@
 
 import numpy as np
 
-from ..core.arrays import Arg, ArrayLike, DType, Framework, is_literal
+from ..core.arrays import Arg, ArrayLike, DType, is_literal
 from ..core.bounds import WRAP
+from ..core.framework import Assignment, Framework, Method
 from ..core.indexing import EXPRESSION_RULES
 from ..core.rules import Fault, rule, subscript
 
-NUMPY = Framework("numpy", "NumPy", floating="float64", complex="complex128")
+NUMPY = Framework(
+    "numpy",
+    "NumPy",
+    checked="NumPy 2.4.6",
+    order=6,
+    floating="float64",
+    complex="complex128",
+    imports={"np": "numpy"},
+    methods=(Method("put", "numpy.put"),),
+    assignment=Assignment("numpy.setitem", "numpy.setitem_iadd"),
+    numpy_arrays=True,
+    namespaces=("numpy", "numpy.ndarray"),
+)
 
 INDEX_RULES = {**EXPRESSION_RULES, WRAP.rule: "OP([10, 20, 30], [2, 3], [1, 2])"}
 

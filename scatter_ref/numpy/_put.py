@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..catalog import Entry, Names, op
+from ..catalog import Entry, Fit, Names, Probe, op
 from ..core.addressing import Address, Coordinate, Operand, aligned, along_axis
 from ..core.arrays import Arg, ArrayLike, Shape, namespace, read_index
 from ..core.bounds import CLIP, MODULO, WRAP
-from ..core.checks import axis_in_range, choice_rule, read_axis
 from ..core.indexing import integers, updates_broadcast
 from ..core.plan import Plan
 from ..core.rules import Fault, rule
-from ..loops import numpy as loops
+from ..core.shared_rules import axis_in_range, choice_rule, read_axis
+from . import loops, samples
 from ._common import NUMBER_TOO_LARGE, NUMPY, numbers_fit, read_assigned
 
 _BOUNDS = {"raise": WRAP, "wrap": MODULO, "clip": CLIP}
@@ -38,6 +38,9 @@ PUT = Entry(
     framework=NUMPY,
     names=Names("a", "ind", "v"),
     loop=loops.put,
+    sample=samples.put,
+    probe=Probe("{x}, {index}, {updates}", ("", 'mode="wrap"', 'mode="clip"')),
+    fit=Fit("cycle"),
     rules={
         known_mode: 'OP([10, 20], [0], [1], mode="drop")',
         casts_to_int64: "OP([10, 20], [0.5], [1])",
@@ -109,6 +112,9 @@ values_broadcast = replace(
 PUT_ALONG_AXIS = PUT.but(
     names=Names("arr", "indices", "values"),
     loop=loops.put_along_axis,
+    sample=samples.put_along_axis,
+    probe=Probe("{x}, array({along}), {updates}, 0"),
+    fit=Fit("broadcast", index="mutual"),
     rules={
         axis_in_range: "OP([10, 20], [0], [1], 1)",
         integers: "OP([10, 20], [0.5], [1], 0)",

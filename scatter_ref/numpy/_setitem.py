@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..catalog import Entry, Names, op
+from ..catalog import Entry, Fit, Names, Probe, op
 from ..core.arrays import Arg, ArrayLike, DType, is_literal
 from ..core.bounds import WRAP
 from ..core.indexing import (
@@ -20,7 +20,7 @@ from ..core.indexing import (
 from ..core.plan import Plan
 from ..core.reductions import Reduction
 from ..core.rules import Fault, rule
-from ..loops import numpy as loops
+from . import loops, samples
 from ._common import INDEX_RULES, NUMBER_TOO_LARGE, NUMPY, numbers_fit, read_assigned
 
 
@@ -52,6 +52,9 @@ SETITEM = Entry(
     framework=NUMPY,
     names=Names("a", "index", "values"),
     loop=loops.setitem,
+    sample=samples.setitem,
+    probe=Probe("{x}, {index}, {updates}"),
+    fit=Fit("broadcast", form="expression"),
     rules={
         **INDEX_RULES,
         updates_broadcast: "OP([10, 20, 30], [2, 0], [1, 2, 3])",
@@ -88,6 +91,7 @@ def setitem(a: ArrayLike, index: Any, values: ArrayLike) -> Plan:
 
 SETITEM_IADD = SETITEM.but(
     loop=loops.setitem_iadd,
+    sample=samples.setitem_iadd,
     rules={**SETITEM.rules, sum_casts_back: "OP([10, 20], [0], [1.5])"},
     half_precision="round each step",
 )

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from ..catalog import Entry, Names
+from ..catalog import Entry, Fit, Names, Probe
 from ..core.arrays import Arg, ArrayLike
 from ..core.bounds import WRAP
 from ..core.indexing import broadcast_over, by_expression, read_parts, updates_broadcast
 from ..core.plan import Plan
 from ..core.reductions import Kind, Reduction
 from ..core.rules import Fault, rule
-from ..loops import numpy as loops
+from . import loops, samples
 from ._common import INDEX_RULES, NUMPY
 
 _KINDS: dict[np.ufunc, Kind] = {
@@ -40,6 +40,9 @@ def entry(ufunc: np.ufunc, legend: str, values: str = "[2, 7, 5, 4]") -> Entry:
         framework=NUMPY,
         names=Names("a", "indices", "b"),
         loop=partial(loops.ufunc_at, ufunc=ufunc),
+        sample=partial(samples.setitem, takes_bool=ufunc is not np.subtract),
+        probe=Probe("{x}, {index}, {updates}"),
+        fit=Fit("broadcast", form="expression"),
         rules=rules,
         legend=legend,
         counterpart=f"""

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
-from ..catalog import Entry, Names, op
+from ..catalog import Entry, Fit, Names, Probe, op
 from ..core.addressing import along_axis
 from ..core.arrays import Arg, ArrayLike, Shape, read_index
 from ..core.bounds import WRAP
-from ..core.checks import (
+from ..core.plan import Plan
+from ..core.rules import Fault, Rule, rule
+from ..core.shared_rules import (
     axis_in_range,
     index_int32_or_int64,
     read_axis,
@@ -14,9 +16,7 @@ from ..core.checks import (
     shape_fault,
     target_has_an_axis,
 )
-from ..core.plan import Plan
-from ..core.rules import Fault, Rule, rule
-from ..loops import onnx as loops
+from . import loops, samples
 from ._opsets import LATEST, ONNX, opset_rule, read_data
 from ._reductions import REDUCTIONS, reduce, reduction_rules
 
@@ -91,6 +91,9 @@ SCATTER_ELEMENTS = Entry(
     framework=ONNX,
     names=Names("data", "indices"),
     loop=loops.scatter_elements,
+    sample=samples.scatter_elements,
+    probe=Probe("{x}, {along}, {updates}", ("", 'reduction="add"', 'reduction="max"')),
+    fit=Fit("exact"),
     rules={
         scatter_elements_in_opset: "OP([10, 20], [0], [1], opset=10)",
         **_index_rules(", [1]"),
@@ -142,6 +145,9 @@ SCATTER = Entry(
     framework=ONNX,
     names=Names("data", "indices"),
     loop=loops.scatter,
+    sample=samples.scatter,
+    probe=Probe("{x}, {along}, {updates}"),
+    fit=Fit("exact"),
     rules={
         scatter_in_opset: "OP([10, 20], [0], [1], opset=11)",
         **_index_rules(", [1]"),
@@ -175,6 +181,9 @@ GATHER_ELEMENTS = Entry(
     framework=ONNX,
     names=Names("data", "indices"),
     loop=loops.gather_elements,
+    sample=samples.gather_elements,
+    probe=Probe("{x}, {along}"),
+    fit=Fit("exact"),
     rules={gather_elements_in_opset: "OP([10, 20], [0], opset=10)", **_index_rules("")},
     legend="""
         data = [[10, 11, 12, 13], [20, 21, 22, 23]]

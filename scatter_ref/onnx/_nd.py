@@ -1,10 +1,12 @@
 """Ops whose index holds tuples."""
 
-from ..catalog import Entry, Names, op
+from ..catalog import Entry, Fit, Names, Probe, op
 from ..core.addressing import by_tuple
 from ..core.arrays import Arg, ArrayLike, read_index
 from ..core.bounds import WRAP
-from ..core.checks import (
+from ..core.plan import Plan
+from ..core.rules import Fault, Rule, rule
+from ..core.shared_rules import (
     batch_dims_in_range,
     depth_fault,
     index_has_an_axis,
@@ -14,9 +16,7 @@ from ..core.checks import (
     shape_fault,
     target_has_an_axis,
 )
-from ..core.plan import Plan
-from ..core.rules import Fault, Rule, rule
-from ..loops import onnx as loops
+from . import loops, samples
 from ._opsets import LATEST, ONNX, needs_opset, opset_rule, read_data, tuple_dtype
 from ._reductions import REDUCTIONS, reduce, reduction_rules
 
@@ -67,6 +67,9 @@ SCATTER_ND = Entry(
     framework=ONNX,
     names=Names("data", "indices"),
     loop=loops.scatter_nd,
+    sample=samples.scatter_nd,
+    probe=Probe("{x}, {tuples}, {updates}", ("", 'reduction="add"', 'reduction="max"')),
+    fit=Fit("exact"),
     rules={
         **_index_rules(", [1]"),
         scatter_depth: "OP([10, 20, 30], [2, 0], [1, 2])",
@@ -117,6 +120,9 @@ GATHER_ND = Entry(
     framework=ONNX,
     names=Names("data", "indices"),
     loop=loops.gather_nd,
+    sample=samples.gather_nd,
+    probe=Probe("{x}, {tuples}"),
+    fit=Fit("exact"),
     rules={
         **_index_rules(""),
         batch_dims_in_opset: "OP([[10, 11], [20, 21]], [[1], [0]], batch_dims=1, opset=11)",

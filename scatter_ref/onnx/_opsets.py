@@ -1,10 +1,18 @@
 """What each version of ONNX's operator set has."""
 
-from ..core.arrays import Arg, ArrayLike, Framework
-from ..core.checks import index_int32_or_int64, read_integer, target_has_an_axis
+from ..core.arrays import Arg, ArrayLike
+from ..core.framework import Framework
 from ..core.rules import Fault, Rule, rule
+from ..core.shared_rules import index_int32_or_int64, read_integer, target_has_an_axis
 
-ONNX = Framework("onnx", "ONNX")
+ONNX = Framework(
+    "onnx",
+    "ONNX",
+    checked="ONNX 1.24.0 and onnxruntime 1.32.0",
+    order=4,
+    numpy_arrays=True,
+    version_argument="opset",
+)
 LATEST = 29
 BFLOAT16_SINCE = 13
 INT32_TUPLES_SINCE = 29

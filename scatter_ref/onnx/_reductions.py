@@ -6,10 +6,10 @@ import numpy as np
 
 from ..core.addressing import Address, aligned
 from ..core.arrays import Arg, DType, kind, namespace
-from ..core.checks import choice_rule, first_true
 from ..core.plan import Plan
 from ..core.reductions import ADD, ASSIGN, Reduction
 from ..core.rules import Fault, Rule, rule, subscript
+from ..core.shared_rules import choice_rule, first_true
 from ._opsets import needs_opset
 
 # The spec is silent on NaN and on ties under min and max. Ties follow onnxruntime.

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
-from ..catalog import Entry, Names, op
+from ..catalog import Entry, Fit, Names, Probe, op
 from ..core.addressing import Address, Coordinate, Operand, aligned, by_slice
 from ..core.arrays import Arg, ArrayLike, read_index
 from ..core.bounds import MODULO, WRAP, Bounds, index_in_range
-from ..core.checks import (
+from ..core.plan import Plan
+from ..core.rules import Fault, Rule, rule
+from ..core.shared_rules import (
     axis_in_range,
     choice_rule,
     dtype_rule,
@@ -16,9 +18,7 @@ from ..core.checks import (
     shape_fault,
     target_has_an_axis,
 )
-from ..core.plan import Plan
-from ..core.rules import Fault, Rule, rule
-from ..loops import onnx as loops
+from . import loops, samples
 from ._opsets import LATEST, ONNX, opset_rule, read_data
 
 gather_in_opset = opset_rule(1)
@@ -27,6 +27,9 @@ GATHER = Entry(
     framework=ONNX,
     names=Names("data", "indices"),
     loop=loops.gather,
+    sample=samples.gather,
+    probe=Probe("{x}, {index}"),
+    fit=Fit("exact"),
     rules={
         gather_in_opset: "OP([10, 20], [0], opset=0)",
         target_has_an_axis: "OP(10, [0])",
@@ -99,6 +102,9 @@ TENSOR_SCATTER = Entry(
     framework=ONNX,
     names=Names("past_cache", "write_indices", "update"),
     loop=loops.tensor_scatter,
+    sample=samples.tensor_scatter,
+    probe=Probe("[{matrix}], [[{updates}]], [{last}]", ("", 'mode="circular"')),
+    fit=Fit("exact"),
     rules={
         tensor_scatter_in_opset: "OP([[10, 11, 12]], [[1]], [0], axis=1, opset=23)",
         target_has_an_axis: "OP(10, 1)",

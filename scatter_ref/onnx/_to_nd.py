@@ -7,7 +7,7 @@ import numpy as np
 from ..catalog import Op
 from ..core.arrays import Arg, Array, ArrayLike, Shape, namespace
 from ..core.bounds import WRAP
-from ..core.checks import first_true, read_shape
+from ..core.shared_rules import first_true, read_shape
 from ._elements import SCATTER_ELEMENTS, ScatterElements, read_elements, updates_shape
 from ._opsets import ONNX
 

@@ -4,12 +4,29 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from ..core.arrays import Arg, Framework
+from ..core.arrays import Arg
 from ..core.bounds import DROP, WRAP, Bounds
-from ..core.checks import dtype_rule, same_dtype
+from ..core.framework import Assignment, Framework, Method
 from ..core.rules import Fault, Refusal, Rule
+from ..core.shared_rules import dtype_rule, same_dtype
 
-PADDLE = Framework("paddle", "Paddle")
+PADDLE = Framework(
+    "paddle",
+    "Paddle",
+    checked="Paddle 3.3.1",
+    order=2,
+    aliases={r"^paddle\.Tensor\.": "paddle."},
+    in_place_suffix="_",
+    methods=(Method(r"(\w+_)", r"paddle.\1", assumed=False), Method(r"(\w+)", r"paddle.\1")),
+    assignment=Assignment(
+        "paddle.index_put",
+        refusal="Paddle's form of this assignment is not in the catalog; "
+        "write it with index_put_, or see NumPy's with {numpy}(x, index, values)",
+        # Its index_put takes no 0-d arrays alone, and one element selects the same cells.
+        integer_rank=1,
+    ),
+    namespaces=("paddle", "paddle.Tensor"),
+)
 
 COMMON_DTYPES = ("int32", "int64", "float32", "float64")
 NARROW_DTYPES = ("bool", "uint8", "int8", "int16", "float16")

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from .._out_argument import fitting
-from ..catalog import Entry, Names, op
+from ..catalog import Entry, Fit, Names, Probe, op
 from ..core.addressing import Operand, aligned, along_axis
 from ..core.arrays import Arg, ArrayLike, Shape, read_index
 from ..core.bounds import WRAP
-from ..core.checks import axis_in_range, choice_rule, index_int32_or_int64, read_axis, same_dtype
 from ..core.plan import Plan
 from ..core.reductions import ASSIGN, Kind, Reduction
 from ..core.rules import Fault, rule
+from ..core.shared_rules import axis_in_range, choice_rule, index_int32_or_int64, read_axis, same_dtype
 from ..core.torch_style import (
     broadcast_fault,
     checked_index,
@@ -22,7 +22,7 @@ from ..core.torch_style import (
     is_number,
     rank_fault,
 )
-from ..loops import paddle as loops
+from . import loops, samples
 from ._common import (
     PADDLE,
     check_dtype,
@@ -109,6 +109,12 @@ PUT_ALONG_AXIS = Entry(
     framework=PADDLE,
     names=Names("arr", "indices", "values"),
     loop=loops.put_along_axis,
+    sample=samples.put_along_axis,
+    probe=Probe(
+        "{x}, {along}, {updates}, 0",
+        ("", "broadcast=False", 'reduce="amax"', 'reduce="add", include_self=False'),
+    ),
+    fit=Fit("broadcast", index="broadcast", in_mode={("broadcast", False): Fit("crop")}),
     rules={
         has_kernel: "OP([True, False], [0], [False], 0)",
         same_rank: "OP([[10, 11], [20, 21]], [1], 1, 0)",

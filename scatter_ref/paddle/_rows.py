@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from .._out_argument import fills_out, fitting, out_fits
-from ..catalog import Entry, Form, Names, op
+from ..catalog import Entry, Fit, Form, Names, Probe, op
 from ..core.addressing import Operand, by_slice
 from ..core.arrays import Arg, ArrayLike, Shape, as_array, read_index
 from ..core.bounds import WRAP
-from ..core.checks import axis_in_range, index_int32_or_int64, read_axis, same_dtype, shape_fault
 from ..core.plan import Plan
 from ..core.reductions import ADD, ASSIGN, Reduction
 from ..core.rules import Fault, rule
+from ..core.shared_rules import axis_in_range, index_int32_or_int64, read_axis, same_dtype, shape_fault
 from ..core.torch_style import checked_index, flag_argument, read_number, single_number, unread
-from ..loops import paddle as loops
+from . import loops, samples
 from ._common import (
     PADDLE,
     any_paddle_dtype,
@@ -69,6 +69,9 @@ SCATTER = Entry(
     framework=PADDLE,
     names=Names("x", "index", "updates"),
     loop=loops.scatter,
+    sample=samples.scatter,
+    probe=Probe("{x}, {index}, {updates}", ("", "overwrite=False")),
+    fit=Fit("crop"),
     rules={
         scatter_dtype: "OP([True, False], [0], [False])",
         has_rows: "OP(10, [0], [1])",
@@ -202,6 +205,9 @@ INDEX_ADD = Entry(
     framework=PADDLE,
     names=Names("x", "index", "value"),
     loop=loops.index_add,
+    sample=samples.index_add,
+    probe=Probe("{x}, {index}, 0, {updates}"),
+    fit=Fit("crop"),
     rules={
         index_add_dtype: "OP([True, False], [0], 0, [False])",
         axis_in_range: "OP([10, 20], [0], 1, [1])",
@@ -256,6 +262,9 @@ GATHER = Entry(
     framework=PADDLE,
     names=Names("x", "index"),
     loop=loops.gather,
+    sample=samples.gather,
+    probe=Probe("{x}, {index}"),
+    fit=Fit("crop"),
     rules={
         any_paddle_dtype: 'OP(array([10, 20], dtype="uint32"), [0])',
         axis_in_range: "OP([10, 20], [0], 1)",

@@ -5,27 +5,26 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..catalog import Entry, Names, op
+from ..catalog import Entry, Fit, Names, Probe, op
 from ..core.addressing import aligned, by_tuple
 from ..core.arrays import Arg, ArrayLike, Shape, namespace, read_index
 from ..core.bounds import WRAP
-from ..core.checks import index_int32_or_int64, same_dtype, shape_fault
 from ..core.indexing import broadcast_over, is_mask
 from ..core.plan import Plan
 from ..core.reductions import ADD, ASSIGN
 from ..core.rules import Fault, rule
+from ..core.shared_rules import index_int32_or_int64, same_dtype, shape_fault
 from ..core.torch_style import (
-    PUT_COUNTERPART,
-    PUT_LEGEND,
-    PUT_RULES,
     checked_index,
     flag_argument,
     put_address,
     read_indices,
     unread,
 )
-from ..loops import paddle as loops
-from ..loops.torch import index_put as index_put_loop
+from ..torch.examples import PUT_COUNTERPART, PUT_LEGEND, PUT_RULES
+from ..torch.loops import index_put as index_put_loop
+from ..torch.samples import index_put as index_put_sample
+from . import loops, samples
 from ._common import (
     COMPLEX_DTYPES,
     NARROW_DTYPES,
@@ -72,6 +71,9 @@ SCATTER_ND_ADD = Entry(
     framework=PADDLE,
     names=Names("x", "index", "updates"),
     loop=loops.scatter_nd_add,
+    sample=samples.scatter_nd_add,
+    probe=Probe("{x}, {tuples}, {updates}"),
+    fit=Fit("exact"),
     rules={
         nd_add_dtype: "OP([True, False], [[0]], [False])",
         same_dtype: "OP([10, 20], [[0]], [1.5])",
@@ -124,6 +126,9 @@ SCATTER_ND = Entry(
     framework=PADDLE,
     names=Names("out", "index", "updates"),
     loop=loops.scatter_nd,
+    sample=samples.scatter_nd,
+    probe=Probe("{tuples}, {updates}, ({size},)"),
+    fit=Fit("exact", shape="shape"),
     rules={
         nd_dtype: "OP([[0]], [True], [2])",
         shape_of_sizes: "OP([[0]], [1], [-1])",
@@ -160,6 +165,9 @@ GATHER_ND = Entry(
     framework=PADDLE,
     names=Names("x", "index"),
     loop=loops.gather_nd,
+    sample=samples.gather_nd,
+    probe=Probe("{x}, {tuples}"),
+    fit=Fit("exact"),
     rules={
         gather_nd_dtype: 'OP(array([10, 20], dtype="uint32"), [[0]])',
         index_int32_or_int64: "OP([10, 20], [[0.5]])",
@@ -200,6 +208,9 @@ INDEX_PUT = Entry(
     framework=PADDLE,
     names=Names("x", "indices", "value"),
     loop=index_put_loop,
+    sample=index_put_sample,
+    probe=Probe("{x}, ({index},), {updates}", ("", "accumulate=True")),
+    fit=Fit("broadcast", form="arrays"),
     rules=PUT_RULES
     | {
         any_paddle_dtype: 'OP(array([10, 20], dtype="uint32"), ([0],), [1])',

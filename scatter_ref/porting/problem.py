@@ -12,14 +12,14 @@ from typing import Any, Literal, NoReturn, TypeAlias
 
 import numpy as np
 
-from ..catalog import Op
+from ..catalog import Fit, IndexFit, Op
+from ..catalog import UpdatesFit as UpdatesFit
 from ..core.arrays import Array, DType, Shape, as_array, is_literal, kind, read_index, to_host
 from ..core.bounds import Bounds
-from ..core.indexing import indices_broadcast
 from ..core.plan import Plan
 from ..core.reductions import Reduction
 from ..core.rules import Fault, Refusal, ScatterError, rule
-from ..core.torch_style import is_number, tuple_of_indices
+from ..core.torch_style import is_number
 
 WHOLE = slice(None)
 INT64_MAX = 2**63 - 1
@@ -61,8 +61,6 @@ class Made:
 
 
 Part: TypeAlias = Input | int | slice | EllipsisType | None
-IndexFit = Literal["within", "broadcast", "mutual"]
-UpdatesFit = Literal["exact", "crop", "broadcast", "cycle"]
 
 
 @dataclass(frozen=True)
@@ -75,11 +73,12 @@ class Problem:
         The first axis that the index chooses, and how many it chooses.
     flat_target, flat_index
         The argument is read as 1-D.
-    index_fit
-        Along an axis, how the index meets the target's other axes: it may be shorter, it broadcasts to
-        them, or each broadcasts to the other.
+    index_fit, updates_fit
+        As in the entry's `Fit`.
     updates
         A 0-d array is a constant, and None makes this a gather.
+    out
+        The argument that would receive the result. A port returns it instead.
     """
 
     plan: Plan
@@ -95,6 +94,7 @@ class Problem:
     bounds: Bounds
     updates: Input | Array | None
     updates_fit: UpdatesFit
+    out: str
 
     @property
     def reduction(self) -> Reduction:
@@ -111,7 +111,7 @@ class Problem:
 
     def with_arrays(self, arguments: Mapping[str, Any], arrays: Mapping[Input, Array]) -> dict[str, Any]:
         """The call's arguments, with other arrays for the inputs."""
-        changed = {name: value for name, value in arguments.items() if name != "out"}
+        changed = {name: value for name, value in arguments.items() if name != self.out}
         for given, array in arrays.items():
             old, item = changed[given.argument], given.item
             changed[given.argument] = array if item is None else (*old[:item], array, *old[item + 1 :])
@@ -156,12 +156,15 @@ def at_least_one(shape: Shape) -> Shape:
 def _read(op: Op, arguments: Mapping[str, Any], plan: Plan) -> Problem:
     address, indexed = plan.address, list(plan.address.indexed())
     _check_addressing(op, plan)
+    if op.entry.fit is None:
+        refuse("op", "its entry does not say how far the shapes of its arguments may differ")
+    fit = op.entry.fit.of(arguments)
     axis, coordinate, index = indexed[0]
     style: Any = address.style
     flat_index = False
-    if indices_broadcast in op.entry.rules:
+    if fit.form in ("arrays", "expression"):
         name = op.entry.names.index
-        parts = _read_expression(name, arguments[name], plan.target.ndim, tuple_of_indices in op.entry.rules)
+        parts = _read_expression(name, arguments[name], plan.target.ndim, fit.form == "arrays")
         style = "expression"
         if all(part == WHOLE for part in parts[:-1]):
             style, parts = "slice", parts[-1:]
@@ -179,12 +182,11 @@ def _read(op: Op, arguments: Mapping[str, Any], plan: Plan) -> Problem:
             updates = _read_input(plan.updates.name, value, updates.dtype)
     target: Input | Made
     if plan.implicit_target:
-        target = _read_made(plan, arguments)
+        target = _read_made(plan, fit, arguments)
     else:
         target = Input(plan.target.name, plan.target.ndim, plan.target.dtype)
     order = list(arguments)
     inputs = [given for given in (target, *parts, updates) if isinstance(given, Input)]
-    index_fit, updates_fit = _fits(op, arguments, plan)
     return Problem(
         plan=plan,
         inputs=tuple(sorted(inputs, key=lambda given: order.index(given.argument))),
@@ -195,10 +197,11 @@ def _read(op: Op, arguments: Mapping[str, Any], plan: Plan) -> Problem:
         depth=len(indexed),
         flat_target=len(address.target_shape) != plan.target.ndim,
         flat_index=flat_index,
-        index_fit=index_fit if len(address.shape) > 1 else "within",
+        index_fit=fit.index if len(address.shape) > 1 else "within",
         bounds=coordinate.bounds,
         updates=updates,
-        updates_fit=updates_fit,
+        updates_fit=fit.updates,
+        out=op.entry.names.out,
     )
 
 
@@ -212,21 +215,6 @@ def _check_addressing(op: Op, plan: Plan) -> None:
         refuse(name, f"{name} gives the starts of windows, and {ways}")
     if not indices:
         refuse(name, f"no index chooses an axis here, and {ways}")
-
-
-def _fits(op: Op, arguments: Mapping[str, Any], plan: Plan) -> tuple[IndexFit, UpdatesFit]:
-    """How far the op lets shapes differ, which a single call need not show."""
-    if op.name == "numpy.put":
-        return "within", "cycle"
-    if op.name == "numpy.put_along_axis":
-        return "mutual", "broadcast"
-    if op.name == "paddle.put_along_axis" and arguments.get("broadcast", True):
-        return "broadcast", "broadcast"
-    framework = op.entry.framework.name
-    if indices_broadcast in op.entry.rules or framework == "jax":
-        return "within", "broadcast"
-    crops = (framework, plan.address.style) in (("torch", "axis"), ("paddle", "axis"), ("paddle", "slice"))
-    return "within", "crop" if crops else "exact"
 
 
 def _read_input(name: str, value: Any, list_dtype: DType) -> Input:
@@ -269,12 +257,14 @@ def _read_expression(name: str, value: Any, rank: int, lists_arrays: bool) -> tu
     return tuple(parts)
 
 
-def _read_made(plan: Plan, arguments: Mapping[str, Any]) -> Made:
+def _read_made(plan: Plan, fit: Fit, arguments: Mapping[str, Any]) -> Made:
     target = plan.target
     fill = to_host(target.array[(0,) * target.ndim + (...,)]) if target.size else np.zeros((), target.dtype)
-    if "shape" in arguments:
+    if fit.shape:
         return Made(fill, target.shape, 0)
-    return Made(fill, (None if arguments.get("num_segments") is None else target.shape[0],), target.ndim - 1)
+    if fit.rows is None:
+        refuse("op", "its entry does not say which argument gives the size of the result")
+    return Made(fill, (None if arguments.get(fit.rows) is None else target.shape[0],), target.ndim - 1)
 
 
 def _check_dtypes(problem: Problem) -> None:

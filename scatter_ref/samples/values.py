@@ -1,14 +1,15 @@
 """Random shapes, dtypes and arrays."""
 
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
-from numpy.random import Generator
 
 from ..core.arrays import Array, DType, Shape, kind
 
 T = TypeVar("T")
+# Quoted, so that importing the package does not load `numpy.random`.
+Generator: TypeAlias = "np.random.Generator"
 
 COMMON_DTYPES = ("float32", "float64", "int32", "int64")
 

@@ -5,12 +5,34 @@ import sys
 
 import numpy as np
 
-from ..core.arrays import Arg, Array, Framework, Shape
+from ..core.arrays import Arg, Array, Shape
 from ..core.bounds import DROP, STRICT, Bounds
-from ..core.checks import choice_rule, dtype_rule
+from ..core.framework import Assignment, Framework, Method
 from ..core.rules import Fault, Rule, rule
+from ..core.shared_rules import choice_rule, dtype_rule
 
-TF = Framework("tf", "TensorFlow", integer="int32", complex="complex128")
+TF = Framework(
+    "tf",
+    "TensorFlow",
+    checked="TensorFlow 2.22.0",
+    order=3,
+    integer="int32",
+    complex="complex128",
+    aliases={
+        r"^tensorflow\b": "tf",
+        r"^tf\.compat\.v[12]\b": "tf",
+        r"^tf\.(?=unsorted_segment)": "tf.math.",
+        r"^tf\.tensor_scatter_(?=(update|add|sub)$)": "tf.tensor_scatter_nd_",
+    },
+    methods=(
+        Method(r"(scatter_nd_\w+)", r"tf.tensor_\1", writes=True, assumed=False),
+        Method(r"(scatter_(?!nd)\w+)", r"tf.\1", takes_slices=True),
+    ),
+    assignment=Assignment(
+        refusal="a TensorFlow tensor cannot be assigned to; use tf.tensor_scatter_nd_update"
+    ),
+    namespaces=("tensorflow", "tensorflow.compat.v1"),
+)
 
 # TensorFlow compiles a kernel for each length of index tuple, up to this one.
 MAX_DEPTH = 7

@@ -2,11 +2,13 @@
 
 import math
 
-from ..catalog import Entry, Names, op
+from ..catalog import Entry, Fit, Names, Probe, op
 from ..core.addressing import by_tuple
 from ..core.arrays import Arg, ArrayLike, read_index
 from ..core.bounds import STRICT
-from ..core.checks import (
+from ..core.plan import Plan
+from ..core.rules import Fault, rule
+from ..core.shared_rules import (
     batch_dims_in_range,
     depth_fault,
     index_has_an_axis,
@@ -14,9 +16,7 @@ from ..core.checks import (
     same_batch_shape,
     target_has_an_axis,
 )
-from ..core.plan import Plan
-from ..core.rules import Fault, rule
-from ..loops import tf as loops
+from . import loops, samples
 from ._common import MAX_DEPTH, POLICIES, TF, index_int16_to_int64, known_policy, read_policy
 
 
@@ -42,6 +42,9 @@ GATHER_ND = Entry(
     framework=TF,
     names=Names("params", "indices"),
     loop=loops.gather_nd,
+    sample=samples.gather_nd,
+    probe=Probe("{x}, {tuples}"),
+    fit=Fit("exact"),
     rules={
         index_int16_to_int64: "OP([10, 20], [[0.5]])",
         target_has_an_axis: "OP(10, [[0]])",

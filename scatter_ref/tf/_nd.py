@@ -5,11 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from ..catalog import Entry, Names, op
+from ..catalog import Entry, Fit, Names, Probe, op
 from ..core.addressing import aligned, by_tuple
 from ..core.arrays import Arg, Array, ArrayLike, read_index
 from ..core.bounds import STRICT, Bounds
-from ..core.checks import (
+from ..core.plan import Plan
+from ..core.reductions import ADD, ASSIGN, Kind, Reduction
+from ..core.rules import Rule
+from ..core.shared_rules import (
     dtype_rule,
     index_int32_or_int64,
     read_shape,
@@ -17,11 +20,8 @@ from ..core.checks import (
     shape_argument,
     target_has_an_axis,
 )
-from ..core.plan import Plan
-from ..core.reductions import ADD, ASSIGN, Kind, Reduction
-from ..core.rules import Rule
-from ..loops import tf as loops
 from . import _nd_rules as shapes
+from . import loops, samples
 from ._common import (
     POLICIES,
     TF,
@@ -89,6 +89,11 @@ def _entry(kind: Kind, combine: Callable[[Array, Array], Array], legend: str) ->
         framework=TF,
         names=Names("tensor", "indices"),
         loop=partial(loops.tensor_scatter_nd, combine=combine),
+        sample=partial(samples.tensor_scatter_nd, how=kind),
+        probe=Probe(
+            "{x}, {tuples}, {updates}", ("", 'bad_indices_policy="IGNORE"') if kind == "add" else ("",)
+        ),
+        fit=Fit("exact"),
         rules=rules,
         legend=legend,
         counterpart=counterpart(
@@ -205,6 +210,9 @@ SCATTER_ND = Entry(
     framework=TF,
     names=Names("zeros", "indices"),
     loop=loops.scatter_nd,
+    sample=samples.scatter_nd,
+    probe=Probe("{tuples}, {updates}, ({size},)"),
+    fit=Fit("exact", shape="shape"),
     rules={
         index_int16_to_int64: "OP([[0.5]], [1], [3])",
         shape_argument: "OP([[0]], [1], [-1])",

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from ..core.arrays import Arg, Shape
-from ..core.checks import depth_fault, shape_fault
 from ..core.rules import Fault, rule
+from ..core.shared_rules import depth_fault, shape_fault
 from ._common import MAX_DEPTH
 
 

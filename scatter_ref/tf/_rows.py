@@ -4,15 +4,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from ..catalog import Entry, Names, op
+from ..catalog import Entry, Fit, Names, Probe, op
 from ..core.addressing import aligned, by_slice
 from ..core.arrays import Arg, Array, ArrayLike, read_index
 from ..core.bounds import STRICT
-from ..core.checks import first_true, index_int32_or_int64, same_dtype, shape_fault
 from ..core.plan import Plan
 from ..core.reductions import ASSIGN, Kind, Reduction
 from ..core.rules import Fault, Rule, rule, subscript
-from ..loops import tf as loops
+from ..core.shared_rules import first_true, index_int32_or_int64, same_dtype, shape_fault
+from . import loops, samples
 from ._common import TF, target_is_numeric, target_is_real
 from ._examples import counterpart
 
@@ -76,6 +76,9 @@ def _entry(
         framework=TF,
         names=Names("ref", "indices"),
         loop=partial(loops.scatter_rows, combine=combine),
+        sample=partial(samples.rows, how=kind),
+        probe=Probe("{x}, {index}, {updates}"),
+        fit=Fit("exact"),
         rules=rules,
         legend=f"""
             ref = {ref}

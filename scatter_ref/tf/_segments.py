@@ -6,15 +6,15 @@ from functools import partial
 
 import numpy as np
 
-from ..catalog import Entry, Names, op
+from ..catalog import Entry, Fit, Names, Probe, op
 from ..core.addressing import aligned, by_slice
 from ..core.arrays import Arg, Array, ArrayLike, DType, read_index
 from ..core.bounds import DROP, Bounds
-from ..core.checks import index_int32_or_int64, read_integer
 from ..core.plan import Plan
 from ..core.reductions import Kind, Reduction
 from ..core.rules import Fault, Rule, rule
-from ..loops import tf as loops
+from ..core.shared_rules import index_int32_or_int64, read_integer
+from . import loops, samples
 from ._common import TF, filled, index_int16_to_int64, output_size, updates_are_numeric, updates_are_real
 
 DROP_NEGATIVE = Bounds(wrap=False, below="drop", above="refuse")
@@ -81,6 +81,9 @@ def _entry(
         framework=TF,
         names=Names(START_NAMES[kind], "segment_ids", "data"),
         loop=partial(loops.unsorted_segment, start=start, combine=combine),
+        sample=partial(samples.segments, how=kind),
+        probe=Probe("{updates}, {index}, {size}"),
+        fit=Fit("exact", rows="num_segments"),
         rules={
             ids_dtype: "OP([1, 2], [0.5, 1.0], 2)",
             data_dtype: "OP([True, False], [0, 1], 2)",

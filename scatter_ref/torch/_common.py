@@ -10,8 +10,9 @@ import numpy as np
 
 from .._out_argument import out_fits
 from ..catalog import find, op
-from ..core.arrays import Arg, ArrayLike, DType, Framework, Shape, kind
+from ..core.arrays import Arg, ArrayLike, DType, Shape, kind
 from ..core.bounds import DROP, Bounds
+from ..core.framework import Assignment, Framework, Method
 from ..core.plan import Plan
 from ..core.reductions import Kind, Reduction
 from ..core.rules import Fault, rule
@@ -19,7 +20,23 @@ from ..core.torch_style import flag_argument, read_number
 
 P = ParamSpec("P")
 
-TORCH = Framework("torch", "PyTorch", axis_word="dim")
+TORCH = Framework(
+    "torch",
+    "PyTorch",
+    checked="PyTorch 2.13.0",
+    order=1,
+    axis_word="dim",
+    dtype_names={"int": "int32", "float": "float32"},
+    imports={"tensor": "torch.tensor"},
+    aliases={r"^torch\.Tensor\.": "torch."},
+    methods=(Method(r"(\w+)", r"torch.\1"),),
+    assignment=Assignment(
+        "torch.index_put_",
+        refusal="PyTorch's form of this assignment is not in the catalog; "
+        "write it with index_put_, or see NumPy's with {numpy}(x, index, values)",
+    ),
+    namespaces=("torch", "torch.Tensor"),
+)
 
 _KINDS: dict[str, Kind] = {"sum": "add", "prod": "mul", "amax": "max", "amin": "min", "mean": "mean"}
 
@@ -98,4 +115,4 @@ def in_place(function: Callable[P, Any], doc: str) -> Callable[P, Any]:
     kept = [parameter for parameter in signature.parameters.values() if parameter.name != "out"]
     lowering.__signature__ = signature.replace(parameters=kept)  # type: ignore[attr-defined]
     rules = {rule: example for rule, example in base.entry.rules.items() if rule is not out_fits}
-    return op(f"{base.name}_", base.entry.but(writes="in place", rules=rules))(lowering)
+    return op(f"{base.name}_", base.entry.but(writes="in place", twin_of=base.name, rules=rules))(lowering)

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from .._out_argument import fills_out, fitting, out_fits
-from ..catalog import Entry, Form, Names, op
+from ..catalog import Entry, Fit, Form, Names, Probe, op
 from ..core.addressing import Address, Operand, aligned, along_axis
 from ..core.arrays import Arg, ArrayLike, namespace, read_index
 from ..core.bounds import STRICT
-from ..core.checks import axis_in_range, choice_rule, index_int32_or_int64, read_axis, same_dtype
 from ..core.plan import Plan
 from ..core.reductions import ASSIGN, Reduction
 from ..core.rules import Fault, Rule, rule
+from ..core.shared_rules import axis_in_range, choice_rule, index_int32_or_int64, read_axis, same_dtype
 from ..core.torch_style import (
     flag_argument,
     index_within_target,
@@ -26,7 +26,7 @@ from ..core.torch_style import (
     single_number,
     unread,
 )
-from ..loops import torch as loops
+from . import loops, samples
 from ._common import TORCH, has_kernel, in_place, number_fits, read_reduction, read_scalar, reducible_dtype
 
 
@@ -151,6 +151,9 @@ SCATTER = Entry(
     framework=TORCH,
     names=Names("input", "index", "src", "dim"),
     loop=loops.scatter,
+    sample=samples.scatter,
+    probe=Probe("{x}, 0, {along}, {updates}"),
+    fit=Fit("crop"),
     rules=_scatter_rules()
     | {
         single_number: "OP([10, 20], 0, [0], value=[1])",
@@ -200,6 +203,9 @@ SCATTER_ADD = Entry(
     framework=TORCH,
     names=SCATTER.names,
     loop=loops.scatter_add,
+    sample=samples.scatter_add,
+    probe=Probe("{x}, 0, {along}, {updates}"),
+    fit=Fit("crop"),
     rules=_scatter_rules(),
     legend=SCATTER.legend,
     counterpart=_COUNTERPART + "    torch.scatter(input, 0, index, src)\n    OP(input, 0, index, src)",
@@ -234,6 +240,11 @@ SCATTER_REDUCE = Entry(
     framework=TORCH,
     names=SCATTER.names,
     loop=loops.scatter_reduce,
+    sample=samples.scatter_reduce,
+    probe=Probe(
+        "{x}, 0, {along}, {updates}", ('reduce="amax"', 'reduce="mean"', 'reduce="sum", include_self=False')
+    ),
+    fit=Fit("crop"),
     rules=_scatter_rules(', reduce="sum"')
     | {
         known_reduce: 'OP([10, 20], 0, [0], [1], "add")',
@@ -290,6 +301,9 @@ GATHER = Entry(
     framework=TORCH,
     names=Names("input", "index", axis="dim"),
     loop=loops.gather,
+    sample=samples.gather,
+    probe=Probe("{x}, 0, {along}"),
+    fit=Fit("crop"),
     rules=_index_rules("")
     | {
         flag_argument: "OP([10, 20], 0, [0], sparse_grad=1)",

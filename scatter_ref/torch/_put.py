@@ -1,34 +1,36 @@
 """Ops that address by coordinates or by a mask."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
-from ..catalog import Entry, Names, op
+from ..catalog import Entry, Fit, Names, Probe, op
 from ..core.addressing import Address, Coordinate, Operand
 from ..core.arrays import Arg, ArrayLike, namespace
 from ..core.bounds import WRAP
-from ..core.checks import dtype_rule, same_dtype
 from ..core.indexing import broadcast_over, within_rank
 from ..core.plan import Plan
 from ..core.reductions import ADD, ASSIGN
 from ..core.rules import Fault, Rule, rule
+from ..core.shared_rules import dtype_rule, same_dtype
 from ..core.torch_style import (
-    PUT_COUNTERPART,
-    PUT_LEGEND,
-    PUT_RULES,
     broadcast_fault,
     flag_argument,
     put_address,
     read_indices,
 )
-from ..loops import torch as loops
+from . import loops, samples
 from ._common import TORCH, has_kernel, in_place, number_fits, read_scalar, unless_slices_are_empty
+from .examples import PUT_COUNTERPART, PUT_LEGEND, PUT_RULES
 
 INDEX_PUT = Entry(
     framework=TORCH,
     names=Names("input", "indices", "values"),
     loop=loops.index_put,
+    sample=samples.index_put,
+    probe=Probe("{x}, ({index},), {updates}", ("", "accumulate=True")),
+    fit=Fit("broadcast", form="arrays"),
     rules=PUT_RULES
     | {
         has_kernel: 'OP(array([10, 20], dtype="uint32"), ([0],), [1])',
@@ -151,6 +153,9 @@ MASKED_SCATTER = Entry(
     framework=TORCH,
     names=Names("input", "mask", "source"),
     loop=loops.masked_scatter,
+    sample=partial(samples.masked_scatter, may_grow=True),
+    probe=Probe("{x}, {mask}, {updates}"),
+    fit=Fit("crop", form="mask"),
     rules=_mask_rules(mask_broadcasts_with),
     legend="""
         input = [[10, 11, 12], [20, 21, 22]]
@@ -171,7 +176,15 @@ def masked_scatter(input: ArrayLike, mask: ArrayLike, source: ArrayLike) -> Plan
     return _masked_scatter(input, mask, source, mask_broadcasts_with)
 
 
-@op("torch.masked_scatter_", MASKED_SCATTER.but(rules=_mask_rules(mask_broadcasts_to), writes="in place"))
+MASKED_SCATTER_IN_PLACE = MASKED_SCATTER.but(
+    sample=partial(samples.masked_scatter, may_grow=False),
+    rules=_mask_rules(mask_broadcasts_to),
+    writes="in place",
+    twin_of="torch.masked_scatter",
+)
+
+
+@op("torch.masked_scatter_", MASKED_SCATTER_IN_PLACE)
 def masked_scatter_(input: ArrayLike, mask: ArrayLike, source: ArrayLike) -> Plan:
     """Like `torch.masked_scatter`, but write into `input`, which cannot grow, and return it.
 

@@ -1,11 +1,14 @@
 """Ops whose 1-D index picks whole slices across one axis."""
 
 from .._out_argument import fills_out, fitting, out_fits
-from ..catalog import Entry, Names, op
+from ..catalog import Entry, Fit, Names, Probe, op
 from ..core.addressing import Address, aligned, by_slice
 from ..core.arrays import Arg, ArrayLike, read_index
 from ..core.bounds import STRICT, WRAP, Bounds
-from ..core.checks import (
+from ..core.plan import Plan
+from ..core.reductions import ADD, ASSIGN, Reduction
+from ..core.rules import Fault, Rule, rule
+from ..core.shared_rules import (
     axis_in_range,
     choice_rule,
     dtype_rule,
@@ -14,11 +17,8 @@ from ..core.checks import (
     same_dtype,
     shape_fault,
 )
-from ..core.plan import Plan
-from ..core.reductions import ADD, ASSIGN, Reduction
-from ..core.rules import Fault, Rule, rule
 from ..core.torch_style import flag_argument, read_number, single_number
-from ..loops import torch as loops
+from . import loops, samples
 from ._common import (
     TORCH,
     has_kernel,
@@ -113,6 +113,9 @@ INDEX_ADD = Entry(
     framework=TORCH,
     names=Names("input", "index", "source", "dim"),
     loop=loops.index_add,
+    sample=samples.index_add,
+    probe=Probe("{x}, 0, {index}, {updates}"),
+    fit=Fit("exact"),
     rules=_source_rules(index_int32_or_int64)
     | {
         single_number: "OP([10, 20], 0, [0], [1], alpha=[2])",
@@ -170,6 +173,9 @@ INDEX_COPY = Entry(
     framework=TORCH,
     names=INDEX_ADD.names,
     loop=loops.index_copy,
+    sample=samples.index_copy,
+    probe=Probe("{x}, 0, {index}, {updates}"),
+    fit=Fit("exact"),
     rules=_source_rules(index_int64) | {out_fits: INDEX_ADD.rules[out_fits]},
     legend=INDEX_ADD.legend,
     counterpart=_COUNTERPART
@@ -208,6 +214,9 @@ INDEX_FILL = Entry(
     framework=TORCH,
     names=Names("input", "index", "value", "dim"),
     loop=loops.index_fill,
+    sample=samples.index_fill,
+    probe=Probe("{x}, 0, {index}, {value}"),
+    fit=Fit("exact"),
     rules=_index_rules(index_int64, WRAP, "1")
     | {
         single_number: "OP([10, 20], 0, [0], [1])",
@@ -267,6 +276,9 @@ INDEX_REDUCE = Entry(
     framework=TORCH,
     names=INDEX_ADD.names,
     loop=loops.index_reduce,
+    sample=samples.index_reduce,
+    probe=Probe("{x}, 0, {index}, {updates}", ('reduce="amax"',)),
+    fit=Fit("exact"),
     rules=_source_rules(index_int32_or_int64, ', "prod"')
     | {
         known_reduce: 'OP([10, 20], 0, [0], [1], "sum")',

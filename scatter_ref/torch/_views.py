@@ -1,12 +1,12 @@
 """Ops with no index array: each writes `src` through a view of a copy of `input`."""
 
-from ..catalog import Entry, Names, op
+from ..catalog import Entry, Fit, Names, Probe, op
 from ..core.addressing import Address, Coordinate, aligned
 from ..core.arrays import Arg, ArrayLike, Shape, kind
-from ..core.checks import axis_in_range, read_axis, read_integer, shape_fault
 from ..core.plan import Plan
 from ..core.rules import Fault, rule
-from ..loops import torch as loops
+from ..core.shared_rules import axis_in_range, read_axis, read_integer, shape_fault
+from . import loops, samples
 from ._common import TORCH
 
 
@@ -45,6 +45,9 @@ SLICE_SCATTER = Entry(
     framework=TORCH,
     names=Names("input", "index", "src", "dim"),
     loop=loops.slice_scatter,
+    sample=samples.slice_scatter,
+    probe=Probe("{x}, {updates}, 0, 1, 3"),
+    fit=Fit("exact"),
     rules={
         axis_in_range: "OP([10, 20], [1, 2], dim=1)",
         positive_step: "OP([10, 20], [1, 2], step=-1)",
@@ -89,6 +92,9 @@ SELECT_SCATTER = Entry(
     framework=TORCH,
     names=SLICE_SCATTER.names,
     loop=loops.select_scatter,
+    sample=samples.select_scatter,
+    probe=Probe("{matrix}, {updates}, 0, {last}"),
+    fit=Fit("exact"),
     rules={
         axis_in_range: "OP([10, 20], 1, 1, 0)",
         position_in_range: "OP([[10, 11], [20, 21]], [1, 2], 0, 2)",
@@ -123,6 +129,9 @@ DIAGONAL_SCATTER = Entry(
     framework=TORCH,
     names=Names("input", "offset", "src", "dim1"),
     loop=loops.diagonal_scatter,
+    sample=samples.diagonal_scatter,
+    probe=Probe("{matrix}, {updates}"),
+    fit=Fit("exact"),
     rules={
         axis_in_range: "OP([[10, 11], [20, 21]], [1, 2], dim1=2)",
         different_axes: "OP([[10, 11], [20, 21]], [1, 2], dim1=1, dim2=-1)",

@@ -8,15 +8,13 @@ import pytest
 
 import conformance
 from conformance import node_tests
-from conformance.adapters import FRAMEWORKS
 from conformance.answers import describe
 from conformance.calls import arrays_in, framework_of
 from conformance.contradictions import CONTRADICTIONS
 from conformance.departures import DEPARTURES, Case, verdict
 from conformance.probes import probe_calls
 from conformance.recording import key, load
-from scatter_ref.catalog import OPS
-from scatter_ref.checked import checked_against
+from scatter_ref.catalog import FRAMEWORKS, OPS
 
 
 @pytest.mark.parametrize("op", OPS)
@@ -34,7 +32,7 @@ def test_recorded_run_was_a_full_one(op):
     summary = load(framework_of(op)).summary
     assert sum(summary.counts[op].values()) >= 200
     assert set(summary.counts[op]) <= {"equal", "legal", "refused", *(entry.id for entry in DEPARTURES)}
-    assert checked_against(op) == summary.version
+    assert OPS[op].entry.framework.checked == summary.version
 
 
 @pytest.mark.parametrize("departure", DEPARTURES, ids=lambda entry: entry.id)

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from numpy.lib.stride_tricks import as_strided, sliding_window_view
 
 import scatter_ref as sr
-from scatter_ref.core.arrays import Framework, as_array, read_index, writable_target
+from scatter_ref.core.arrays import as_array, read_index, writable_target
+from scatter_ref.core.framework import Framework
 
-FRAMEWORK = Framework("some", "Some")
+FRAMEWORK = Framework("some", "Some", checked="Some 1", order=0)
 
 
 class Tensor:

@@ -9,7 +9,7 @@ from ...core.addressing import Address
 from ...core.arrays import Array, DType, Shape
 from ...core.reductions import Reduction, combine
 from .. import interface
-from ..interface import Lookup, Values
+from ..interface import IndexedAxis, Values
 from . import blocks, steps
 
 # Below these, moving whole rows costs more than it saves.
@@ -19,13 +19,13 @@ LEAST_SIZE_FOR_ROWS = 2048
 
 class Cpu:
     def __init__(self, address: Address) -> None:
-        self.lookups = interface.lookups(address)
+        self.indexed_axes = interface.indexed_axes(address)
         self._address = address
         self._has_work = self.notices_bad_indices = interface.has_work(address)
         self._skipped = False
         self._row_rank, self._row = 0, tuple[int, ...]()
         if address.size >= LEAST_SIZE_FOR_ROWS:
-            rank = blocks.row_axes(address, self.lookups)
+            rank = blocks.row_axes(address, self.indexed_axes)
             width = math.prod(address.shape[len(address.shape) - rank :])
             if width >= LEAST_ROW_WIDTH:
                 self._row_rank, self._row = rank, (width,)
@@ -33,8 +33,8 @@ class Cpu:
     def met_bad_index(self) -> bool:
         return self._skipped
 
-    def first_outside(self, lookup: Lookup) -> int | None:
-        view, (low, high) = lookup.view, lookup.accepted
+    def first_outside(self, indexed: IndexedAxis) -> int | None:
+        view, (low, high) = indexed.view, indexed.accepted
         if not view.size or (low is None and high is None):
             return None
         least, greatest = blocks.span(view)
@@ -93,6 +93,6 @@ class Cpu:
 
     def _blocks(self, row_rank: int, backwards: bool = False) -> Iterator[blocks.Block]:
         if self._has_work:
-            for block in blocks.blocks(self._address, self.lookups, row_rank, backwards):
+            for block in blocks.blocks(self._address, self.indexed_axes, row_rank, backwards):
                 self._skipped |= block.kept is not None
                 yield block

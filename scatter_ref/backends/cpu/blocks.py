@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.addressing import Address, Coordinate
 from ...core.arrays import Array, Shape
-from ..interface import Lookup, c_strides, circular, walk
+from ..interface import IndexedAxis, c_strides, circular, walk
 
 BLOCK = 1 << 17
 INTP = np.intp
@@ -33,7 +33,7 @@ def span(index: Array) -> tuple[int, int]:
     return 0, top
 
 
-def row_axes(address: Address, lookups: list[Lookup]) -> int:
+def row_axes(address: Address, indexed_axes: list[IndexedAxis]) -> int:
     """How many of the last axes go whole from the updates to the target, and fit in a block together."""
     shape, count, width = address.shape, 0, 1
     for axis, size, coordinate in zip(
@@ -44,7 +44,7 @@ def row_axes(address: Address, lookups: list[Lookup]) -> int:
             not _is_identity(coordinate, axis)
             or shape[axis] != size
             or width > BLOCK
-            or any(lookup.view.shape[axis] != 1 for lookup in lookups)
+            or any(indexed.view.shape[axis] != 1 for indexed in indexed_axes)
             or sum(other.along == axis for other in address.coordinates) > 1
         ):
             break
@@ -64,7 +64,7 @@ def part(array: Array, key: tuple[slice, ...]) -> Array:
 
 
 def blocks(
-    address: Address, lookups: list[Lookup], row_rank: int, backwards: bool = False
+    address: Address, indexed_axes: list[IndexedAxis], row_rank: int, backwards: bool = False
 ) -> Iterator[Block]:
     """Cover the update space in order. A destination counts rows, which are the last `row_rank` axes."""
     shape, rank = address.shape, len(address.shape) - row_rank
@@ -74,9 +74,9 @@ def blocks(
     for key, box in _boxes(shape, backwards):
         entries = (*box[:rank], *(1,) * row_rank)
         terms, kept = [], None
-        for lookup in lookups:
-            coordinates, lands = _resolve(lookup, key, box)
-            stride = strides[lookup.axis]
+        for indexed in indexed_axes:
+            coordinates, lands = _resolve(indexed, key, box)
+            stride = strides[indexed.axis]
             terms.append(coordinates if stride == 1 else coordinates * stride)
             if lands is not None:
                 kept = lands if kept is None else kept & lands
@@ -125,19 +125,19 @@ def _ramp(box: Shape, axis: int) -> Array:
     return np.arange(box[axis], dtype=INTP).reshape(-1, *(1,) * (len(box) - axis - 1))
 
 
-def _resolve(lookup: Lookup, key: tuple[slice, ...], box: Shape) -> tuple[Array, Array | None]:
+def _resolve(indexed: IndexedAxis, key: tuple[slice, ...], box: Shape) -> tuple[Array, Array | None]:
     """A block's coordinates on one axis, and which are kept. The cast comes last: intp may have 32 bits."""
-    index, coordinate, kept = part(lookup.view, key), lookup.coordinate, None
+    index, coordinate, kept = part(indexed.view, key), indexed.coordinate, None
     # One column of an index of tuples is read twice, and far faster once it is contiguous.
     index = np.asarray(index, order="C")
     bounds, (low, high) = coordinate.bounds, span(index)
-    least = -lookup.size if bounds.wrap and lookup.extent == 1 else 0
-    if low < least or high > lookup.size - lookup.extent:
-        index, kept = bounds.resolve(index, lookup.size, lookup.extent)
+    least = -indexed.size if bounds.wrap and indexed.extent == 1 else 0
+    if low < least or high > indexed.size - indexed.extent:
+        index, kept = bounds.resolve(index, indexed.size, indexed.extent)
     elif low < 0:
-        index = index.astype(INTP) + (index < 0) * INTP(lookup.size)
+        index = index.astype(INTP) + (index < 0) * INTP(indexed.size)
     if circular(coordinate):
         assert coordinate.along is not None
         first = key[coordinate.along].start if coordinate.along < len(key) else 0
-        index = (index.astype(np.int64) + first + _ramp(box, coordinate.along)) % lookup.size
+        index = (index.astype(np.int64) + first + _ramp(box, coordinate.along)) % indexed.size
     return index.astype(INTP, copy=False), None if kept is None or kept.all() else kept

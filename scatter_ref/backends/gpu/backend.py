@@ -10,7 +10,7 @@ from ...core.arrays import Array, DType, Shape
 from ...core.options import ORDERED
 from ...core.reductions import Reduction
 from .. import interface
-from ..interface import Lookup, Values
+from ..interface import IndexedAxis, Values
 from . import layout
 from .launch import launch
 from .layout import WARP, Table, pointer, strided, words
@@ -29,18 +29,18 @@ INT64 = np.iinfo(np.int64)
 
 class Gpu:
     def __init__(self, cupy: Any, address: Address) -> None:
-        self.lookups = interface.lookups(address)
+        self.indexed_axes = interface.indexed_axes(address)
         self._cupy, self._address = cupy, address
         self._launch = partial(launch, cupy)
         self._met_bad_index = cupy.zeros(1, np.int32)
         self._has_work = self.notices_bad_indices = interface.has_work(address)
 
     def met_bad_index(self) -> bool:
-        can_refuse = any(lookup.accepted != (None, None) for lookup in self.lookups)
+        can_refuse = any(indexed.accepted != (None, None) for indexed in self.indexed_axes)
         return can_refuse and bool(self._met_bad_index.item())
 
-    def first_outside(self, lookup: Lookup) -> int | None:
-        view, (low, high) = lookup.view, lookup.accepted
+    def first_outside(self, indexed: IndexedAxis) -> int | None:
+        view, (low, high) = indexed.view, indexed.accepted
         if not view.size or (low is None and high is None):
             return None
         distance_from_end = self._cupy.zeros(1, np.uint64)
@@ -118,7 +118,7 @@ class Gpu:
 
     @cached_property
     def _table(self) -> Table:
-        return Table(self._address, self.lookups, self._met_bad_index)
+        return Table(self._address, self.indexed_axes, self._met_bad_index)
 
     def _has_both_zeros(self, array: Array) -> bool:
         found = self._cupy.zeros(2, np.int32)

@@ -11,7 +11,7 @@ from ...core.bounds import Action
 from ...core.plan import Plan
 from ...core.reductions import Reduction
 from ...core.rules import Fault, rule
-from ..interface import Lookup, c_strides, circular, walk
+from ..interface import IndexedAxis, c_strides, circular, walk
 from .launch import DTYPES
 
 # These keep a kernel's parameters within CUDA's 4 KB.
@@ -91,8 +91,8 @@ def reduction(reduction: Reduction) -> bytes:
 class Table:
     """A non-empty update space, split into entries and the columns of the slice that each entry carries."""
 
-    def __init__(self, address: Address, lookups: list[Lookup], met_bad_index: Array) -> None:
-        self._address, self._lookups, self._met_bad_index = address, lookups, met_bad_index
+    def __init__(self, address: Address, indexed_axes: list[IndexedAxis], met_bad_index: Array) -> None:
+        self._address, self._indexed_axes, self._met_bad_index = address, indexed_axes, met_bad_index
         self._rank = len(address.shape)
         while self._rank and self._is_column(self._rank - 1):
             self._rank -= 1
@@ -113,7 +113,7 @@ class Table:
         return (
             bool(walkers)
             and all(c.index is None for c in walkers)
-            and all(lookup.view.shape[axis] == 1 for lookup in self._lookups)
+            and all(indexed.view.shape[axis] == 1 for indexed in self._indexed_axes)
         )
 
     def updates(self, values: Array) -> bytes:
@@ -123,9 +123,9 @@ class Table:
         """The address in a target with these strides, by default a C-contiguous one."""
         strides = c_strides(self._address.target_shape) if strides is None else strides
         origin, steps = walk(self._address, strides)
-        indices = b"".join(self._index(lookup, strides[lookup.axis]) for lookup in self._lookups)
+        indices = b"".join(self._index(indexed, strides[indexed.axis]) for indexed in self._indexed_axes)
         return (
-            words(self.entries, origin, len(self._lookups))
+            words(self.entries, origin, len(self._indexed_axes))
             + divisor(self.width)
             + divisor(self.lanes)
             + words(pointer(self._met_bad_index))
@@ -142,16 +142,16 @@ class Table:
         shape, rank = self._address.shape, self._rank
         return layout(shape[:rank], strides[:rank]) + layout(shape[rank:], strides[rank:])
 
-    def _index(self, lookup: Lookup, stride: int) -> bytes:
-        view, coordinate, shape = lookup.view, lookup.coordinate, self._address.shape[: self._rank]
+    def _index(self, indexed: IndexedAxis, stride: int) -> bytes:
+        view, coordinate, shape = indexed.view, indexed.coordinate, self._address.shape[: self._rank]
         bounds = coordinate.bounds
         window_step = window = 1
         if coordinate.along is not None and circular(coordinate):
-            window_step, window = math.prod(shape[coordinate.along + 1 :]), lookup.extent
+            window_step, window = math.prod(shape[coordinate.along + 1 :]), indexed.extent
         return (
             words(pointer(view), code(view.dtype))
             + layout(shape, strides_over(view, view.shape)[: self._rank])
-            + words(lookup.size, lookup.size - lookup.extent, stride)
+            + words(indexed.size, indexed.size - indexed.extent, stride)
             + words(bounds.wrap, ACTIONS.index(bounds.below), ACTIONS.index(bounds.above))
             + divisor(window_step)
             + divisor(window)

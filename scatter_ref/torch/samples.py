@@ -1,26 +1,17 @@
 """Random valid calls of PyTorch's ops."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator
 
 from ..core.arrays import Array, DType, Shape, kind
-from ..core.call import Call
-from .values import pick, pick_dtype, shape, size, values
-
-Arguments = tuple[tuple[Any, ...], dict[str, Any]]
+from ..core.call import Arguments
+from ..samples.values import Generator, pick, pick_dtype, shape, size, values
 
 REAL = ("uint8", "int8", "int16", "int32", "int64", "float16", "bfloat16", "float32", "float64")
 COMPLEX = ("complex64", "complex128")
 DTYPES = ("bool", *REAL, *COMPLEX)
 INDEX_DTYPES = ("int64", "int64", "int32")
-
-
-def sample(op: str, rng: Generator, edges: bool) -> Call:
-    name = op.removeprefix("torch.")
-    return Call(op, *_SAMPLERS[name.removesuffix("_")](name, rng, edges))
 
 
 def flip(rng: Generator, chance: float = 0.5) -> bool:
@@ -89,82 +80,118 @@ def _reducible(reduce: str) -> tuple[str, ...]:
     )
 
 
-def _elements(name: str, rng: Generator, edges: bool) -> Arguments:
+def _elements(rng: Generator, edges: bool, reduces: bool = False) -> tuple[Array, int, Array, str]:
     reduce = pick(rng, ("sum", "prod", "mean", "amax", "amin"))
-    dtype = pick_dtype(rng, edges, _reducible(reduce) if "reduce" in name else DTYPES)
+    dtype = pick_dtype(rng, edges, _reducible(reduce) if reduces else DTYPES)
     input, dim = target_and_axis(rng, edges, dtype, may_be_0d=True)
     index = element_index(rng, edges, input.shape or (1,), dim, wrap=False)
-    if edges and index.shape == (1,) and flip(rng):
-        index = index.reshape(())
-    if name == "gather":
-        return (input, dim, index), {}
-    src = values(rng, edges, padded(rng, index.shape), dtype)
-    if "reduce" in name:
-        return (input, dim, index, src, reduce), {"include_self": flip(rng)}
-    if "add" in name:
-        return (input, dim, index, src), {}
+    return input, dim, index.reshape(()) if edges and index.shape == (1,) and flip(rng) else index, reduce
+
+
+def gather(rng: Generator, edges: bool) -> Arguments:
+    return _elements(rng, edges)[:3], {}
+
+
+def scatter_add(rng: Generator, edges: bool) -> Arguments:
+    input, dim, index, _ = _elements(rng, edges)
+    return (input, dim, index, values(rng, edges, padded(rng, index.shape), input.dtype)), {}
+
+
+def scatter(rng: Generator, edges: bool) -> Arguments:
+    (input, dim, index, src), _ = scatter_add(rng, edges)
     kwargs = {"reduce": pick(rng, ("add", "multiply"))} if flip(rng, 0.35) else {}
-    return (input, dim, index, number(rng, edges, dtype) if flip(rng, 0.25) else src), kwargs
+    return (input, dim, index, number(rng, edges, input.dtype) if flip(rng, 0.25) else src), kwargs
 
 
-def _slices(name: str, rng: Generator, edges: bool) -> Arguments:
-    dtype = pick_dtype(rng, edges, REAL if "reduce" in name else DTYPES)
-    input, dim = target_and_axis(rng, edges, dtype, may_be_0d=True)
+def scatter_reduce(rng: Generator, edges: bool) -> Arguments:
+    input, dim, index, reduce = _elements(rng, edges, reduces=True)
+    src = values(rng, edges, padded(rng, index.shape), input.dtype)
+    return (input, dim, index, src, reduce), {"include_self": flip(rng)}
+
+
+def _slices(
+    rng: Generator, edges: bool, dtypes: tuple[str, ...], index_dtype: str | None, wrap: bool
+) -> tuple[Array, int, Array]:
+    input, dim = target_and_axis(rng, edges, pick_dtype(rng, edges, dtypes), may_be_0d=True)
     room = (input.shape or (1,))[dim]
     length = count(rng, edges, room) if input.ndim else 1
-    index_dtype = "int64" if "copy" in name or "fill" in name else None
     index_shape = () if edges and length == 1 and flip(rng) else (length,)
-    index = indices(rng, index_shape, room, "fill" in name, index_dtype)
-    if "fill" in name:
-        value = number(rng, edges, dtype) if flip(rng, 0.7) else values(rng, edges, (), dtype)
-        return (input, dim, index, value), {}
-    args = (input, dim, index, values(rng, edges, resized(input.shape, dim, length), dtype))
-    if "reduce" in name:
-        return (*args, pick(rng, ("prod", "mean", "amax", "amin"))), {"include_self": flip(rng)}
-    return args, {"alpha": pick(rng, (-1, 2, 0.5))} if "add" in name and flip(rng, 0.4) else {}
+    return input, dim, indices(rng, index_shape, room, wrap, index_dtype)
 
 
-def index_put(name: str, rng: Generator, edges: bool) -> Arguments:
+def _with_source(
+    rng: Generator, edges: bool, dtypes: tuple[str, ...], index_dtype: str | None = None
+) -> tuple[Any, ...]:
+    input, dim, index = _slices(rng, edges, dtypes, index_dtype, wrap=False)
+    return input, dim, index, values(rng, edges, resized(input.shape, dim, index.size), input.dtype)
+
+
+def index_add(rng: Generator, edges: bool) -> Arguments:
+    return _with_source(rng, edges, DTYPES), {"alpha": pick(rng, (-1, 2, 0.5))} if flip(rng, 0.4) else {}
+
+
+def index_copy(rng: Generator, edges: bool) -> Arguments:
+    return _with_source(rng, edges, DTYPES, "int64"), {}
+
+
+def index_reduce(rng: Generator, edges: bool) -> Arguments:
+    args = (*_with_source(rng, edges, REAL), pick(rng, ("prod", "mean", "amax", "amin")))
+    return args, {"include_self": flip(rng)}
+
+
+def index_fill(rng: Generator, edges: bool) -> Arguments:
+    input, dim, index = _slices(rng, edges, DTYPES, "int64", wrap=True)
+    value = number(rng, edges, input.dtype) if flip(rng, 0.7) else values(rng, edges, (), input.dtype)
+    return (input, dim, index, value), {}
+
+
+def index_put(rng: Generator, edges: bool) -> Arguments:
     input, _ = target_and_axis(rng, edges, pick_dtype(rng, edges, DTYPES), may_be_0d=False)
     where, addressed = _index_tuple(rng, edges, input.shape)
     return (input, where, values(rng, edges, shrunk(rng, addressed), input.dtype)), {"accumulate": flip(rng)}
 
 
-def _masked_scatter(name: str, rng: Generator, edges: bool) -> Arguments:
+def masked_scatter(rng: Generator, edges: bool, may_grow: bool) -> Arguments:
     input, _ = target_and_axis(rng, edges, pick_dtype(rng, edges, DTYPES), may_be_0d=True)
-    grows = not name.endswith("_") and input.ndim < 4 and flip(rng, 0.15)
+    grows = may_grow and input.ndim < 4 and flip(rng, 0.15)
     mask = np.asarray(rng.random((2, *input.shape) if grows else shrunk(rng, input.shape)) < 0.5)
     needed = int(np.broadcast_arrays(mask, input)[0].sum())
     source_shape = (needed + int(rng.integers(3)),) if flip(rng, 0.7) else (2, (needed + 1) // 2)
     return (input, mask, values(rng, edges, source_shape, input.dtype)), {}
 
 
-def _view(name: str, rng: Generator, edges: bool) -> Arguments:
+def _viewed(
+    rng: Generator, edges: bool, least_rank: int = 1, may_be_empty: bool = True
+) -> tuple[Array, list[int]]:
+    """A target, and its axes in a random order."""
     dtype = pick_dtype(rng, edges, (*DTYPES, "uint16", "uint32", "uint64"))
-    rank = int(rng.integers(2 if name == "diagonal_scatter" else 1, 5))
-    input = values(rng, edges, shape(rng, edges and name != "select_scatter", rank), dtype)
-    dim, *others = (int(axis) - rank * flip(rng, 0.3) for axis in rng.permutation(rank))
-    room = input.shape[dim]
-    kwargs: dict[str, Any]
-    if name == "slice_scatter":
-        start, end = (None if flip(rng, 0.4) else int(rng.integers(-room - 1, room + 2)) for _ in range(2))
-        kwargs = {"dim": dim, "start": start, "end": end, "step": pick(rng, (1, 1, 2, 3))}
-        part = resized(input.shape, dim, len(range(room)[start : end : kwargs["step"]]))
-    elif name == "select_scatter":
-        kwargs = {"dim": dim, "index": int(rng.integers(-room, room))}
-        part = input.take(0, dim).shape
-    else:
-        kwargs = {"offset": pick(rng, (-3, -1, -1, 0, 0, 1, 1, 2)), "dim1": dim, "dim2": others[0]}
-        part = input.diagonal(*kwargs.values()).shape
+    rank = int(rng.integers(least_rank, 5))
+    input = values(rng, edges, shape(rng, edges and may_be_empty, rank), dtype)
+    return input, [int(axis) - rank * flip(rng, 0.3) for axis in rng.permutation(rank)]
+
+
+def _src(rng: Generator, edges: bool, part: Shape, dtype: DType) -> Array:
     # A cast of NaN or of a huge float to an integer is undefined, so other dtypes get small numbers.
     src = rng.integers(0, 40, part) / 4 if edges and flip(rng, 0.2) else values(rng, edges, part, dtype)
-    return (input, np.asarray(src)), kwargs
+    return np.asarray(src)
 
 
-_SAMPLERS: dict[str, Callable[[str, Generator, bool], Arguments]] = {
-    **dict.fromkeys(("scatter", "scatter_add", "scatter_reduce", "gather"), _elements),
-    **dict.fromkeys(("index_add", "index_copy", "index_fill", "index_reduce"), _slices),
-    **dict.fromkeys(("slice_scatter", "select_scatter", "diagonal_scatter"), _view),
-    "index_put": index_put,
-    "masked_scatter": _masked_scatter,
-}
+def slice_scatter(rng: Generator, edges: bool) -> Arguments:
+    input, (dim, *_) = _viewed(rng, edges)
+    room = input.shape[dim]
+    start, end = (None if flip(rng, 0.4) else int(rng.integers(-room - 1, room + 2)) for _ in range(2))
+    step = pick(rng, (1, 1, 2, 3))
+    src = _src(rng, edges, resized(input.shape, dim, len(range(room)[start:end:step])), input.dtype)
+    return (input, src), {"dim": dim, "start": start, "end": end, "step": step}
+
+
+def select_scatter(rng: Generator, edges: bool) -> Arguments:
+    input, (dim, *_) = _viewed(rng, edges, may_be_empty=False)
+    kwargs = {"dim": dim, "index": int(rng.integers(-input.shape[dim], input.shape[dim]))}
+    return (input, _src(rng, edges, input.take(0, dim).shape, input.dtype)), kwargs
+
+
+def diagonal_scatter(rng: Generator, edges: bool) -> Arguments:
+    input, (dim1, dim2, *_) = _viewed(rng, edges, least_rank=2)
+    kwargs = {"offset": pick(rng, (-3, -1, -1, 0, 0, 1, 1, 2)), "dim1": dim1, "dim2": dim2}
+    return (input, _src(rng, edges, input.diagonal(*kwargs.values()).shape, input.dtype)), kwargs

@@ -3,11 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator
 
 from ..core.arrays import Array, DType, Shape
-from ..core.call import Call
-from .values import pick, pick_dtype, shape, size, values
+from ..core.call import Arguments
+from ..core.reductions import Kind
+from ..samples.values import Generator, pick, pick_dtype, shape, size, values
 
 INTEGERS = ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64")
 REAL = (*INTEGERS, "float16", "bfloat16", "float32", "float64")
@@ -15,18 +15,8 @@ NUMERIC = (*REAL, "complex64", "complex128")
 ANY = (*NUMERIC, "bool")
 
 
-def sample(op: str, rng: Generator, edges: bool) -> Call:
-    if op == "tf.gather_nd":
-        return _gather_nd(op, rng, edges)
-    if "scatter_nd" in op:
-        return _scatter_nd(op, rng, edges)
-    return _segments(op, rng, edges) if "segment" in op else _rows(op, rng, edges)
-
-
-def _dtype(op: str, rng: Generator, edges: bool) -> DType:
-    if op.endswith(("_nd", "_update", "_nd_add")):
-        return pick_dtype(rng, edges, ANY)
-    return pick_dtype(rng, edges, REAL if op.endswith(("_min", "_max")) else NUMERIC)
+def _dtype(rng: Generator, edges: bool, how: Kind) -> DType:
+    return pick_dtype(rng, edges, {"assign": ANY, "min": REAL, "max": REAL}.get(how, NUMERIC))
 
 
 def _index(rng: Generator, array: Any) -> Array:
@@ -45,45 +35,54 @@ def _tuples(rng: Generator, outer: Shape, sizes: Shape, kwargs: dict[str, Any]) 
     return _index(rng, tuples)
 
 
-def _scatter_nd(op: str, rng: Generator, edges: bool) -> Call:
-    dtype, target = _dtype(op, rng, edges), shape(rng, edges, pick(rng, (1, 2, 2, 3, 4)))
+def _scatter_nd(rng: Generator, edges: bool, how: Kind) -> tuple[Shape, Array, Array, dict[str, Any]]:
+    dtype = pick_dtype(rng, edges, ANY) if how == "add" else _dtype(rng, edges, how)
+    target = shape(rng, edges, pick(rng, (1, 2, 2, 3, 4)))
     depth = int(rng.integers(1, len(target) + 1))
     outer = shape(rng, edges, pick(rng, (1, 1, 2))) if all(target) else (0,)
-    kwargs = {} if op.endswith("_update") else _policy(rng)
+    kwargs = {} if how == "assign" else _policy(rng)
     indices = _tuples(rng, outer, target[:depth], kwargs)
     updates = values(rng, edges, outer + target[depth:], dtype)
-    if op == "tf.scatter_nd":
-        return Call(op, (indices, updates, list(target)), kwargs)
-    return Call(op, (values(rng, edges, target, dtype), indices, updates), kwargs)
+    return target, indices, updates, kwargs
 
 
-def _gather_nd(op: str, rng: Generator, edges: bool) -> Call:
+def scatter_nd(rng: Generator, edges: bool) -> Arguments:
+    target, indices, updates, kwargs = _scatter_nd(rng, edges, "add")
+    return (indices, updates, list(target)), kwargs
+
+
+def tensor_scatter_nd(rng: Generator, edges: bool, how: Kind) -> Arguments:
+    target, indices, updates, kwargs = _scatter_nd(rng, edges, how)
+    return (values(rng, edges, target, updates.dtype), indices, updates), kwargs
+
+
+def gather_nd(rng: Generator, edges: bool) -> Arguments:
     source = shape(rng, edges, pick(rng, (1, 2, 2, 3, 4)))
     batch = int(rng.integers(len(source))) if rng.random() < 0.5 else 0
     depth = int(rng.integers(0 if edges else 1, len(source) - batch + 1))
     outer = source[:batch] + (shape(rng, edges, pick(rng, (0, 1, 1, 2))) if all(source) else (0,))
     kwargs = ({"batch_dims": batch} if batch else {}) | _policy(rng)
     indices = _tuples(rng, outer, source[batch : batch + depth], kwargs)
-    return Call(op, (values(rng, edges, source, _dtype(op, rng, edges)), indices), kwargs)
+    return (values(rng, edges, source, pick_dtype(rng, edges, ANY)), indices), kwargs
 
 
-def _rows(op: str, rng: Generator, edges: bool) -> Call:
+def rows(rng: Generator, edges: bool, how: Kind) -> Arguments:
     rank = 0 if edges and rng.random() < 0.05 else pick(rng, (1, 2, 2, 3, 4))
-    dtype, target = _dtype(op, rng, edges), shape(rng, edges, rank)
+    dtype, target = _dtype(rng, edges, how), shape(rng, edges, rank)
     rows = target[0] if target else 1
     index_shape = shape(rng, edges, pick(rng, (0, 1, 1, 1, 2))) if rows else (0,)
     indices = _index(rng, rng.integers(0, max(rows, 1), index_shape))
     scalar = not target or rng.random() < 0.25
     updates = values(rng, edges, () if scalar else index_shape + target[1:], dtype)
-    if op == "tf.scatter_div":
+    if how == "div":
         # The lowest integer over -1 kills TensorFlow's process.
         avoided = (updates == 0) | (edges and dtype.kind == "i" and updates == -1)
         updates = np.where(avoided, np.array(2, dtype), updates)
-    return Call(op, (values(rng, edges, target, dtype), indices, updates))
+    return (values(rng, edges, target, dtype), indices, updates), {}
 
 
-def _segments(op: str, rng: Generator, edges: bool) -> Call:
+def segments(rng: Generator, edges: bool, how: Kind) -> Arguments:
     data = shape(rng, edges, pick(rng, (0, 1, 2, 2, 3, 4) if edges else (1, 2, 2, 3, 4)))
     count = size(rng, edges)
     ids = _index(rng, rng.integers(-1, count, data[: pick(rng, (0, 1, 1, 1, 1, 2))]))
-    return Call(op, (values(rng, edges, data, _dtype(op, rng, edges)), ids, count))
+    return (values(rng, edges, data, _dtype(rng, edges, how)), ids, count), {}

@@ -1,31 +1,21 @@
 """Random valid calls of Paddle's ops."""
 
-from collections.abc import Callable
-
 import numpy as np
-from numpy.random import Generator
 
 from ..core.arrays import Array
-from ..core.call import Call
-from .torch import (
+from ..core.call import Arguments
+from ..samples.values import COMMON_DTYPES, Generator, pick, pick_dtype, shape, values
+from ..torch.samples import (
     COMPLEX,
-    Arguments,
     count,
     element_index,
     flip,
-    index_put,
     indices,
     padded,
     resized,
     shrunk,
     target_and_axis,
 )
-from .values import COMMON_DTYPES, pick, pick_dtype, shape, values
-
-
-def sample(op: str, rng: Generator, edges: bool) -> Call:
-    name = op.removeprefix("paddle.")
-    return Call(op, *_SAMPLERS[name](name, rng, edges))
 
 
 def _target(rng: Generator, edges: bool, *other_dtypes: str) -> tuple[Array, int]:
@@ -44,19 +34,19 @@ def _rows(rng: Generator, edges: bool, room: int) -> Array:
     )
 
 
-def _scatter(name: str, rng: Generator, edges: bool) -> Arguments:
+def scatter(rng: Generator, edges: bool) -> Arguments:
     x, _ = _target(rng, edges)
     index = _rows(rng, edges, len(x))
     updates = values(rng, edges, padded(rng, index.shape[:1]) + x.shape[1:], x.dtype)
     return (x, index, updates), {"overwrite": flip(rng)}
 
 
-def _gather(name: str, rng: Generator, edges: bool) -> Arguments:
+def gather(rng: Generator, edges: bool) -> Arguments:
     x, axis = _target(rng, edges, "bool", "uint8", "int8", "int16", "float16", "bfloat16", *COMPLEX)
     return (x, _rows(rng, edges, x.shape[axis]), axis), {}
 
 
-def _index_add(name: str, rng: Generator, edges: bool) -> Arguments:
+def index_add(rng: Generator, edges: bool) -> Arguments:
     x, axis = _target(rng, edges, "float16")
     index = indices(rng, (count(rng, edges, x.shape[axis]),), x.shape[axis], wrap=True)
     value = values(rng, edges, resized(x.shape, axis, index.size), x.dtype)
@@ -64,7 +54,7 @@ def _index_add(name: str, rng: Generator, edges: bool) -> Arguments:
     return (x, index, axis, value), {"alpha": pick(rng, factors)} if flip(rng, 0.3) else {}
 
 
-def _put_along_axis(name: str, rng: Generator, edges: bool) -> Arguments:
+def put_along_axis(rng: Generator, edges: bool) -> Arguments:
     arr, axis = _target(rng, edges, "uint8", "int16", "float16", "bfloat16")
     broadcast, room = flip(rng), arr.shape[axis]
     if broadcast:
@@ -87,25 +77,25 @@ def _put_along_axis(name: str, rng: Generator, edges: bool) -> Arguments:
     return (arr, index, fill if as_number else updates, axis), kwargs
 
 
-def _tuples(name: str, rng: Generator, edges: bool) -> Arguments:
-    others = ("bool", "int8", "int16", "float16", *COMPLEX) if name == "gather_nd" else ()
-    x, _ = _target(rng, edges, "uint8", *others)
+def _tuples(rng: Generator, edges: bool, *other_dtypes: str) -> tuple[Array, Array]:
+    x, _ = _target(rng, edges, "uint8", *other_dtypes)
     depth = 0 if edges and flip(rng, 0.05) else int(rng.integers(1, x.ndim + 1))
     outer = shape(rng, edges, pick(rng, (0, 1, 1, 1, 1, 2))) if all(x.shape[:depth]) else (0,)
     index = np.empty((*outer, depth), pick(rng, ("int32", "int64")))
     for axis in range(depth):
         index[..., axis] = indices(rng, outer, x.shape[axis], wrap=True)
-    if name == "gather_nd":
-        return (x, index), {}
-    updates = values(rng, edges, outer + x.shape[depth:], x.dtype)
-    return ((index, updates, list(x.shape)) if name == "scatter_nd" else (x, index, updates)), {}
+    return x, index
 
 
-_SAMPLERS: dict[str, Callable[[str, Generator, bool], Arguments]] = {
-    **dict.fromkeys(("scatter_nd", "scatter_nd_add", "gather_nd"), _tuples),
-    "scatter": _scatter,
-    "gather": _gather,
-    "index_add": _index_add,
-    "put_along_axis": _put_along_axis,
-    "index_put": index_put,
-}
+def gather_nd(rng: Generator, edges: bool) -> Arguments:
+    return _tuples(rng, edges, "bool", "int8", "int16", "float16", *COMPLEX), {}
+
+
+def scatter_nd_add(rng: Generator, edges: bool) -> Arguments:
+    x, index = _tuples(rng, edges)
+    return (x, index, values(rng, edges, index.shape[:-1] + x.shape[index.shape[-1] :], x.dtype)), {}
+
+
+def scatter_nd(rng: Generator, edges: bool) -> Arguments:
+    (x, index, updates), _ = scatter_nd_add(rng, edges)
+    return (index, updates, list(x.shape)), {}

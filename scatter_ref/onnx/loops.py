@@ -5,7 +5,7 @@ from functools import reduce
 import numpy as np
 
 from ..core.arrays import Array
-from .tf import greatest, least
+from ..tf.loops import greatest, least
 
 
 def scatter(data: Array, indices: Array, updates: Array, axis: int = 0, opset: int = 10) -> Array:

@@ -1,52 +1,56 @@
 """Random valid calls of ONNX's ops."""
 
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.random import Generator
 
-from ..core.arrays import Array, DType, Shape
-from ..core.call import Call
-from .tf import ANY, REAL
-from .values import pick, pick_dtype, shape, size, values
+from ..core.arrays import Array, Shape
+from ..core.call import Arguments
+from ..samples.values import Generator, pick, pick_dtype, shape, size, values
+from ..tf.samples import ANY, REAL
+from ._opsets import BFLOAT16_SINCE, INT32_TUPLES_SINCE, LATEST
 
-REDUCTION_SINCE = {"none": 11, "add": 16, "mul": 16, "max": 18, "min": 18, "mean": 29}
+REDUCTION_SINCE = {"none": 0, "add": 16, "mul": 16, "max": 18, "min": 18, "mean": 29}
 RANKS = (1, 2, 2, 3, 4)
+OPSETS = (11, 12, 13, 16, 18, 24, 29)
+
+# An index, the shape of its updates, and the attributes.
+Addressed: TypeAlias = tuple[Array, Shape, dict[str, Any]]
 
 
-def sample(op: str, rng: Generator, edges: bool) -> Call:
-    if op == "onnx.TensorScatter":
-        return _tensor_scatter(op, rng, edges)
-    reduction = pick(rng, (*REDUCTION_SINCE,)) if op in ("onnx.ScatterElements", "onnx.ScatterND") else "none"
+def _call(
+    rng: Generator,
+    edges: bool,
+    address: Callable[[Generator, bool, Shape], Addressed],
+    *,
+    reduces: bool = False,
+    gathers: bool = False,
+    int32_since: int = 0,
+    opsets: Sequence[int] = OPSETS,
+) -> Arguments:
+    reduction = pick(rng, (*REDUCTION_SINCE,)) if reduces else "none"
     allowed = {"mean": REAL, "max": (*REAL, "bool"), "min": (*REAL, "bool")}.get(reduction, ANY)
-    dtype = pick_dtype(rng, edges, [name for name in allowed if (op, name) != ("onnx.Scatter", "bfloat16")])
+    has_bfloat16 = opsets[-1] >= BFLOAT16_SINCE
+    dtype = pick_dtype(rng, edges, [name for name in allowed if has_bfloat16 or name != "bfloat16"])
     data_shape = shape(rng, edges, pick(rng, RANKS))
-    address = _tuples if op.endswith("ND") else _slices if op == "onnx.Gather" else _elements
-    indices, updates_shape, kwargs = address(op, rng, edges, data_shape)
+    indices, updates_shape, kwargs = address(rng, edges, data_shape)
     if reduction != "none":
         kwargs["reduction"] = reduction
-    opsets = _opsets(op, dtype, kwargs)
+    first = max(
+        REDUCTION_SINCE[reduction],
+        BFLOAT16_SINCE if dtype.name == "bfloat16" else 0,
+        12 if "batch_dims" in kwargs else 0,
+    )
     if rng.random() < 0.4:
-        kwargs["opset"] = pick(rng, opsets)
-    int32_allowed = not op.endswith("ND") or kwargs.get("opset", 29) == 29
+        kwargs["opset"] = pick(rng, [opset for opset in opsets if opset >= first])
+    int32_allowed = kwargs.get("opset", LATEST) >= int32_since
     indices = indices.astype(pick(rng, ("int32", "int64")) if int32_allowed else "int64")
     # The mean of extreme 64-bit integers is refused.
     extreme = edges and not (reduction == "mean" and dtype.name in ("int64", "uint64"))
     data = values(rng, extreme, data_shape, dtype)
-    if "Gather" in op:
-        return Call(op, (data, indices), kwargs)
-    return Call(op, (data, indices, values(rng, extreme, updates_shape, dtype)), kwargs)
-
-
-def _opsets(op: str, dtype: DType, kwargs: dict[str, Any]) -> list[int]:
-    if op == "onnx.Scatter":
-        return [9, 10]
-    first = max(
-        REDUCTION_SINCE[kwargs.get("reduction", "none")],
-        13 if dtype.name == "bfloat16" else 0,
-        12 if "batch_dims" in kwargs else 0,
-    )
-    return [opset for opset in (11, 12, 13, 16, 18, 24, 29) if opset >= first]
+    return (data, indices) if gathers else (data, indices, values(rng, extreme, updates_shape, dtype)), kwargs
 
 
 def _signed(rng: Generator, sizes: Any, index_shape: Shape) -> Array:
@@ -60,21 +64,20 @@ def _axis(rng: Generator, rank: int) -> tuple[int, dict[str, Any]]:
     return axis, {"axis": axis} if axis else {}
 
 
-def _elements(op: str, rng: Generator, edges: bool, data: Shape) -> tuple[Array, Shape, dict[str, Any]]:
+def _elements(rng: Generator, edges: bool, data: Shape) -> Addressed:
     axis, kwargs = _axis(rng, len(data))
     sizes = [n and pick(rng, (n, size(rng, edges, n))) for n in data]
     sizes[axis] = data[axis] and size(rng, edges)
     return _signed(rng, data[axis], tuple(sizes)), tuple(sizes), kwargs
 
 
-def _slices(op: str, rng: Generator, edges: bool, data: Shape) -> tuple[Array, Shape, dict[str, Any]]:
+def _slices(rng: Generator, edges: bool, data: Shape) -> Addressed:
     axis, kwargs = _axis(rng, len(data))
     index_shape = shape(rng, edges, pick(rng, (0, 1, 1, 2))) if data[axis] else (0,)
     return _signed(rng, data[axis], index_shape), (), kwargs
 
 
-def _tuples(op: str, rng: Generator, edges: bool, data: Shape) -> tuple[Array, Shape, dict[str, Any]]:
-    gathers = op == "onnx.GatherND"
+def _tuples(rng: Generator, edges: bool, data: Shape, gathers: bool = False) -> Addressed:
     batch = int(rng.integers(len(data))) if gathers and rng.random() < 0.5 else 0
     whole = edges and not gathers and rng.random() < 0.1
     depth = 0 if whole else int(rng.integers(1, len(data) - batch + 1))
@@ -83,7 +86,17 @@ def _tuples(op: str, rng: Generator, edges: bool, data: Shape) -> tuple[Array, S
     return _signed(rng, sizes, (*outer, depth)), outer + data[depth:], {"batch_dims": batch} if batch else {}
 
 
-def _tensor_scatter(op: str, rng: Generator, edges: bool) -> Call:
+scatter = partial(_call, address=_elements, opsets=(9, 10))
+scatter_elements = partial(_call, address=_elements, reduces=True)
+scatter_nd = partial(_call, address=_tuples, reduces=True, int32_since=INT32_TUPLES_SINCE)
+gather = partial(_call, address=_slices, gathers=True)
+gather_elements = partial(_call, address=_elements, gathers=True)
+gather_nd = partial(
+    _call, address=partial(_tuples, gathers=True), gathers=True, int32_since=INT32_TUPLES_SINCE
+)
+
+
+def tensor_scatter(rng: Generator, edges: bool) -> Arguments:
     cache, dtype = shape(rng, edges, pick(rng, (2, 2, 3, 4))), pick_dtype(rng, edges, ANY)
     axis = int(rng.integers(1, len(cache)))
     length = cache[axis] and size(rng, edges, cache[axis])
@@ -98,4 +111,4 @@ def _tensor_scatter(op: str, rng: Generator, edges: bool) -> Call:
     kwargs: dict[str, Any] = {"axis": pick(rng, (axis, axis - len(cache))), "mode": mode}
     if rng.random() < 0.2:
         kwargs["opset"] = 24
-    return Call(op, tuple(args), kwargs)
+    return tuple(args), kwargs

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Array
-from .torch import moved, reduced, slices
+from ..torch.loops import moved, reduced, slices
 
 
 def scatter(x: Array, index: Array, updates: Array, overwrite: bool = True) -> Array:

@@ -3,49 +3,44 @@
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator
 
 from ..core.arrays import DType, Shape
-from ..core.call import Call
-from ..jax.lax import ScatterDimensionNumbers
-from .expressions import DTYPES, expression, indices, operands, shrunk
-from .values import pick, pick_dtype, shape, size, values
+from ..core.call import Arguments
+from ..core.reductions import Kind
+from ..samples.expressions import DTYPES, expression, indices, operands, shrunk
+from ..samples.values import Generator, pick, pick_dtype, shape, size, values
+from ._dimension_numbers import ScatterDimensionNumbers
 
 
-def sample(op: str, rng: Generator, edges: bool) -> Call:
-    takes_bool = op.endswith(("set", "scatter", "min", "max"))
+def _setting(rng: Generator, edges: bool, how: Kind) -> tuple[DType, Shape, int, dict[str, Any]]:
+    """A target's dtype and shape, how far an index may overshoot, and the keywords that allow it."""
+    takes_bool = how in ("assign", "min", "max")
     dtype = pick_dtype(rng, edges, DTYPES if takes_bool else DTYPES[1:])
     sizes = shape(rng, edges, pick(rng, (1, 1, 2, 2, 2, 3, 3, 4)))
     mode = pick(rng, (None, None, "drop", "fill", "clip", "clip", "promise_in_bounds"))
     options: dict[str, Any] = {} if mode is None else {"mode": mode}
     overshoot = 0 if mode == "promise_in_bounds" else pick(rng, (0, 1, 2))
-    family = {"at": _at, "lax": _lax, "ops": _segment}[op.split(".")[1]]
-    return Call(op, family(op, rng, edges, dtype, sizes, overshoot, options), options)
+    return dtype, sizes, overshoot, options
 
 
-def _at(
-    op: str, rng: Generator, edges: bool, dtype: DType, sizes: Shape, overshoot: int, options: dict[str, Any]
-) -> tuple[Any, ...]:
+def at(rng: Generator, edges: bool, how: Kind) -> Arguments:
+    dtype, sizes, overshoot, options = _setting(rng, edges, how)
     if edges and rng.random() < 0.04:
         sizes = ()
     if overshoot and rng.random() < 0.25:
         options["wrap_negative_indices"] = False
     index, selected = expression(rng, edges, sizes, overshoot)
-    if op != "jax.at.divide":
+    if how != "div":
         x, updates = operands(rng, edges, dtype, sizes, shrunk(rng, selected))
-        return x, index, updates
+        return (x, index, updates), options
     # JAX divides once, by the product. With small powers of two that equals dividing by each in turn.
     divisors = (1, 2) if dtype.kind == "u" else (-1, 2, -2) if dtype.itemsize < 4 else (-1, 2, -2, 4)
-    return (
-        values(rng, edges, sizes, dtype),
-        index,
-        np.asarray(rng.choice(divisors, shrunk(rng, selected)), dtype),
-    )
+    x = values(rng, edges, sizes, dtype)
+    return (x, index, np.asarray(rng.choice(divisors, shrunk(rng, selected)), dtype)), options
 
 
-def _lax(
-    op: str, rng: Generator, edges: bool, dtype: DType, sizes: Shape, overshoot: int, options: dict[str, Any]
-) -> tuple[Any, ...]:
+def windows(rng: Generator, edges: bool, how: Kind) -> Arguments:
+    dtype, sizes, overshoot, options = _setting(rng, edges, how)
     roles = [pick(rng, ("window", "window", "inserted", "inserted", "batching")) for _ in sizes]
     roles[rng.integers(len(sizes))] = pick(rng, ("window", "inserted"))
     window, inserted, batching = (
@@ -79,12 +74,12 @@ def _lax(
         updates_shape.insert(d, extent[axis])
     partners = tuple(order.index(k) for k in range(len(batching)))
     dims = ScatterDimensionNumbers(tuple(map(int, window_dims)), inserted, started, batching, partners)
-    return values(rng, edges, sizes, dtype), index, values(rng, edges, tuple(updates_shape), dtype), dims
+    operand = values(rng, edges, sizes, dtype)
+    return (operand, index, values(rng, edges, tuple(updates_shape), dtype), dims), options
 
 
-def _segment(
-    op: str, rng: Generator, edges: bool, dtype: DType, sizes: Shape, overshoot: int, options: dict[str, Any]
-) -> tuple[Any, ...]:
+def segments(rng: Generator, edges: bool, how: Kind) -> Arguments:
+    dtype, sizes, overshoot, options = _setting(rng, edges, how)
     count = size(rng, edges and overshoot > 0, 5)
     ids_shape = (2, sizes[0]) if edges and rng.random() < 0.1 else sizes[:1]
     data, ids = (
@@ -94,4 +89,5 @@ def _segment(
     # Buckets regroup the arithmetic, which shows only where it rounds.
     if not edges and rng.random() < 0.1:
         options["bucket_size"] = size(rng, edges, 3)
-    return (data, ids) if ids.size and ids.max() >= 0 and rng.random() < 0.2 else (data, ids, count)
+    is_counted = ids.size and ids.max() >= 0 and rng.random() < 0.2
+    return (data, ids) if is_counted else (data, ids, count), options
