@@ -7,8 +7,10 @@ import numpy as np
 
 from scatter_ref.calltext import parse
 from scatter_ref.catalog import OPS
-from scatter_ref.core.arrays import Array
+from scatter_ref.core.arrays import Arg, Array, Shape
+from scatter_ref.core.bounds import DROP
 from scatter_ref.core.call import Call
+from scatter_ref.core.indexing import by_expression, read_parts
 
 
 def framework_of(op: str) -> str:
@@ -48,6 +50,11 @@ def changed(call: Call, **changes: Any) -> Call:
     positional = list(named(call))[: len(call.args)]
     args = tuple(changes.pop(name, value) for name, value in zip(positional, call.args, strict=True))
     return Call(call.op, args, call.kwargs | changes)
+
+
+def selected_shape(target: Array, index: Any) -> Shape:
+    """The shape of `target[index]`, even where an index is out of range."""
+    return by_expression(Arg("target", target), "index", read_parts("index", index), DROP).shape
 
 
 def from_text(text: str) -> Call:

@@ -1,9 +1,16 @@
 """Every place where the reference knowingly differs from a framework."""
 
-from . import jax, numpy, onnx, paddle, tf, torch
+import importlib
+import pkgutil
+
 from .model import Case, Departure
 
-DEPARTURES = [entry for module in (torch, paddle, tf, onnx, jax, numpy) for entry in module.DEPARTURES]
+DEPARTURES: list[Departure] = [
+    entry
+    for module in pkgutil.iter_modules(__path__)
+    if module.name != "model"
+    for entry in importlib.import_module(f"{__name__}.{module.name}").DEPARTURES
+]
 
 __all__ = ["DEPARTURES", "Case", "Departure", "verdict"]
 

@@ -1,8 +1,9 @@
 import numpy as np
 
+from scatter_ref.catalog import OPS
 from scatter_ref.core.call import Call
 
-from ..calls import arrays_in
+from ..calls import arrays_in, selected_shape
 from .model import Case, Departure
 
 
@@ -13,6 +14,23 @@ def _broadcasts_a_vector(case: Case) -> bool:
 
 def _broadcast_by_hand(case: Case) -> Call:
     return case.but(b=np.broadcast_to(case["b"], case["a"][case["indices"]].shape).copy())
+
+
+def _has_a_spare_axis(case: Case) -> bool:
+    return case.breaks("updates-broadcast") and np.ndim(case["b"]) > len(
+        selected_shape(case["a"], case["indices"])
+    )
+
+
+def _has_an_array_after_a_slice(indices: object) -> bool:
+    is_array = [np.ndim(part) > 0 for part in indices] if isinstance(indices, tuple) else [True]
+    return any(is_array) and not is_array[0]
+
+
+def _wraps_unsigned(case: Case) -> bool:
+    indices = arrays_in(case[OPS[case.call.op].entry.names.index])
+    is_huge = any(index.dtype == np.uint64 and np.any(index >= 2**63) for index in indices)
+    return is_huge and case.breaks("index-in-range") and case.framework_accepts
 
 
 DEPARTURES = [
@@ -31,10 +49,23 @@ DEPARTURES = [
         reason="When the index is slices and integers only, `ufunc.at` takes some values that have more axes "
         "than `a[indices]`, which it refuses for any other index. The reference refuses them all.",
         example="numpy.add.at([[[10], [20]]], (slice(None), slice(None), 0), [[[1], [2]]])",
-        applies=lambda case: (
-            case.breaks("updates-broadcast")
-            and not any(index.ndim for index in arrays_in(case["indices"]))
-            and np.ndim(case["b"]) > case["a"][case["indices"]].ndim
-        ),
+        applies=lambda case: _has_a_spare_axis(case) and not any(i.ndim for i in arrays_in(case["indices"])),
+    ),
+    Departure(
+        id="numpy-at-crashes-on-a-spare-axis",
+        ops=("numpy.*.at",),
+        reason="When an index array follows a slice, `ufunc.at` can crash on values that have more axes than "
+        "`a[indices]`. The reference refuses them.",
+        example="numpy.add.at([[10], [20]], (slice(None), [0]), [[[[1]]], [[[2]]]])",
+        applies=lambda case: _has_a_spare_axis(case) and _has_an_array_after_a_slice(case["indices"]),
+        corrupts=True,
+    ),
+    Departure(
+        id="numpy-huge-index-is-negative",
+        ops=("numpy.*",),
+        reason="NumPy reads a uint64 index of 2**63 or more as a negative one. The reference refuses it as "
+        "out of range.",
+        example='numpy.setitem([10, 20], array([18446744073709551615], dtype="uint64"), [5])',
+        applies=_wraps_unsigned,
     ),
 ]

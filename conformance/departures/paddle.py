@@ -53,6 +53,17 @@ def _broadcast_by_hand(case: Case) -> Call:
     return Case(call, case.ask).widened("float32", *HALF)
 
 
+def _broadcasts_a_number(case: Case) -> bool:
+    return bool(case["broadcast"]) and isinstance(case["values"], int | float)
+
+
+def _as_paddle_takes_it(case: Case) -> Call:
+    """The call with no half precision, and with an array for a number that is broadcast."""
+    if _broadcasts_a_number(case):
+        case = Case(case.but(values=np.asarray(case["values"]).astype(case["arr"].dtype)), case.ask)
+    return case.widened("float32", *HALF)
+
+
 def _reads_an_empty_axis(case: Case) -> bool:
     return _target(case).size == 0 and case.breaks("index-in-range") and case.framework_accepts
 
@@ -141,7 +152,17 @@ DEPARTURES = [
         reason="The docs list half precision, which has no CPU kernel. The reference takes it.",
         example='paddle.gather_nd(array([10, 20], dtype="float16"), [[1]])',
         applies=lambda case: _target(case).dtype.name in HALF and case.raises("RuntimeError"),
-        twin=lambda case: case.widened("float32", *HALF),
+        twin=_as_paddle_takes_it,
+    ),
+    Departure(
+        id="paddle-number-keeps-its-dtype",
+        ops=("paddle.put_along_axis",),
+        reason="With `broadcast`, Paddle makes a number int64 or float32, and refuses it for an array of any "
+        "other dtype. Without `broadcast` it converts the number. The reference takes one that the array "
+        "can hold.",
+        example="paddle.put_along_axis([10.0, 20.0], [0], 3, 0)",
+        applies=lambda case: _broadcasts_a_number(case) and case.accepted and case.raises("ValueError"),
+        twin=_as_paddle_takes_it,
     ),
     Departure(
         id="paddle-empty-index-adds",
