@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..catalog import find
-from ..core.arrays import Array, ArrayLike, as_array, cast_if_lossless, is_literal, kind, to_host
+from ..core.arrays import Array, ArrayLike, as_array, cast_if_lossless, is_literal, kind, literal_as, to_host
 from ..core.call import Call
 from ..core.rules import listed
 from ..core.trace import Trace, same_value
@@ -104,11 +104,12 @@ class Verdict(Drawable):
         op, call, plan = self.explanation.op, self.explanation.call, self.trace.plan
         data = plan.updates.name if plan.implicit_target and plan.updates else plan.target.name
         given = op.bind(call.args, call.kwargs).arguments
+        dtype = self.expected.dtype
         with op.refusals():
-            array = to_host(as_array("actual", actual))
-        if not is_literal(actual) and not (data in given and is_literal(given[data])):
-            return array.copy()
-        return cast_if_lossless(array, self.expected.dtype).copy()
+            if is_literal(actual):
+                return literal_as("actual", actual, dtype)
+            array = to_host(as_array("actual", actual)).copy()
+        return cast_if_lossless(array, dtype) if data in given and is_literal(given[data]) else array
 
     def _agreement(self) -> str:
         differing = int(np.count_nonzero(~same_value(self.actual, self.expected)))

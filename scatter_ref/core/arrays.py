@@ -1,5 +1,6 @@
 """Turn what the caller passed into named NumPy or CuPy arrays."""
 
+import contextlib
 import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -98,8 +99,27 @@ def as_array(name: str, value: ArrayLike) -> Array:
         ragged = isinstance(value, list | tuple) and "inhomogeneous" in str(error)
         cause = "has rows of different lengths" if ragged else f"cannot be read as an array ({error})"
         raise Refusal(numeric_array, Fault(name, f"{name} {cause}")) from None
+    if isinstance(value, list | tuple | range) and array.dtype == np.float64:
+        array = _keeping_integers(name, value, array)
     numeric_array(name, array)
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder())
+
+
+def _keeping_integers(name: str, value: ArrayLike, floats: Array) -> Array:
+    """NumPy makes floats of a list in which some integers need uint64 and the others are signed."""
+    if not floats.size or not np.array_equal(floats, np.rint(floats)):
+        return floats
+    items = np.array(value, object).ravel()
+    if not all(np.asarray(item).dtype.kind in "biu" for item in items):
+        return floats
+    integers = [int(item) for item in items]
+    for dtype in (np.int64, np.uint64):
+        if np.iinfo(dtype).min <= min(integers) and max(integers) <= np.iinfo(dtype).max:
+            return np.array(integers, dtype).reshape(floats.shape)
+    if integers != floats.ravel().tolist():
+        detail = f"{name} holds both {min(integers)} and {max(integers)}, and no one dtype holds them exactly"
+        raise Refusal(numeric_array, Fault(name, detail))
+    return floats
 
 
 def _from_tensor(tensor: Any) -> Array:
@@ -153,6 +173,23 @@ def _overlaps_itself(array: Array) -> bool:
         return True
     offsets = sum(np.ix_(*(np.arange(n) * step for step, n in axes)))
     return bool(np.any(np.diff(np.sort(offsets, axis=None)) < array.itemsize))
+
+
+def literal_as(name: str, value: ArrayLike, dtype: DType) -> Array:
+    """Python numbers in `dtype` if nothing is lost, and otherwise in a dtype of their own."""
+    array = as_array(name, value)
+    if dtype.kind in "iu" and may_be_rounded(array):
+        # Beside a float in a list, a large integer was rounded. Converted one by one, it is not.
+        with contextlib.suppress(OverflowError, ValueError):
+            exact = np.array(value, dtype)
+            if np.array_equal(exact, array):
+                return exact
+    return cast_if_lossless(array, dtype)
+
+
+def may_be_rounded(array: Array) -> bool:
+    """Say whether `array` is floats so large that they no longer tell all integers apart."""
+    return array.dtype == np.float64 and bool(np.any(np.abs(array) >= 2**53))
 
 
 def cast_if_lossless(array: Array, dtype: DType) -> Array:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Arg, ArrayLike, DType, as_array, cast_if_lossless, is_literal, lists_arrays
+from .arrays import Arg, ArrayLike, DType, as_array, cast_if_lossless, is_literal, lists_arrays, literal_as
 
 
 class Method(NamedTuple):
@@ -107,7 +107,7 @@ class Framework:
     def read_updates(self, name: str, value: ArrayLike, dtype: DType) -> Arg:
         """Read updates. Python numbers take the target's `dtype` when nothing is lost."""
         if is_literal(value):
-            array = cast_if_lossless(as_array(name, value), dtype)
+            array = literal_as(name, value, dtype)
             if array.dtype == dtype:
                 return Arg(name, array)
         return self.read(name, value)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.arrays import Arg, ArrayLike, DType, is_literal
+from ..core.arrays import Arg, ArrayLike, DType, as_array, is_literal, may_be_rounded
 from ..core.bounds import WRAP
 from ..core.framework import Assignment, Framework, Method
 from ..core.indexing import EXPRESSION_RULES
@@ -52,4 +52,14 @@ def read_assigned(name: str, value: ArrayLike, dtype: DType) -> Arg:
     values = NUMPY.read_updates(name, value, dtype)
     if is_literal(value) and values.dtype != dtype:
         numbers_fit(name, value, dtype)
+        if dtype.kind in "iu" and may_be_rounded(as_array(name, value)):
+            return Arg(name, np.array(value, dtype))
     return values
+
+
+def read_operand(name: str, value: ArrayLike) -> Arg:
+    """Read for a ufunc, where NumPy itself makes floats of a list of signed and uint64 integers."""
+    operand = NUMPY.read(name, value)
+    if isinstance(value, list | tuple) and operand.dtype.kind in "iu" and np.asarray(value).dtype.kind == "f":
+        return Arg(name, np.asarray(value))
+    return operand

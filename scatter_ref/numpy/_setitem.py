@@ -21,7 +21,7 @@ from ..core.plan import Plan
 from ..core.reductions import Reduction
 from ..core.rules import Fault, rule
 from . import loops, samples
-from ._common import INDEX_RULES, NUMBER_TOO_LARGE, NUMPY, numbers_fit, read_assigned
+from ._common import INDEX_RULES, NUMBER_TOO_LARGE, NUMPY, numbers_fit, read_assigned, read_operand
 
 
 @rule(
@@ -108,7 +108,7 @@ def setitem_iadd(a: ArrayLike, index: Any, values: ArrayLike) -> Plan:
     """
     target, parts = NUMPY.read("a", a), read_parts("index", index)
     address = by_expression(target, "index", parts, WRAP)
-    updates = NUMPY.read("values", values)
+    updates = read_operand("values", values)
     # A lone Python number has only a kind, and takes its size from the other operand.
     is_weak = type(values) in (int, float, complex)
     step = np.add.resolve_dtypes((target.dtype, type(values) if is_weak else updates.dtype, None))[-1]

@@ -13,7 +13,7 @@ from ..core.plan import Plan
 from ..core.reductions import Kind, Reduction
 from ..core.rules import Fault, rule
 from . import loops, samples
-from ._common import INDEX_RULES, NUMPY
+from ._common import INDEX_RULES, NUMPY, read_operand
 
 _KINDS: dict[np.ufunc, Kind] = {
     np.add: "add",
@@ -56,7 +56,7 @@ def entry(ufunc: np.ufunc, legend: str, values: str = "[2, 7, 5, 4]") -> Entry:
 
 
 def lower(ufunc: np.ufunc, a: ArrayLike, indices: Any, b: ArrayLike) -> Plan:
-    target, updates = NUMPY.read("a", a), NUMPY.read("b", b)
+    target, updates = NUMPY.read("a", a), read_operand("b", b)
     address = by_expression(target, "indices", read_parts("indices", indices), WRAP)
     if ufunc is np.subtract:
         not_both_boolean(target, updates)

@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from numpy.lib.stride_tricks import as_strided, sliding_window_view
 
 import scatter_ref as sr
+from scatter_ref.calltext import parse
 from scatter_ref.core.arrays import as_array, read_index, writable_target
 from scatter_ref.core.framework import Framework
+from scatter_ref.core.rules import Refusal
 
 FRAMEWORK = Framework("some", "Some", checked="Some 1", order=0)
 
@@ -173,3 +175,49 @@ def test_inputs_that_alias_the_target_are_read_before_the_write():
     x = np.array([1, 2, 0])
     assert sr.torch.scatter_(x, 0, x, x).tolist() == [0, 1, 2]
     assert sr.torch.index_add_(x, 0, [1, 2], x[:2]).tolist() == [0, 1, 3]
+
+
+HUGE = 2**63 + 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "numpy.setitem(x, [0, 1], v)",
+        "numpy.put(x, [0, 1], v)",
+        "numpy.put_along_axis(x, [0, 1], v, 0)",
+        "tf.tensor_scatter_nd_update(x, [[0], [1]], v)",
+        "tf.scatter_add(x, [0, 1], v)",
+        "onnx.ScatterND(x, [[0], [1]], v)",
+        "jax.at.add(x, [0, 1], v)",
+        "torch.slice_scatter(x, v)",
+        "onnx.Gather(v, [0, 1])",
+        "tf.math.unsorted_segment_sum(v, [0, 1], 2)",
+    ],
+)
+def test_a_list_of_integers_never_passes_through_a_float(text):
+    (call,) = parse(f"x = zeros(2, dtype=uint64)\nv = [{HUGE}, 1]\n{text}")
+    assert sr.explain(call.op, *call.args).result.tolist() == [HUGE, 1]
+    assert sr.check(call.op, *call.args, actual=[HUGE, 1])
+    assert not sr.check(call.op, *call.args, actual=[HUGE - 1, 1])
+
+
+@pytest.mark.parametrize(
+    ("values", "dtype"),
+    [([2**53 + 1, 1.0], "i8"), ([2**63 - 1, 1.5], "i8"), ([np.uint64(HUGE), 1], "u8"), ([2**63, -1], "f8")],
+)
+def test_an_integer_beside_other_numbers_is_assigned_as_numpy_assigns_it(values, dtype):
+    want = np.zeros(2, dtype)
+    want[[0, 1]] = values
+    assert sr.explain("numpy.setitem", np.zeros(2, dtype), [0, 1], values).result.tolist() == want.tolist()
+
+
+def test_a_ufunc_reads_a_list_as_numpy_does():
+    want = np.zeros(2, "u8")
+    np.add.at(want, [0, 1], [HUGE, 1])
+    assert sr.explain(np.add.at, np.zeros(2, "u8"), [0, 1], [HUGE, 1]).result.tolist() == want.tolist()
+
+
+def test_integers_that_share_no_dtype_are_refused():
+    with pytest.raises(Refusal, match="no one dtype"):
+        as_array("x", [HUGE, -1])
