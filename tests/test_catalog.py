@@ -3,6 +3,8 @@
 import copy
 import doctest
 import functools
+import subprocess
+import sys
 import zlib
 
 import numpy as np
@@ -10,9 +12,10 @@ import pytest
 
 import scatter_ref as sr
 from scatter_ref.calltext import parse
-from scatter_ref.catalog import OPS
+from scatter_ref.catalog import FRAMEWORKS, OPS, find
 from scatter_ref.explanation import Explanation
 from scatter_ref.samples import sample
+from scatter_ref.testing import cases
 
 each_op = pytest.mark.parametrize("op", OPS.values(), ids=OPS)
 
@@ -82,3 +85,62 @@ def test_op_equals_its_plain_loop(op, edges):
         args = copy.deepcopy(call.args)
         returned = op.run(args, call.kwargs)
         assert_identical(args[0] if op.in_place else returned, want, call)
+
+
+@each_op
+def test_a_twin_writes_in_place_what_its_op_returns(op):
+    if op.twin:
+        assert op.twin.in_place and not op.in_place
+    if op.entry.twin_of:
+        assert OPS[op.entry.twin_of].twin is op
+
+
+def test_every_framework_is_exported():
+    assert set(FRAMEWORKS) <= set(sr.__all__)
+
+
+@pytest.mark.parametrize(
+    ("function", "name"),
+    [
+        (np.add.at, "numpy.add.at"),
+        (np.maximum.at, "numpy.maximum.at"),
+        (np.put_along_axis, "numpy.put_along_axis"),
+        (np.ndarray.put, "numpy.put"),
+        (sr.torch.scatter_, "torch.scatter_"),
+        (sr.torch.gather, "torch.gather"),
+    ],
+)
+def test_an_op_is_found_by_its_function(function, name):
+    assert find(function).name == name
+
+
+def test_every_tool_takes_the_frameworks_own_function():
+    args = np.array([10, 20]), [1, 1], [2, 3]
+    assert sr.explain(np.add.at, *args).result.tolist() == [10, 25]
+    assert sr.check(np.add.at, *args, actual=[10, 25])
+    assert sr.translate(np.add.at, *args, to="jax").code == sr.translate("numpy.add.at", *args, to="jax").code
+    assert {case.op for case in cases(np.ndarray.put)} == {"numpy.put"}
+
+
+@pytest.mark.parametrize(
+    ("function", "message"), [(np.divide.at, "no such op"), (np.zeros(2).put, "bound to an array")]
+)
+def test_another_function_is_refused(function, message):
+    with pytest.raises(sr.ScatterError, match=message):
+        find(function)
+
+
+def test_importing_and_finding_load_numpy_alone():
+    program = """
+import contextlib, sys
+before = set(sys.modules)
+import scatter_ref as sr
+with contextlib.suppress(sr.ScatterError):
+    sr.explain(print)
+assert "numpy.random" not in sys.modules
+print(*sorted({name.partition(".")[0] for name in sys.modules.keys() - before} - sys.stdlib_module_names))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == [
+        "numpy",
+        "scatter_ref",
+    ]
