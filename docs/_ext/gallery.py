@@ -1,4 +1,4 @@
-"""`legend-gallery`: a card for each legend of one framework, and the files that the cards show."""
+"""`legend-gallery`: a card for each op of one framework but the in-place twins, and the files of all."""
 
 import html
 from concurrent.futures import ProcessPoolExecutor
@@ -23,10 +23,11 @@ class Gallery(ScatterDirective):
     required_arguments = 1
 
     def build(self) -> list[nodes.Node]:
-        ops = [op for op in OPS.values() if op.name.startswith(f"{self.arguments[0]}.")]
+        ops = [op for op in OPS.values() if op.entry.framework.name == self.arguments[0]]
         if not ops:
             raise ValueError(f"no op's name starts with {self.arguments[0]!r}")
-        return [nodes.container("", *map(self._card, ops), classes=["legend-gallery", "no-search"])]
+        cards = [self._card(op) for op in ops if not op.entry.twin_of]
+        return [nodes.container("", *cards, classes=["legend-gallery", "no-search"])]
 
     def _card(self, op: Op) -> nodes.Node:
         stem = relative_uri(self.env.docname, f"{FOLDER}/{op.name}")
@@ -39,7 +40,9 @@ class Gallery(ScatterDirective):
             f'<a href="{stem}.{kind.lower()}" download aria-label="{op.name} as {kind}">{kind}</a>'
             for kind in ("SVG", "PNG")
         )
-        link, _ = self.parse_inline(f"{{scatter-op}}`{op.name}`", lineno=self.lineno)
+        # The heading above names the framework.
+        short = op.name.partition(".")[2]
+        link, _ = self.parse_inline(f"{{scatter-op}}`{short} <{op.name}>`", lineno=self.lineno)
         files = nodes.raw("", f'<span class="legend-files">{downloads}</span>', format="html")
         return nodes.container(
             "", nodes.raw("", images, format="html"), nodes.paragraph("", "", *link, files)

@@ -1,7 +1,7 @@
 """Which pages hold which entries, and which pages depend on the package's code."""
 
 from collections.abc import Iterator, Set
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from docutils import nodes
 from sphinx.addnodes import pending_xref
@@ -12,6 +12,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.roles import XRefRole
 from sphinx.util.nodes import make_refnode
 
+from ..catalog import OPS, Op
 from ._cache import fingerprint
 
 
@@ -74,6 +75,22 @@ class OpRole(XRefRole):
 
 def note_entry(env: BuildEnvironment, op: str, anchor: str) -> None:
     env.domaindata["scatter"]["entries"].setdefault(env.docname, {}).setdefault(op, anchor)
+
+
+class Above(NamedTuple):
+    """An entry further up the page that is being read."""
+
+    op: Op
+    anchor: str
+
+    def link(self) -> nodes.reference:
+        """Unlike the role, it never leads to another page that has the entry too."""
+        return nodes.reference("", "", nodes.literal(self.op.name, self.op.name), refid=self.anchor)
+
+
+def entries_above(env: BuildEnvironment) -> list[Above]:
+    anchors = env.domaindata["scatter"]["entries"].get(env.docname, {})
+    return [Above(OPS[name], anchor) for name, anchor in anchors.items()]
 
 
 def depend_on_package(env: BuildEnvironment) -> None:

@@ -8,11 +8,10 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
-from .. import loops
 from ..catalog import Op
 
 
-def loop_source(op: Op) -> str:
+def loop_parts(op: Op) -> list[str]:
     """The loop, then the helpers that it uses, then the binding of the arguments that make it this op."""
     loop, given = op.entry.loop, []
     binding = []
@@ -25,11 +24,11 @@ def loop_source(op: Op) -> str:
     found: list[Callable[..., Any]] = [loop, *filter(_is_loop_code, given)]
     for function in found:
         found += [used for used in dict.fromkeys(_used_by(function)) if used not in found]
-    return "\n\n\n".join([*map(_source, found), *binding])
+    return [*map(_source, found), *binding]
 
 
 def _is_loop_code(value: object) -> TypeGuard[Callable[..., Any]]:
-    return inspect.isfunction(value) and value.__module__.startswith(loops.__name__)
+    return inspect.isfunction(value) and value.__module__.endswith(".loops")
 
 
 @functools.cache

@@ -30,7 +30,7 @@ def test_a_change_to_the_package_redraws_the_figures_and_nothing_else(tmp_path):
     assert "stroke-linejoin" in project.build(package_in=tmp_path).text("drawn.html")
     assert "0 added, 0 changed" in project.build(package_in=tmp_path).log
 
-    edit(package / "draw/paint/svg.py", '"stroke-linejoin"', '"stroke-linecap"')
+    edit(package / "draw/svg.py", '"stroke-linejoin"', '"stroke-linecap"')
     built = project.build(package_in=tmp_path)
     assert "0 added, 1 changed" in built.log
     assert "stroke-linejoin" not in built.text("drawn.html")
@@ -71,7 +71,7 @@ def test_latex_gets_pdf_images(project):
     assert len(images) == 3
     assert all((built.out / f"{name}.pdf").read_bytes().startswith(b"%PDF") for name in images)
     assert tex.count(r"\begin{figure}") == 1
-    assert "Definition as a plain loop" in tex
+    assert "Plain loop" in tex
 
 
 def test_in_latex_a_figure_does_not_run_on_from_the_sentence_before_it(tmp_path):
@@ -98,7 +98,7 @@ def test_a_terminal_gets_the_result_as_text(project, builder, file):
     built = project.build(builder)
     assert built.warnings == []
     assert re.search(r"5,? +4,? +30,? +2,? +50", built.text(file))
-    assert "Rules and their errors" in built.text(file)
+    assert "Rules (" in built.text(file)
 
 
 @pytest.mark.parametrize("builder", ["singlehtml", "texinfo", "xml", "json"])

@@ -10,12 +10,15 @@ import pytest
 
 from scatter_ref.calltext import parse
 from scatter_ref.catalog import OPS
-from scatter_ref.checked import checked_against
 from scatter_ref.explanation import Explanation
 from scatter_ref.samples import sample
-from scatter_ref.sphinxext._loop_source import loop_source
+from scatter_ref.sphinxext._loop_source import loop_parts
 from scatter_ref.sphinxext._prose import prose
 from tests.sphinxext.project import Project, fence
+
+
+def entries(*names):
+    return "".join(fence(f"{{scatter-op}} {name}") for name in names)
 
 
 @pytest.fixture(scope="module")
@@ -24,6 +27,10 @@ def built(tmp_path_factory):
         "index.md": "# T\n\n{scatter-op}`paddle.scatter`, {scatter-op}`its reverse <torch.gather>`\n\n"
         + fence("{toctree}", ":glob:", "*"),
         "aside.md": "# Aside\n\n" + fence("{scatter-op} torch.gather", ":no-index:"),
+        "alone.md": "# Alone\n\n" + entries("torch.index_add_", "jax.at.add"),
+        "family.md": "# Family\n\n"
+        + entries("torch.index_add", "torch.index_add_", "jax.at.add", "jax.at.set")
+        + entries("tf.scatter_mul", "tf.scatter_div"),
         "myst.md": "# MyST\n\n"
         + fence("{scatter-op} paddle.scatter")
         + fence("{scatter-op} torch.gather") * 2,
@@ -31,6 +38,10 @@ def built(tmp_path_factory):
         ".. scatter-op:: paddle.scatter\n\n.. scatter-op:: torch.scatter_add\n",
     }
     return Project(tmp_path_factory.mktemp("entries"), pages).build()
+
+
+def rule_ids(name):
+    return {rule.id for rule in OPS[name].entry.rules}
 
 
 def texts(element, selector):
@@ -48,16 +59,20 @@ def test_both_parsers_give_the_same_entry(built):
 def test_the_entry_has_every_part(built):
     entry = built.page("rest").find(id="torch.scatter_add")
     assert texts(entry, ".sig") == ["sr.torch.scatter_add(input, dim, index, src)"]
-    assert texts(entry, ".scatter-heading") == [
-        "Where each update goes",
+    assert texts(entry, "summary") == [
+        "Index diagram",
         "Overwrite vs accumulate",
-        "Examples",
+        "Plain loop",
+        f"Rules ({len(OPS['torch.scatter_add'].entry.rules)})",
+        "Other frameworks",
     ]
+    assert len(entry.select(":scope > .scatter-block")) == 1
+    assert ">>> import scatter_ref as sr" in entry.select_one(":scope > .highlight-pycon").text
     assert len(entry.select(".scatter-figure")) == 3
     assert "Duplicates" in texts(entry.select_one(".scatter-figure"), "text")
     assert "rounded once" in entry.text
-    assert "def moved(" in entry.select_one("details").text
-    assert checked_against("torch.scatter_add") in entry.select_one(".scatter-checked").text
+    assert "def moved(" in entry.text
+    assert OPS["torch.scatter_add"].entry.framework.checked in entry.select_one(".scatter-checked").text
 
 
 def test_both_forms_of_a_signature_are_shown(built):
@@ -74,8 +89,39 @@ def test_each_rule_shows_the_real_message(built):
 
 
 def test_a_gather_has_no_collisions_to_show(built):
-    headings = texts(built.page("aside"), ".scatter-heading")
-    assert headings == ["Where each value comes from", "Examples"]
+    assert texts(built.page("aside"), "summary")[:2] == ["Index diagram", "Plain loop"]
+
+
+def test_a_twin_below_its_op_is_a_signature_and_a_sentence(built):
+    entry = built.page("family").find(id="torch.index_add_")
+    assert texts(entry, ":scope > *") == [
+        "sr.torch.index_add_(input, dim, index, source, *, alpha=1)",
+        "Like torch.index_add, but write into input and return it.",
+    ]
+
+
+@pytest.mark.parametrize("name", ["torch.index_add_", "jax.at.add"])
+def test_a_twin_or_a_sibling_alone_has_a_whole_entry(built, name):
+    entry = built.page("alone").find(id=name)
+    assert len(entry.select(".scatter-figure")) == 3
+    assert texts(entry, ".scatter-rules dt") == [rule.id for rule in OPS[name].entry.rules]
+    assert "…" not in entry.select_one(".sig").text
+
+
+def test_a_sibling_keeps_its_figures_and_says_only_what_differs(built):
+    first, entry = OPS["jax.at.add"], built.page("family").find(id="jax.at.set")
+    assert texts(entry, ".sig") == ["sr.jax.at.set(x, index, values, …)"]
+    assert (len(entry.select(":scope > .scatter-block")), len(entry.select(".scatter-figure"))) == (1, 3)
+    (lifted,) = rule_ids("jax.at.add") - rule_ids("jax.at.set")
+    assert f"The rules of jax.at.add hold, except {lifted}." in texts(entry, "p")
+    assert {link["href"] for link in entry.select("a.reference")} == {"#jax.at.add"}
+    assert "jax_at_set = partial(" in entry.text
+    assert loop_parts(first)[0] not in entry.text
+
+
+def test_a_sibling_lists_the_rules_that_it_adds(built):
+    (added,) = rule_ids("tf.scatter_div") - rule_ids("tf.scatter_mul")
+    assert texts(built.page("family").find(id="tf.scatter_div"), ".scatter-rules dt") == [added]
 
 
 def test_the_role_links_to_the_indexed_entry(built):
@@ -98,10 +144,10 @@ def test_the_shown_loop_runs_alone_and_gives_the_ops_answer(op):
     imported = {
         name: value
         for name, value in vars(importlib.import_module(loop.__module__)).items()
-        if not (inspect.isfunction(value) and value.__module__.startswith("scatter_ref.loops"))
+        if not (inspect.isfunction(value) and value.__module__.startswith("scatter_ref."))
     }
     scope = imported | {"partial": functools.partial}
-    exec(f"from __future__ import annotations\n{loop_source(op)}", scope)
+    exec("\n".join(["from __future__ import annotations", *loop_parts(op)]), scope)
     shown = scope.get(op.name.replace(".", "_")) or scope[loop.__name__]
     rng = np.random.default_rng(0)
     for call in (sample(op.name, rng, False) for _ in range(10)):

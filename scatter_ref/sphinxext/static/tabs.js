@@ -1,3 +1,8 @@
+// An entry's folds share a name, so that opening one closes the last.
+document.querySelectorAll(".scatter-more").forEach((row, number) => {
+  for (const fold of row.children) fold.name = `scatter-more-${number}`;
+});
+
 /** Turn blocks that each start with a rubric into tabs. */
 function makeTabs(group, number) {
   const panels = [...group.children];
