@@ -8,10 +8,10 @@ from scatter_ref.core.arrays import Array
 from scatter_ref.draw import Shown
 from scatter_ref.onnx._to_nd import steps
 
-from .myst import figure
+from .myst import blocks, figure
 
 DATA = np.array([[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]])
-INDICES = np.array([[-4, 2, -2], [3, 0, 1]])
+INDICES = np.array([[-4, 2, -1], [3, 0, 1]])
 UPDATES = np.array([[2, 7, 6], [4, 9, 5]])
 AXIS = 1
 
@@ -22,9 +22,16 @@ def direct_call() -> str:
     return figure(_scatter_elements(INDICES))
 
 
-def refused_call() -> str:
-    too_low = np.where(INDICES.min() == INDICES, -DATA.shape[AXIS] - 1, INDICES)
-    return figure(":refused:", _scatter_elements(too_low))
+def bounds() -> str:
+    size = DATA.shape[AXIS]
+    lowest, too_low = INDICES.min(), -size - 1
+    words = (
+        f"Here n is {size}, so every index of our call passes. For contrast, this is a **bad call**, with "
+        f"`{too_low}` in place of the `{lowest}`. It stops at this step, and the later steps go on with ours."
+    )
+    return blocks(
+        [words, figure(":refused:", _scatter_elements(np.where(lowest == INDICES, too_low, INDICES)))]
+    )
 
 
 def wrap() -> list[Shown | str]:
