@@ -10,7 +10,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util.typing import ExtensionMetadata, OptionSpec
 
-from scatter_ref.draw import arrays_scene
+from scatter_ref.draw import Scene, arrays_scene
 from scatter_ref.sphinxext._figures import CAPTION_AND_NAME, ScatterDirective
 from scatter_ref.sphinxext._nodes import Drawing, picture
 
@@ -37,11 +37,11 @@ def _inputs() -> list[Path]:
 class GeneratorDirective(ScatterDirective):
     required_arguments = 1
 
-    def generate(self) -> Any:
+    def generate(self, *arguments: object) -> Any:
         topic, _, function = self.arguments[0].rpartition(".")
         _running.append(topic)
         try:
-            output = getattr(importlib.import_module(f"docs._generators.{topic}"), function)()
+            output = getattr(importlib.import_module(f"docs._generators.{topic}"), function)(*arguments)
         finally:
             _running.pop()
         for path in _inputs():
@@ -58,19 +58,29 @@ class Generated(GeneratorDirective):
         return []
 
 
-class GeneratedArrays(GeneratorDirective):
-    """The function returns a list of `draw.Shown` and strings."""
+class GeneratedScene(GeneratorDirective):
+    """The function takes a width, and returns a `draw.Scene` that fits it."""
 
     option_spec: ClassVar[OptionSpec] = CAPTION_AND_NAME
 
     def build(self) -> list[nodes.Node]:
-        parts = self.generate()
-        return [self.figure(picture(packed=Drawing.of(lambda width: arrays_scene(parts, width)).packed()))]
+        return [self.figure(picture(packed=Drawing.of(self.scene).packed()))]
+
+    def scene(self, width: int) -> Scene:
+        return self.generate(width)
+
+
+class GeneratedArrays(GeneratedScene):
+    """The function returns a list of `draw.Shown` and strings."""
+
+    def scene(self, width: int) -> Scene:
+        return arrays_scene(self.generate(), width)
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
     sys.addaudithook(_note_open)
     app.setup_extension("scatter_ref.sphinxext")
     app.add_directive("generated", Generated)
+    app.add_directive("generated-scene", GeneratedScene)
     app.add_directive("generated-arrays", GeneratedArrays)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
