@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from scatter_ref import explain
 from scatter_ref.calltext import format_calls
-from scatter_ref.catalog import OPS
+from scatter_ref.catalog import FRAMEWORKS
 from scatter_ref.core.call import Call
 
-TITLES = {op.name.partition(".")[0]: op.entry.framework.title for op in OPS.values()}
+TITLES = {name: framework.title for name, framework in FRAMEWORKS.items()}
 
 
 def blocks(parts: Iterable[str]) -> str:

@@ -10,6 +10,7 @@ from conformance.probes.behaviours import Finding, findings
 from conformance.probes.rows import ROWS, Row
 from conformance.recording import load
 from scatter_ref.calltext import parse
+from scatter_ref.catalog import OPS
 
 from .myst import TITLES, blocks, call_figure, op_link, table
 
@@ -101,7 +102,7 @@ def _words(row: Row) -> list[str | None]:
 
 def _shown_rows() -> list[Row]:
     """An in-place form that behaves like its op shares that op's row."""
-    twins = {row: Row(row.op.removesuffix("_"), row.arguments, row.mode) for row in ROWS}
+    twins = {row: Row(OPS[row.op].entry.twin_of or row.op, row.arguments, row.mode) for row in ROWS}
     return [row for row, twin in twins.items() if row == twin or _words(row) != _words(twin)]
 
 

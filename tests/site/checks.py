@@ -14,11 +14,38 @@ def serious_axe_findings(page, within="html"):
 
 
 def unfold(page):
-    page.evaluate("document.querySelectorAll('details').forEach((fold) => (fold.open = true))")
+    """Open every fold at once, and wait for the figures that load on demand."""
+    page.evaluate(
+        """document.querySelectorAll('details').forEach((fold) => {
+            fold.removeAttribute('name');
+            fold.open = true;
+        })"""
+    )
+    page.wait_for_function("!document.querySelector('.on-demand')")
 
 
 def scrolls_sideways(page):
     return page.evaluate("document.documentElement.scrollWidth > document.documentElement.clientWidth")
+
+
+def resize(page, width):
+    """Returns once the page has had a frame in which to react."""
+    page.set_viewport_size({"width": width, "height": 900})
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+
+def cut_off(page):
+    """Tables that would have to be scrolled sideways, and text or pictures that pass the window's edge."""
+    return page.evaluate(
+        """() => {
+            const shown = (css) => [...document.querySelectorAll(css)].filter((e) => e.checkVisibility());
+            const sticksOut = (e) => e.getBoundingClientRect().right > innerWidth;
+            return [
+                ...shown('article .table-wrapper').filter((box) => box.scrollWidth > box.clientWidth),
+                ...shown('article :is(p, p > *, img, summary, .sig, .highlight)').filter(sticksOut),
+            ].map((e) => e.textContent.trim().slice(0, 60));
+        }"""
+    )
 
 
 def smallest_figure_text(page):
@@ -27,6 +54,6 @@ def smallest_figure_text(page):
         """[...document.querySelectorAll('.scatter-figure > svg')]
             .filter((svg) => svg.checkVisibility())
             .map((svg) => svg.getScreenCTM().a * Math.min(
-                ...[...svg.querySelectorAll('text')].map((text) => text.getAttribute('font-size'))))"""
+                ...[...svg.querySelectorAll('text')].map((text) => parseFloat(getComputedStyle(text).fontSize))))"""
     )
     return min(sizes, default=None)

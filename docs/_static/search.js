@@ -1,0 +1,20 @@
+// Sphinx's search has no setting for either of these, so two of its functions are wrapped.
+(() => {
+  const { _performSearch: search, htmlToText } = Search;
+
+  // The entries that the query spells go first. Sphinx shows its results from the last to the first.
+  Search._performSearch = (query, ...terms) => {
+    const entries = spellings.opsOf(query).filter((op) => op.page);
+    const found = entries.map((op) => [op.page, op.name, `#${op.anchor}`, op.summary, 0, "", "object"]);
+    const isNew = ([page, , anchor]) => !found.some((entry) => entry[0] === page && entry[2] === anchor);
+    return [...search(query, ...terms).filter(isNew), ...found.reverse()];
+  };
+
+  // A snippet is cut from the prose alone.
+  Search.htmlToText = (html, anchor) => {
+    const page = new DOMParser().parseFromString(html, "text/html");
+    const unread = "svg, pre, summary, .sig, .sd-tab-label, .on-demand, .no-search";
+    for (const element of page.querySelectorAll(unread)) element.remove();
+    return htmlToText(page.documentElement.outerHTML, anchor && `#${CSS.escape(anchor.slice(1))}`);
+  };
+})();
