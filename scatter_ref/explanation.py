@@ -13,7 +13,8 @@ from .core.plan import Plan
 from .core.rules import ScatterError
 from .core.trace import Trace
 from .draw import Drawable, Panel, Scene, scene_of
-from .draw.words.text import report
+from .findings import Finding, findings_of, refused
+from .text_report import text_report
 
 MOST_PANELS = 8
 
@@ -52,6 +53,14 @@ class Explanation(Drawable):
             return None
         return Trace(self.plan.map_arrays(to_host), None if self._result is None else to_host(self._result))
 
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """What is likely to be a fault. It is empty for a clean call."""
+        if self.error is not None:
+            return [refused(self.error)]
+        assert self.trace is not None and self.trace.result is not None
+        return findings_of(self.trace.plan, self.trace.result)
+
     @property
     def panel(self) -> Panel:
         name, entry = self.op.name, self.op.entry
@@ -64,7 +73,7 @@ class Explanation(Drawable):
         return scene_of([self.panel], view, width)
 
     def __str__(self) -> str:
-        return report(self.panel)
+        return text_report(self.panel, self.findings)
 
     __repr__ = __str__
 

@@ -19,8 +19,13 @@ def test_print_gives_the_result_and_what_could_be_missed():
         "  out[2] = updates[2] = 3, over updates[0]",
         "",
         "index[2] = -1 wraps to 2.",
-        "updates[3] is never read.",
         "Order is not promised: out[2] may also be 1.",
+        "",
+        "order-dependent: Position 2 is written twice with different values (updates[0] and updates[2]), "
+        "and any may win.",
+        "  Make the indices distinct, or reduce with a sum or a maximum.",
+        "unused: 1 of the 4 values in updates is never read: the call takes only updates[:3].",
+        "  Make the index cover updates, or slice updates.",
     ]
 
 

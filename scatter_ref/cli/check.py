@@ -7,7 +7,7 @@ from ..calltext import CallTextError, parse_value
 from ..checking import Verdict
 from ..core.arrays import Array
 from ..explanation import Explanation
-from ._report import describe_refusal, describe_verdict, print_json
+from ..json_report import describe_refusal, describe_verdict, to_json
 from ._shared import (
     FAILED_CHECK,
     REFUSED,
@@ -48,8 +48,10 @@ def run(arguments: argparse.Namespace) -> int:
     if explanation.error is not None:
         if not arguments.json:
             raise explanation.error
-        print_json(
-            {"op": explanation.error.op, "legal": False, "refusal": describe_refusal(explanation.error)}
+        print(
+            to_json(
+                {"op": explanation.error.op, "legal": False, "refusal": describe_refusal(explanation.error)}
+            )
         )
         return REFUSED
     verdict = Verdict(explanation, actual)
@@ -57,7 +59,7 @@ def run(arguments: argparse.Namespace) -> int:
         with bad_usage():
             verdict.save(arguments.output)
     if arguments.json:
-        print_json(describe_verdict(verdict))
+        print(to_json(describe_verdict(verdict)))
     else:
         print(verdict)
     return SUCCESS if verdict else FAILED_CHECK

@@ -4,7 +4,7 @@ import argparse
 
 from ..draw import VIEWS
 from ..explanation import Explanation, compare
-from ._report import describe_explanation, print_json
+from ..json_report import describe_explanation, to_json
 from ._shared import (
     REFUSED,
     SUCCESS,
@@ -20,8 +20,8 @@ def register(subparsers: Subparsers) -> None:
     parser = subparsers.add_parser(
         "explain",
         help="run a call and say how its result came about",
-        description="Print each call's result, its collisions with their arithmetic, its dropped and unused "
-        "updates and the cells that are not promised, or why the call is refused.",
+        description="Print each call's result, its collisions with their arithmetic and its findings, "
+        "or why the call is refused.",
     )
     add_call_arguments(parser)
     add_output_arguments(parser)
@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
         with bad_usage():
             compare(*explanations).save(arguments.output, view=arguments.view)
     if arguments.json:
-        print_json({"calls": [describe_explanation(explanation) for explanation in explanations]})
+        print(to_json({"calls": [describe_explanation(explanation) for explanation in explanations]}))
     else:
         print(*explanations, sep="\n\n")
     return REFUSED if any(explanation.error for explanation in explanations) else SUCCESS

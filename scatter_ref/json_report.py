@@ -1,53 +1,65 @@
-"""What `--json` prints. docs/howto/explain.md and check.md define the fields."""
+"""What `--json` prints. docs/howto/explain.md, check.md and watch.md define the fields."""
 
 import json
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ..checking import Verdict
-from ..checking.legality import tolerances
-from ..core.arrays import Array, Shape, kind
-from ..core.rules import ScatterError
-from ..core.trace import Trace
-from ..draw.words.arithmetic import equation
-from ..draw.words.formula import position_of
-from ..explanation import Explanation
+from .checking import Verdict
+from .checking.legality import tolerances
+from .core.arrays import Array, Shape, kind
+from .core.rules import ScatterError
+from .core.trace import Trace
+from .draw.words.arithmetic import equation
+from .draw.words.formula import position_of
+from .explanation import Explanation
+from .findings import Finding
 
 VERSION = 1
 # Each list of cells or updates is cut to this length, and its `count` gives the full one.
 MOST_LISTED = 100
+# The same for a brief report, which also leaves out the values of the result.
+MOST_LISTED_IN_BRIEF = 3
 
 
-def print_json(report: dict[str, Any]) -> None:
-    print(json.dumps({"version": VERSION, **report}, allow_nan=False))
+def to_json(report: dict[str, Any]) -> str:
+    return json.dumps({"version": VERSION, **report}, allow_nan=False)
 
 
-def describe_explanation(explanation: Explanation) -> dict[str, Any]:
+def describe_explanation(explanation: Explanation, brief: bool = False) -> dict[str, Any]:
     op, trace = explanation.op.name, explanation.trace
+    findings = [describe_finding(finding) for finding in explanation.findings]
     if explanation.error is not None:
-        return {"op": op, "refusal": describe_refusal(explanation.error)}
+        return {"op": op, "refusal": describe_refusal(explanation.error), "findings": findings}
     assert trace is not None and trace.result is not None
     plan, result = trace.plan, trace.result
     collisions = np.flatnonzero((trace.counts > 1) & (not plan.is_gather))
     moved = plan.updates.argument.shape if plan.updates else result.shape
     unused = np.ones(math.prod(moved), bool)
     unused[trace.sources] = False
+    listed = partial(_listed, most=MOST_LISTED_IN_BRIEF if brief else MOST_LISTED)
+    values = {} if brief else {"values": _values(result)}
     return {
         "op": op,
         "refusal": None,
-        "result": {"dtype": result.dtype.name, "shape": result.shape, "values": _values(result)},
-        "collisions": _listed(collisions, result.shape, lambda flat: _collision(trace, flat, moved)),
-        "dropped": _listed(np.unique(trace.sources[trace.destinations < 0]), moved),
-        "unused": _listed(np.flatnonzero(unused), moved),
-        "unpromised": _listed(
+        "findings": findings,
+        "result": {"dtype": result.dtype.name, "shape": result.shape, **values},
+        "collisions": listed(collisions, result.shape, lambda flat: _collision(trace, flat, moved)),
+        "dropped": listed(np.unique(trace.sources[trace.destinations < 0]), moved),
+        "unused": listed(np.flatnonzero(unused), moved),
+        "unpromised": listed(
             np.flatnonzero(trace.unpromised),
             result.shape,
             lambda flat: {"also_legal": _values(np.array(trace.cell(flat).others[:MOST_LISTED]))},
         ),
     }
+
+
+def describe_finding(finding: Finding) -> dict[str, Any]:
+    return {"kind": finding.kind, "count": finding.count, "sentence": finding.sentence, "mend": finding.mend}
 
 
 def describe_refusal(error: ScatterError) -> dict[str, Any]:
@@ -97,9 +109,12 @@ def _collision(trace: Trace, flat: int, updates_shape: Shape) -> dict[str, Any]:
 
 
 def _listed(
-    cells: Array, shape: Shape, describe: Callable[[int], dict[str, Any]] = lambda _: {}
+    cells: Array,
+    shape: Shape,
+    describe: Callable[[int], dict[str, Any]] = lambda _: {},
+    most: int = MOST_LISTED,
 ) -> dict[str, Any]:
-    first = cells[:MOST_LISTED].tolist()
+    first = cells[:most].tolist()
     return {
         "count": cells.size,
         "first": [{"position": position_of(flat, shape), **describe(flat)} for flat in first],

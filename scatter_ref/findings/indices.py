@@ -1,0 +1,135 @@
+"""The findings that need no result: writes that meet or go astray, and updates that nothing reads."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.addressing import Fixed
+from ..core.arrays import Array
+from ..core.rules import subscript
+from ..core.trace import same_value
+from ..draw.words.numbers import counted
+from .finding import Finding
+from .writes import Writes
+
+
+@dataclass(frozen=True)
+class Strays:
+    """The writes whose index is not used as it stands, and what befalls the first of them."""
+
+    numbers: Array
+    first: str
+
+
+def index_findings(writes: Writes) -> list[Finding]:
+    return [*_overwritten(writes), *_dropped(writes), *_unused(writes)]
+
+
+def times(count: int) -> str:
+    return "twice" if count == 2 else f"{count:,} times"
+
+
+def strays(writes: Writes, wrapped: bool = False) -> Strays | None:
+    """The writes that are dropped or clipped, or else those that are `wrapped`."""
+    address, marks, said = writes.plan.address, np.zeros(writes.shape, bool), []
+    if not address.size:
+        return None
+    for axis, coordinate, index in address.indexed():
+        given, size, extent = (
+            index.view(writes.shape),
+            address.target_shape[axis],
+            coordinate.extent(address.shape),
+        )
+        if given.min() >= 0 and given.max() <= size - extent:
+            continue
+        bounds = coordinate.bounds
+        start, kept = bounds.resolve(given, size, extent)
+        moved = kept & (start != given)
+        wraps = moved if bounds.above == "modulo" else moved & bounds.wrap & (start - size == given)
+        flags = np.broadcast_to(wraps if wrapped else ~kept | (moved & ~wraps), writes.shape)
+        if not flags.any():
+            continue
+        marks |= flags
+        number = int(flags.argmax())
+        value, used, lands = (np.broadcast_to(a, writes.shape).flat[number] for a in (given, start, kept))
+        subject = writes.part(index, number)
+        room = (
+            f"an axis of size {size:,}"
+            if extent == 1
+            else f"a window of {extent} on an axis of size {size:,}"
+        )
+        fate = f"is clipped to {used}" if lands else "is dropped"
+        text = (
+            f"= {value} wraps to {used}" if wrapped else f"= {value} is out of range for {room}, and {fate}"
+        )
+        said.append((number, f"{subject} {text}"))
+    return Strays(np.flatnonzero(marks), min(said)[1]) if said else None
+
+
+def _overwritten(writes: Writes) -> Iterator[Finding]:
+    plan = writes.plan
+    if plan.updates is None or not plan.reduction.overwrites:
+        return
+    accumulates = plan.reduction.old == "reread"
+    if not accumulates and plan.updates.array.size == 1:
+        return
+    heads, loads = writes.loads
+    heads, loads = heads[loads > 1], loads[loads > 1]
+    if not heads.size:
+        return
+    numbers, starts = writes.reaching(heads), np.cumsum(loads) - loads
+    values = writes.values(numbers)
+    with np.errstate(all="ignore"):
+        values = (values if plan.dtypes[0].kind in "cb" else values.real).astype(plan.dtypes[0], copy=False)
+        odd = values != 0 if accumulates else ~same_value(values, values[np.repeat(starts, loads)])
+    odd = odd.any(axis=1)
+    faulty = np.flatnonzero(np.logical_or.reduceat(odd, starts))
+    if not faulty.size:
+        return
+    group, count = faulty[0], faulty.size
+    place, load = writes.place(int(heads[group])).capitalize(), int(loads[group])
+    more = f"; the same befalls {counted(count - 1, 'more position')}" if count > 1 else ""
+    first = int(numbers[starts[group]])
+    if accumulates:
+        sentence = f"{place} is indexed {times(load)}, but only one of its updates is applied{more}."
+        mend = "To apply all, use np.add.at in NumPy, or index_put_(accumulate=True) in PyTorch."
+        yield Finding("lost-updates", count, sentence, mend, write=first)
+        return
+    pair = " and ".join(writes.part(plan.updates, n) for n in (first, int(numbers[odd.argmax()])))
+    sentence = f"{place} is written {times(load)} with different values ({pair}), and any may win{more}."
+    mend = "Make the indices distinct, or reduce with a sum or a maximum."
+    yield Finding("order-dependent", count, sentence, mend, write=first)
+
+
+def _dropped(writes: Writes) -> Iterator[Finding]:
+    if (astray := strays(writes)) is None:
+        return
+    count = astray.numbers.size
+    more = f"; {count:,} of {writes.heads.size:,} indices are out of range" if count > 1 else ""
+    mend = "Correct the index, or leave such entries out if they are padding."
+    yield Finding("dropped", count, f"{astray.first}{more}.", mend, write=int(astray.numbers[0]))
+
+
+def _unused(writes: Writes) -> Iterator[Finding]:
+    updates, shape = writes.plan.updates, writes.plan.address.shape
+    # A lone value is broadcast, and it is no fault that a mask selects nothing for it.
+    if updates is None or updates.array.size <= 1:
+        return
+    size = updates.array.size
+    count = size - updates.view(shape).size
+    if count <= 0:
+        return
+    if updates.flat:
+        read = f"the first {size - count:,}"
+    else:
+        crop = (
+            axis.position if isinstance(axis, Fixed) else f":{shape[axis] if shape[axis] < length else ''}"
+            for axis, length in zip(updates.axes, updates.array.shape, strict=True)
+        )
+        read = subscript(updates.name, tuple(crop))
+    sentence = (
+        f"{count:,} of the {size:,} values in {updates.name} {'is' if count == 1 else 'are'} never read: "
+        f"the call takes only {read}."
+    )
+    yield Finding("unused", count, sentence, f"Make the index cover {updates.name}, or slice {updates.name}.")

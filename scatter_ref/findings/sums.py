@@ -1,0 +1,136 @@
+"""Sums that are far from exact.
+
+Every float sum rounds, and among a million cells some cancel to almost nothing, so a large relative error is
+no sign of a fault. A cell counts in two cases.
+
+- It stalled or overflowed: the error is a fair part of the terms' total size, as when 512 bfloat16 ones
+  give 256.
+- It swallowed a term, as `1e8 + 1 - 1e8` does: the error is as large as half a term, is a fair part of both
+  the exact sum and the call's typical result, and is above the dtype's noise on numbers near 1.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Array, DType, kind
+from ..core.plan import Plan
+from ..core.rules import subscript
+from ..draw.words.numbers import counted, number
+from .finding import Finding
+from .writes import Writes
+
+STALLED = 0.05
+SWALLOWED = 0.1
+# The typical result is the median over about this many cells.
+SAMPLE = 2000
+# Cells are summed in double precision, about this many terms at a time.
+BLOCK = 2**20
+
+
+def may_round(writes: Writes) -> bool:
+    """False if no sum can be far from exact, whatever the target holds."""
+    return _is_float_sum(writes.plan) and bool(_suspects(writes, 0).any())
+
+
+def rounding(writes: Writes, result: Array) -> Iterator[Finding]:
+    plan = writes.plan
+    if not _is_float_sum(plan):
+        return
+    heads, loads = writes.loads
+    if not heads.size:
+        return
+    with np.errstate(all="ignore"):
+        least = SWALLOWED * _typical(writes, result)
+        suspects = _suspects(writes, least)
+        heads, loads = heads[suspects], loads[suspects]
+        numbers, ends = writes.reaching(heads), np.cumsum(loads)
+        cuts = np.flatnonzero(np.diff(ends * writes.offsets.size // BLOCK)) + 1
+        far = [
+            _far_cells(writes, result, part, part_loads, least)
+            for part, part_loads in zip(np.split(numbers, ends[cuts - 1]), np.split(loads, cuts), strict=True)
+            if part.size
+        ]
+    count = sum(cells.size for cells, _, _ in far)
+    if not count:
+        return
+    cells, exacts, firsts = map(np.concatenate, zip(*far, strict=True))
+    cell, first = int(cells[0]), int(firsts[0])
+    load = int(np.count_nonzero(writes.heads == writes.heads[first]))
+    name = subscript("out", np.unravel_index(cell, result.shape))
+    what = "mean" if plan.reduction.kind == "mean" else "sum"
+    more = f"; {counted(count - 1, 'more cell')} {'is' if count == 2 else 'are'} far off" if count > 1 else ""
+    sentence = (
+        f"{name} is {number(result.flat[cell], exact=True)} after {counted(load, 'update')} "
+        f"in {result.dtype}, but the exact {what} is {exacts[0]:.9g}{more}."
+    )
+    wider = {2: "in float32", 4: "in float64"}.get(result.dtype.itemsize, "terms of like size first")
+    yield Finding("rounding", count, sentence, f"Accumulate {wider}.", write=first)
+
+
+def _is_float_sum(plan: Plan) -> bool:
+    reduction = plan.reduction
+    sums = reduction.kind in ("add", "sub", "mean") and not reduction.overwrites
+    return sums and bool(plan.address.size) and all(kind(dtype) == "f" for dtype in plan.dtypes)
+
+
+def _roundoff(plan: Plan) -> float:
+    def of(dtype: DType) -> float:
+        return 2.0**-8 if dtype.name == "bfloat16" else float(np.finfo(dtype).eps) / 2
+
+    return max(map(of, plan.dtypes))
+
+
+def _scale(plan: Plan) -> float:
+    scale = 1.0 if plan.scale is None else float(plan.scale.array.real.astype(plan.dtypes[0]))
+    return -scale if plan.reduction.kind == "sub" else scale
+
+
+def _typical(writes: Writes, result: Array) -> float:
+    heads, _ = writes.loads
+    side = math.isqrt(SAMPLE)
+    offsets = writes.offsets[:: max(writes.offsets.size // side, 1)]
+    cells = np.add.outer(heads[:: max(heads.size * offsets.size // SAMPLE, 1)], offsets)
+    sizes = np.abs(result.flat[cells.reshape(-1)].astype(float))
+    sizes = np.sort(sizes[np.isfinite(sizes)])
+    return float(sizes[(sizes.size - 1) // 2]) if sizes.size else 0
+
+
+def _suspects(writes: Writes, least: float) -> Array:
+    """Which heads a bound on the error does not clear. For ordinary float32 sums it clears them all."""
+    plan, (_, loads) = writes.plan, writes.loads
+    if not np.any(loads > 1):
+        return loads > 1
+    roundoff, greatest = _roundoff(plan), writes.greatest * abs(_scale(plan))
+    with np.errstate(all="ignore"):
+        # An old value that cancels the updates is no larger than their total.
+        cleared = 2.0 * loads * loads * roundoff * greatest < max(least, math.sqrt(roundoff))
+    return (loads > 1) & ~(cleared & (loads * roundoff < STALLED))
+
+
+def _far_cells(writes: Writes, result: Array, numbers: Array, loads: Array, least: float) -> tuple[Any, ...]:
+    """The flat cells that are far off, their exact values, and the first write that reaches each."""
+    plan, starts = writes.plan, np.cumsum(loads) - loads
+    cells = np.add.outer(writes.heads[numbers[starts]], writes.offsets)
+    terms = writes.values(numbers).real.astype(plan.dtypes[0]).astype(float) * _scale(plan)
+    old = plan.target.array.flat[cells].astype(float) if plan.reduction.uses_old else np.zeros(cells.shape)
+    sizes = np.abs(terms)
+    total = np.add.reduceat(sizes, starts) + np.abs(old)
+    smallest = np.minimum.reduceat(np.where(sizes > 0, sizes, np.inf), starts)
+    smallest = np.minimum(smallest, np.where(old != 0, np.abs(old), np.inf))
+    exact = np.add.reduceat(terms, starts) + old
+    floor = max(least, math.sqrt(_roundoff(plan)))
+    # Where double precision may itself have swallowed a term that matters, add without rounding.
+    doubt = 2.0**-53 * loads[:, None] * total
+    unsure = np.isfinite(total) & (doubt > STALLED * np.maximum(floor, SWALLOWED * np.abs(exact)))
+    for row, column in np.argwhere(unsure).tolist():
+        exact[row, column] = math.fsum([old[row, column], *terms[starts[row] :, column][: loads[row]]])
+    if plan.reduction.kind == "mean":
+        divisor = loads[:, None] + plan.reduction.uses_old
+        exact, total, smallest = exact / divisor, total / divisor, smallest / divisor
+    error = np.nan_to_num(np.abs(result.flat[cells].astype(float) - exact), nan=np.inf)
+    swallowed = (error >= smallest / 2) & (error > np.maximum(floor, SWALLOWED * np.abs(exact)))
+    far = np.isfinite(total) & ((error > STALLED * total) | swallowed)
+    return cells[far], exact[far], numbers[starts[np.nonzero(far)[0]]]

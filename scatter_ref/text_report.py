@@ -1,0 +1,98 @@
+"""What `print(explanation)` shows."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from .core.checks import listed
+from .core.trace import Trace
+from .draw import Panel
+from .draw.words import remarks
+from .draw.words.arithmetic import equation
+from .draw.words.calls import behaviour, call_line
+from .draw.words.formula import formula
+from .draw.words.numbers import counted, number
+from .findings import Finding, Writes
+from .findings.indices import strays
+
+MOST_EQUATIONS = 12
+MOST_PLACES = 5
+MOST_NAMED = 3
+
+
+def text_report(panel: Panel, findings: Sequence[Finding]) -> str:
+    lines = [call_line(panel)]
+    if panel.error is not None:
+        error = panel.error
+        lines += ["", f"Refused: {error.fault.detail}.", f"Rule {error.rule}: {error.sentence}"]
+        return "\n".join([*lines, error.fault.mend] if error.fault.mend else lines)
+    trace = panel.trace
+    assert trace is not None and trace.result is not None
+    result, writes = trace.result, Writes.of(trace.plan)
+    shown = np.array2string(
+        result, separator=", ", formatter={"all": lambda value: number(value, exact=True)}
+    )
+    lines.append(f"  {formula(trace.plan)}")
+    paragraphs = [
+        lines,
+        [f"out: shape {result.shape}, {result.dtype}", textwrap.indent(shown, "  ")],
+        list(_collisions(trace, writes)),
+        list(filter(None, _notes(trace, writes))),
+        [line for finding in findings for line in finding_lines(finding)] or ["No findings."],
+    ]
+    return "\n\n".join("\n".join(paragraph) for paragraph in paragraphs if paragraph)
+
+
+def finding_lines(finding: Finding) -> list[str]:
+    return [f"{finding.kind}: {finding.sentence}", f"  {finding.mend}"]
+
+
+def _shared(writes: Writes) -> int:
+    """How many cells are reached more than once."""
+    return 0 if writes.plan.is_gather else int(np.sum(writes.loads[1] > 1)) * writes.offsets.size
+
+
+def _collisions(trace: Trace, writes: Writes) -> Iterator[str]:
+    """A few are spelt out cell by cell. More are counted in the units of the index."""
+    plan, count = trace.plan, _shared(writes)
+    if not count:
+        return
+    assert plan.updates is not None
+    if count <= MOST_EQUATIONS:
+        yield f"{counted(count, 'collision')}; {behaviour(plan)}:"
+        for flat in np.flatnonzero(trace.counts > 1).tolist():
+            yield f"  {equation(trace, flat)}{_overwritten(trace, flat)}"
+        return
+    heads, loads = writes.loads
+    shared = np.count_nonzero(loads > 1)
+    yield (
+        f"{counted(int(loads.sum()), 'write')} reach {counted(heads.size, 'position')}, "
+        f"{shared:,} of them more than once; {behaviour(plan)}:"
+    )
+    for head in heads[np.argsort(-loads, kind="stable")[: min(shared, MOST_PLACES)]].tolist():
+        numbers = np.flatnonzero(writes.heads == head)
+        names = [writes.part(plan.updates, n) for n in numbers[:MOST_NAMED].tolist()]
+        more = [f"{numbers.size - len(names):,} more"] if numbers.size > len(names) else []
+        yield f"  out[{', '.join(writes.position(head))}] takes {listed([*names, *more], 'and')}"
+    if shared > MOST_PLACES:
+        yield f"  and {shared - MOST_PLACES:,} more, none busier"
+
+
+def _overwritten(trace: Trace, flat: int) -> str:
+    assert trace.plan.updates is not None
+    if not trace.plan.reduction.overwrites:
+        return ""
+    updates, losers = trace.plan.updates.argument, trace.cell(flat).elements[:-1]
+    return f", over {remarks.cell_list(updates.name, trace.sources[losers], updates.shape)}"
+
+
+def _notes(trace: Trace, writes: Writes) -> Iterator[str]:
+    if wrapped := strays(writes, wrapped=True):
+        count = wrapped.numbers.size
+        yield wrapped.first + (f"; {count:,} indices wrap in all." if count > 1 else ".")
+    yield remarks.converted(trace)
+    reduction = trace.plan.reduction
+    # Otherwise a finding says it better.
+    if not reduction.overwrites or (reduction.kind == "assign" and _shared(writes) <= MOST_EQUATIONS):
+        yield remarks.unpromised(trace, most=8, exact=True)
