@@ -16,9 +16,12 @@ _WORD = re.compile(r"\S*\[[^\]]*\]\S*|\S+")
 
 @dataclass
 class Block:
+    """`level` is how far down the first row of cells is, if there is one."""
+
     width: float = 0
     height: float = 0
     parts: list[tuple[float, float, "Block | Item"]] = field(default_factory=list)
+    level: float | None = None
 
     def add(self, *items: Item) -> "Block":
         """Add items at their own coordinates. The block does not grow."""
@@ -29,6 +32,8 @@ class Block:
         """Place another block, and grow to hold it."""
         self.parts.append((x, y, block))
         self.width, self.height = max(self.width, x + block.width), max(self.height, y + block.height)
+        if self.level is None and block.level is not None:
+            self.level = y + block.level
         return self
 
     def items(self, left: float, top: float) -> Iterator[Item]:
@@ -46,6 +51,15 @@ class Block:
     def scene(self, alt: str, script: Sequence[dict[str, Any]] = ()) -> Scene:
         width, height = (math.ceil(side + 2 * MARGIN) for side in (self.width, self.height))
         return Scene(width, height, tuple(self.items(MARGIN, MARGIN)), alt, list(script))
+
+
+def enclosed(items: Iterable[Item]) -> Block:
+    """A block just large enough for items that lie anywhere. Their y of 0 is its level."""
+    items = list(items)
+    inner = Block().add(*items)
+    lefts, tops, rights, bottoms = zip(*(item.bounds for item in items), strict=True)
+    left, top = math.floor(min(lefts)), math.floor(min(tops))
+    return Block(math.ceil(max(rights)) - left, math.ceil(max(bottoms)) - top, [(-left, -top, inner)], -top)
 
 
 def _present(blocks: Iterable[Block | None]) -> list[Block]:
@@ -72,15 +86,28 @@ def row(blocks: Iterable[Block | None], gap: float = 28, align: float = 0) -> Bl
     return out
 
 
+def levelled(blocks: Iterable[Block | None], gap: float) -> Block:
+    """Left to right, with their first rows of cells at one height."""
+    present, out, x = _present(blocks), Block(), 0.0
+    level = max((block.level or 0 for block in present), default=0)
+    for block in present:
+        out.put(block, x, level - (block.level or 0))
+        x += math.ceil(block.width) + gap
+    return out
+
+
 def wrap(
     blocks: Iterable[Block | None],
     width: float,
     gap: float = 28,
-    align: float = 0,
+    align: float | None = None,
     leading: float = 14,
     justify: float = 0,
 ) -> Block:
-    """Like `row`, but start a new line when `width` is full. `justify` aligns the lines as in `column`."""
+    """Like `row`, or without `align` like `levelled`, but start a new line when `width` is full.
+
+    `justify` aligns the lines as in `column`.
+    """
     lines: list[list[Block]] = []
     used = math.inf
     for block in _present(blocks):
@@ -89,7 +116,8 @@ def wrap(
             used = 0
         lines[-1].append(block)
         used += math.ceil(block.width) + gap
-    return column((row(blocks, gap, align) for blocks in lines), leading, justify)
+    rows = (levelled(blocks, gap) if align is None else row(blocks, gap, align) for blocks in lines)
+    return column(rows, leading, justify)
 
 
 def centred(block: Block, width: float) -> Block:

@@ -12,7 +12,7 @@ from .blocks import MARGIN, Block, ruled
 from .palette import THEMES
 from .panel import Panel
 from .scene import Scene
-from .script import script
+from .script import INDEX_ORDER, other_orders, script, takes_order
 from .story import Story
 from .svg import to_svg
 from .views.flow import flow
@@ -20,6 +20,7 @@ from .views.index_diagram import index_diagram
 from .views.legend import legend
 from .views.mismatch import complaints, mismatch
 from .views.steps import animation, strip
+from .words.calls import headings
 from .words.text import alt_text
 
 VIEWS = ("flow", "index", "steps", "legend")
@@ -38,25 +39,36 @@ def scene_of(panels: Sequence[Panel], view: str = "flow", width: int = WIDE) -> 
     """A picture at most `width` pixels wide."""
     _require("view", view, VIEWS)
     stories = [None if panel.error else Story(panel, number, panels) for number, panel in enumerate(panels)]
-    room = width - 2 * MARGIN
+    tellings = {INDEX_ORDER: stories}
+    for name, order in other_orders([story for story in stories if story and view != "steps"]).items():
+        tellings[name] = [
+            Story(story.panel, story.number, panels, order) if story and takes_order(story, order) else story
+            for story in stories
+        ]
+    scene, *reordered = (
+        _block(panels, own, view, width - 2 * MARGIN).scene(alt_text(panels, own))
+        for own in tellings.values()
+    )
+    hooks = {item.hook for each in (scene, *reordered) for item in each.items if item.hook}
+    scripts = []
+    for n, title in enumerate(headings(panels)[1]):
+        drawn = sorted({h.cell for h in hooks if h.role == "out" and h.panel == n and h.cell is not None})
+        told = {name: own[n] for name, own in tellings.items() if own is stories or own[n] is not stories[n]}
+        known = {name: story for name, story in told.items() if story}
+        scripts.append(script(title, known, drawn, stepped=view != "steps"))
+    return replace(scene, script=scripts, reordered=tuple(reordered))
+
+
+def _block(panels: Sequence[Panel], stories: Sequence[Story | None], view: str, width: float) -> Block:
     if view in ("flow", "legend"):
-        block = (flow if view == "flow" else legend)(panels, stories, room)
-    else:
-        block = ruled(_alone(panel, story, view, room) for panel, story in zip(panels, stories, strict=True))
-    scene = block.scene(alt_text(panels, stories))
-    if view == "steps":
-        return scene
-    hooks = [item.hook for item in scene.items if item.hook and item.hook.role == "out"]
-    drawn = [
-        sorted({h.cell for h in hooks if h.panel == n and h.cell is not None}) for n in range(len(panels))
-    ]
-    return replace(scene, script=[script(story, cells) for story, cells in zip(stories, drawn, strict=True)])
+        return (flow if view == "flow" else legend)(panels, stories, width)
+    return ruled(_alone(panel, story, view, width) for panel, story in zip(panels, stories, strict=True))
 
 
 def _alone(panel: Panel, story: Story | None, view: str, width: float) -> Block:
     if story is None:
         return flow([panel], [None], width)
-    return index_diagram(story, width) if view == "index" else strip(story, script(story), width)
+    return index_diagram(story, width) if view == "index" else strip(story, width)
 
 
 def mismatch_scene(panel: Panel, actual: Array, wrong: Sequence[int] | Array, width: int = WIDE) -> Scene:

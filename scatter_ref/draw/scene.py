@@ -6,6 +6,8 @@ from typing import Any, Literal
 from .metrics import text_width
 
 Point = tuple[float, float]
+# Left, top, right and bottom.
+Bounds = tuple[float, float, float, float]
 # From the baseline to the middle of a digit, in ems.
 BASELINE = 0.365
 DASHES = (4, 3)
@@ -16,8 +18,8 @@ class Hook:
     """What an item stands for, so that a page can light it up or step through it.
 
     `role` is "index", "update", "old" or "out" for a cell of those arrays, "arrow", "route" for a line about
-    one write, or "verdict" for words that hold only for the finished call in index order. `panel` is None for
-    an input that all panels share. `cell` is a flat position in the result, or for "old" in the target.
+    one write, or "verdict" for words that hold only for the finished call. `panel` is None for an input that
+    all panels share. `cell` is a flat position in the result, or for "old" in the target.
     """
 
     role: Literal["index", "update", "old", "out", "arrow", "route", "verdict"]
@@ -43,6 +45,10 @@ class Box:
     def corner(self) -> float:
         return min(self.radius, self.width / 2, self.height / 2)
 
+    @property
+    def bounds(self) -> Bounds:
+        return self.x, self.y, self.x + self.width, self.y + self.height
+
 
 @dataclass(frozen=True, slots=True)
 class Path:
@@ -55,6 +61,11 @@ class Path:
     weight: float = 1.5
     dashed: bool = False
     hook: Hook | None = None
+
+    @property
+    def bounds(self) -> Bounds:
+        xs, ys = zip(*self.points, strict=True)
+        return min(xs), min(ys), max(xs), max(ys)
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,19 +97,31 @@ class Text:
         shift = BASELINE * self.size
         return (self.x + shift, self.y) if self.upright else (self.x, self.y + shift)
 
+    @property
+    def bounds(self) -> Bounds:
+        width, half = self.width, self.size / 2
+        if self.upright:
+            return self.x - half, self.y - width / 2, self.x + half, self.y + width / 2
+        left = self.x - width * {"start": 0, "middle": 0.5, "end": 1}[self.anchor]
+        return left, self.y - half, left + width, self.y + half
+
 
 Item = Box | Path | Text
 
 
 @dataclass(frozen=True)
 class Scene:
-    """Items in painting order. `script` is JSON data for hover and stepping, described in `script.py`."""
+    """Items in painting order. `script` is JSON data for hover and stepping, described in `script.py`.
+
+    `reordered` is the same figure for each other order of the writes that a page offers.
+    """
 
     width: int
     height: int
     items: tuple[Item, ...]
     alt: str
     script: list[dict[str, Any]] = field(default_factory=list)
+    reordered: tuple["Scene", ...] = ()
 
     @property
     def paper(self) -> Box:

@@ -2,20 +2,22 @@
 
 A scene has one script for each panel. Cells are flat positions in the result, as strings::
 
-    cells   {cell: its equation}, for each cell that is drawn
-    writes  {number: a sentence on where that write goes}
-    start   {cell: [value, letter]} before the first write, for each cell that will change
-    orders  [{name, cells: {cell: its equation in this order},
-              steps: [{write, letter, equation, cells: {cell: [value, letter]}}]}]
-    table   {head: [...], rows: [[...], ...]}, the trace
+    title     what sets the panel apart from the others, if there are any
+    gathers   whether the call reads
+    head      the headings of the table of writes
+    start     {cell: [value, letter]} before the first write, for each cell that will change
+    orders    [{name,
+                cells: {cell: its equation}, for each cell that is drawn
+                writes: {number: a sentence on where that write goes}
+                rows: the table of writes
+                steps: [{write, letter, equation, cells: {cell: [value, letter]}}]}]
 
-The first order is index order. Others follow only where the winner is not promised, and a call that is too
-large to step through has none. A cell with an empty letter has not been written yet.
+The first order is index order, and later ones list only the `cells` and `writes` that differ from it. A call
+that is too large to step through has no steps. A cell with an empty letter has not been written yet.
 """
 
 import random
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,30 +29,82 @@ from .words import remarks
 from .words.arithmetic import cell_equation, read_equation, spell
 from .words.numbers import nested, number
 
-_SHUFFLES = 3
+INDEX_ORDER = "index order"
+_MOST_SHUFFLES = 3
+_SHUFFLE_TRIES = 24
+_MOST_JUDGED_ELEMENTS = 64
 
 
-def script(story: Story | None, drawn_cells: Sequence[int] = ()) -> dict[str, Any]:
+def other_orders(stories: Sequence[Story]) -> dict[str, list[int]]:
+    """Orders in which other updates win, where a call does not promise its winners."""
+    open_ = (s for s in stories if s.can_step and s.plan.reduction.overwrites and s.trace.unpromised.any())
+    story = next(open_, None)
     if story is None:
-        return {"cells": {}, "writes": {}, "start": {}, "orders": [], "table": {"head": [], "rows": []}}
+        return {}
+
+    def winners(order: Sequence[int]) -> frozenset[tuple[int, int]]:
+        return frozenset(
+            {flat: n for n in order for flat in story.writes[n].cells.tolist() if flat >= 0}.items()
+        )
+
+    forward, shuffler = list(story.writes), random.Random(0)
+    orders = {"reversed": forward[::-1]}
+    seen = winners(forward) | winners(forward[::-1])
+    for _ in range(_SHUFFLE_TRIES):
+        shuffled = sorted(forward, key=lambda _: shuffler.random())
+        if len(orders) <= _MOST_SHUFFLES and not winners(shuffled) <= seen:
+            orders[f"shuffle {len(orders)}"] = shuffled
+            seen |= winners(shuffled)
+    return orders
+
+
+def takes_order(story: Story, order: Sequence[int]) -> bool:
+    """Whether the framework may make the call's writes in this order."""
+    reduction = story.plan.reduction
+    is_promised = reduction.overwrites and reduction.order_promised
+    return story.can_step and not story.plan.is_gather and not is_promised and len(order) == len(story.writes)
+
+
+def script(
+    title: str, stories: Mapping[str, Story], drawn_cells: Sequence[int], stepped: bool
+) -> dict[str, Any]:
+    """`stories` has the call in each order that it can take, by name. It is empty for a refused call."""
+    if not stories:
+        return {"title": title, "gathers": False, "head": [], "start": {}, "orders": []}
+    story = stories[INDEX_ORDER]
+    first, *others = (_order(name, each, drawn_cells, stepped) for name, each in stories.items())
+    for order in others:
+        for part in ("cells", "writes"):
+            order[part] = {key: text for key, text in order[part].items() if text != first[part][key]}
+    place = "source" if story.plan.is_gather else "destination"
     return {
+        "title": title,
+        "gathers": story.plan.is_gather,
+        "head": ["letter", *route_table(story, story.order)[0], place, "value", "remark"],
+        "start": start(story) if first["steps"] else {},
+        "orders": [first, *others],
+    }
+
+
+def _order(name: str, story: Story, drawn_cells: Sequence[int], stepped: bool) -> dict[str, Any]:
+    _, texts = route_table(story, story.order)
+    return {
+        "name": name,
         "cells": {str(flat): cell_equation(story, flat) for flat in drawn_cells},
         "writes": {str(n): f"{story.letters[n]}: {_journey(story, n)}" for n in story.writes},
-        "start": _start(story) if story.can_step else {},
-        "orders": [_order(story, name, order) for name, order in _orders(story).items()],
-        "table": _table(story),
+        "rows": [
+            [story.letters[n], *texts[n], story.labels[n], _carried(story, n), _fate(story, n)]
+            for n in story.order
+        ],
+        "steps": list(steps(story)) if stepped else [],
     }
 
 
 def _fate(story: Story, n: int) -> str:
-    write = story.writes[n]
-    fates = [
-        remarks.detour(lookup, story.plan.is_gather) for lookup in write.lookups if lookup.fate != "direct"
-    ]
-    if 0 < write.elements.size <= 64 and all(story.loses(element) for element in write.elements):
-        fates.append(
-            "overwritten" if story.plan.reduction.overwrites else f"loses the {story.plan.reduction.kind}"
-        )
+    write, reduction = story.writes[n], story.plan.reduction
+    fates = [remarks.detour(each, story.plan.is_gather) for each in write.lookups if each.fate != "direct"]
+    if 0 < write.elements.size <= _MOST_JUDGED_ELEMENTS and all(map(story.loses, write.elements)):
+        fates.append("overwritten" if reduction.overwrites else f"loses the {reduction.kind}")
     return "; ".join(fates)
 
 
@@ -65,17 +119,7 @@ def _journey(story: Story, n: int) -> str:
     return f"{_carried(story, n)} {verb} {story.labels[n]}" + (f" ({fate})" if fate else "")
 
 
-def _table(story: Story) -> dict[str, Any]:
-    headings, texts = route_table(story, list(story.writes))
-    place = "source" if story.plan.is_gather else "destination"
-    rows = [
-        [story.letters[n], *texts[n], story.labels[n], _carried(story, n), _fate(story, n)]
-        for n in story.writes
-    ]
-    return {"head": ["letter", *headings, place, "value", "remark"], "rows": rows}
-
-
-def _start(story: Story) -> dict[str, list[str]]:
+def start(story: Story) -> dict[str, list[str]]:
     if story.plan.is_gather:
         return {str(flat): ["", ""] for flat in range(story.result.size)}
     reduction, old = story.plan.reduction, story.plan.target.array
@@ -84,48 +128,24 @@ def _start(story: Story) -> dict[str, list[str]]:
     return {str(flat): [number(old.flat[flat]) if cleared is None else cleared, ""] for flat in hit}
 
 
-def _orders(story: Story) -> dict[str, list[int]]:
-    if not story.can_step:
-        return {}
-    forward = list(story.writes)
-    orders = {"index order": forward}
-    if story.plan.reduction.overwrites and story.trace.unpromised.any():
-        orders["reversed"] = forward[::-1]
-        shuffler = random.Random(0)
-        for _ in range(8 * _SHUFFLES):
-            shuffled = sorted(forward, key=lambda _: shuffler.random())
-            if shuffled not in orders.values() and len(orders) < 2 + _SHUFFLES:
-                orders[f"shuffle {len(orders) - 1}"] = shuffled
-    return orders
-
-
-def _order(story: Story, name: str, order: Sequence[int]) -> dict[str, Any]:
-    steps = []
-    equations: dict[str, str] = {}
-    for done, n in enumerate(order, 1):
+def steps(story: Story) -> Iterator[dict[str, Any]]:
+    for done, n in enumerate(story.order if story.can_step else (), 1):
         write, letter = story.writes[n], story.letters[n]
         if story.plan.is_gather:
             cells = {str(e): [number(story.result.flat[e]), letter] for e in write.elements.tolist()}
             equation = read_equation(story, write)
-        elif not write.lands:
-            cells, equation = {}, _journey(story, n)
         else:
-            partial, elements = story.replayed(order[:done])
-            histories = {flat: partial.cell(flat) for flat in write.cells.tolist()}
-            histories = {flat: replace(h, elements=elements[h.elements]) for flat, h in histories.items()}
+            so_far = {
+                flat: story.cell_after(story.order[:done], flat) for flat in write.cells.tolist() if flat >= 0
+            }
             cells = {
-                str(f): [number(h.result), contributors(story, h.elements, h.winner)]
-                for f, h in histories.items()
+                str(flat): [number(cell.result), contributors(story, cell.elements, cell.winner)]
+                for flat, cell in so_far.items()
             }
-            own = {
-                str(flat): spell(story.trace, [history], story.letters) for flat, history in histories.items()
-            }
-            equations |= own
-            whole = next((site for site in story.sites if site.cells == tuple(histories)), None)
+            site = next((site for site in story.sites if site.cells == tuple(so_far)), None)
             equation = (
-                spell(story.trace, list(histories.values()), story.letters, whole.label)
-                if whole
+                spell(story.trace, list(so_far.values()), story.letters, site.label)
+                if site
                 else _journey(story, n)
             )
-        steps.append({"write": n, "letter": letter, "equation": equation, "cells": cells})
-    return {"name": name, "steps": steps, "cells": equations}
+        yield {"write": n, "letter": letter, "equation": equation, "cells": cells}

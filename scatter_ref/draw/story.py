@@ -1,7 +1,7 @@
 """Choose what a figure features, and give each write its letter and colour."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -34,30 +34,51 @@ class Site:
 
 
 class Story:
-    """A call that has a trace. Every write is featured in a small call, and a telling few in a large one."""
+    """A call that has a trace. Every write is featured in a small call, and a telling few in a large one.
 
-    def __init__(self, panel: Panel, number: int = 0, beside: Sequence[Panel] = ()) -> None:
+    With `order`, the writes are made in that order in place of index order, and all that is told follows it.
+    """
+
+    def __init__(
+        self, panel: Panel, number: int = 0, beside: Sequence[Panel] = (), order: Sequence[int] = ()
+    ) -> None:
         assert panel.trace is not None
         self.panel, self.number = panel, number
         self.trace: Trace = panel.trace
         self.plan = panel.trace.plan
         names = {name for each in (panel, *beside) for name, _ in each.arguments}
         self._alphabet = _LETTERS_BESIDE_A if "a" in names else _LETTERS
+        self._order = tuple(order)
         self._cells: dict[int, Cell] = {}
+        self._writes_at: dict[int, tuple[int, ...]] = {}
         self._replays: dict[tuple[int, ...], tuple[Trace, Array]] = {}
 
     @cached_property
     def result(self) -> Array:
-        assert self.trace.result is not None
-        return self.trace.result
+        result = self.replayed(self._order)[0].result if self._order else self.trace.result
+        assert result is not None
+        return result
+
+    @property
+    def order(self) -> Sequence[int]:
+        """The featured writes, in the order that they are made."""
+        return self._order or list(self.writes)
 
     @property
     def complete(self) -> bool:
         return self.trace.write_count <= len(_LETTERS)
 
     @cached_property
+    def is_broadcast(self) -> bool:
+        """Whether some cell of the updates is used more than once."""
+        return (
+            not self.plan.is_gather
+            and int(np.count_nonzero(self.trace.readers >= 0)) < self.plan.address.size
+        )
+
+    @cached_property
     def collision(self) -> int | None:
-        """The flat cell to enlarge: the first that takes a few updates, or else the least crowded."""
+        """The flat cell to spell out: the first that takes a few updates, or else the least crowded."""
         counts = self.trace.counts
         if self.plan.is_gather or counts.max(initial=0) < 2:
             return None
@@ -147,7 +168,7 @@ class Story:
         """The target after each write of a scatter that can be stepped through."""
         if self.plan.is_gather or not self.can_step:
             return []
-        traces = (self.replayed(range(done + 1))[0] for done in self.writes)
+        traces = (self.replayed(self.order[: done + 1])[0] for done in self.writes)
         return [trace.result for trace in traces if trace.result is not None]
 
     def replayed(self, writes: Sequence[int]) -> tuple[Trace, Array]:
@@ -160,19 +181,25 @@ class Story:
 
     def cell(self, flat: int) -> Cell:
         if flat not in self._cells:
-            self._cells[flat] = self.trace.cell(flat)
+            self._cells[flat] = self.cell_after(self._order, flat) if self._order else self.trace.cell(flat)
         return self._cells[flat]
+
+    def cell_after(self, writes: Sequence[int], flat: int) -> Cell:
+        """The history of a cell when just these writes are made, in this order."""
+        partial, elements = self.replayed(writes)
+        history = partial.cell(flat)
+        return replace(history, elements=elements[history.elements])
 
     def write_of(self, element: int) -> int:
         return int(self.trace.write_numbers[element])
 
     def writes_at(self, flat: int) -> tuple[int, ...]:
         """The featured writes that reach a flat cell of the target."""
-        return (
-            tuple(n for n, write in self.writes.items() if flat in write.cells)
-            if self.trace.counts[flat]
-            else ()
-        )
+        if not self.trace.counts[flat]:
+            return ()
+        if flat not in self._writes_at:
+            self._writes_at[flat] = tuple(n for n, write in self.writes.items() if flat in write.cells)
+        return self._writes_at[flat]
 
     def loses(self, element: int) -> bool:
         """Whether an update arrives but leaves no mark on the result."""

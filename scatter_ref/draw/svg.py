@@ -1,8 +1,9 @@
 """The one SVG writer, for pages, the playground and files. It needs no matplotlib."""
 
+import difflib
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from html import escape
 
 from .palette import THEMES
@@ -12,11 +13,13 @@ _MONO_FONTS = "'DejaVu Sans Mono',Menlo,Consolas,'Liberation Mono',monospace"
 _SANS_FONTS = "'Segoe UI',Helvetica,Arial,'DejaVu Sans',sans-serif"
 
 Attributes = dict[str, str | float | None]
+Group = tuple[Item, ...]
 
 
 def to_svg(scene: Scene, theme: str = "light", inline: bool = False) -> str:
     """With `inline` it is for a page: the background is clear, and items are grouped under `data-` attributes
-    that repeat their hooks. A page's style sheet finds each colour by its value and follows the page's theme.
+    that repeat their hooks. What holds only in some orders of the writes lists them in `data-orders`. A
+    page's style sheet finds each colour by its value, and follows the page's theme.
     """
     colours = THEMES[theme]
     inherited: Attributes = {
@@ -33,24 +36,51 @@ def to_svg(scene: Scene, theme: str = "light", inline: bool = False) -> str:
         own = {name: value for name, value in attributes.items() if value != inherited.get(name)}
         return _tag(tag, own | {"data-part": item.part if inline and isinstance(item, Text) else None}, text)
 
-    def grouped() -> Iterator[str]:
-        for hook, items in itertools.groupby(scene.items, key=lambda item: item.hook):
-            content = "".join(map(element, items))
-            yield _tag("g", _hook_attributes(hook), content) if hook else content
+    def group(items: Group, orders: list[int]) -> str:
+        attributes = _hook_attributes(hook) if (hook := items[0].hook) else {}
+        if len(orders) < len(variants):
+            attributes["data-orders"] = " ".join(map(str, orders))
+            attributes["display"] = None if 0 in orders else "none"
+        content = "".join(map(element, items))
+        return _tag("g", attributes, content) if attributes else content
 
+    variants = [scene, *scene.reordered] if inline else [scene]
+    width, height = max(each.width for each in variants), max(each.height for each in variants)
     frame: Attributes = {
         "xmlns": "http://www.w3.org/2000/svg",
         "class": "scatter-picture" if inline else None,
-        "width": scene.width,
-        "height": scene.height,
-        "viewBox": f"0 0 {scene.width} {scene.height}",
+        "width": width,
+        "height": height,
+        "viewBox": f"0 0 {width} {height}",
         "role": "img",
         "aria-label": scene.alt,
     }
     if inline:
-        return _tag("svg", frame | inherited, "".join(grouped()))
+        labels: Attributes = {f"data-label-{n}": each.alt for n, each in enumerate(scene.reordered, 1)}
+        return _tag("svg", frame | labels | inherited, "".join(itertools.starmap(group, _merged(variants))))
     lines = ["", *map(element, (scene.paper, *scene.items)), ""]
     return _tag("svg", frame | inherited, "\n".join(lines)) + "\n"
+
+
+def _groups(scene: Scene) -> Iterator[Group]:
+    for hook, items in itertools.groupby(scene.items, key=lambda item: item.hook):
+        run = tuple(items)
+        yield from [run] if hook else ((item,) for item in run)
+
+
+def _merged(variants: Sequence[Scene]) -> list[tuple[Group, list[int]]]:
+    """Each group once, in painting order, with the variants that it belongs to."""
+    merged: list[tuple[Group, list[int]]] = [(group, [0]) for group in _groups(variants[0])]
+    for number, variant in enumerate(variants[1:], 1):
+        groups = list(_groups(variant))
+        matcher = difflib.SequenceMatcher(None, [group for group, _ in merged], groups, autojunk=False)
+        for change, start, stop, own_start, own_stop in reversed(matcher.get_opcodes()):
+            if change == "equal":
+                for _, orders in merged[start:stop]:
+                    orders.append(number)
+            else:
+                merged[stop:stop] = [(group, [number]) for group in groups[own_start:own_stop]]
+    return merged
 
 
 def _described(item: Item, colours: dict[str, str]) -> tuple[str, Attributes, str]:

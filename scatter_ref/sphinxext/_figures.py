@@ -11,7 +11,6 @@ from sphinx.util.docutils import SphinxDirective
 from sphinx.util.typing import OptionSpec
 
 from ..calltext import format_calls, parse
-from ..draw import WIDE
 from ..explanation import Comparison, Explanation
 from ._cache import cached_file
 from ._domain import depend_on_package
@@ -54,9 +53,6 @@ class ScatterDirective(SphinxDirective):
 
         def make() -> bytes:
             drawing = Drawing.of(lambda width: comparison.scene(view, width))
-            if view == "steps":
-                tables = [{"table": script["table"]} for script in comparison.scene("flow", WIDE).script]
-                drawing = replace(drawing, scene=replace(drawing.scene, script=tables))
             return replace(
                 drawing,
                 text=str(comparison),

@@ -44,6 +44,10 @@ def points_on(path):
 
 
 def flaws(scene, width):
+    return [flaw for variant in (scene, *scene.reordered) for flaw in own_flaws(variant, width)]
+
+
+def own_flaws(scene, width):
     texts = [item for item in scene.items if isinstance(item, Text)]
     left, top, right, bottom = np.array([ink(text) for text in texts]).T
     found = [f"{scene.width} px wide"] * (scene.width > width)
@@ -90,7 +94,7 @@ def check_numbers(explanation, scene):
     for text in drawn:
         if text.hook.role == "out":
             assert states(text.text, result.flat[text.hook.cell])
-        elif text.hook.role == "old" and text.text != "0":
+        elif text.hook.role == "old":
             assert states(text.text, plan.target.array.flat[text.hook.cell])
         elif text.hook.role == "update":
             cells = explanation.trace.sources[explanation.trace.write(text.hook.writes[0]).elements]
@@ -102,13 +106,15 @@ def check_numbers(explanation, scene):
         )
         assert len({text.hook.cell for text in drawn if text.hook.role == "out"}) == result.size
     (script,) = json.loads(json.dumps(scene.script))
-    for cell, equation in script["cells"].items():
+    for cell, equation in script["orders"][0]["cells"].items():
         check_equation(equation, result.flat[int(cell)])
-    for order in script["orders"][:1]:
+    for order, variant in zip(script["orders"], [scene, *scene.reordered], strict=True):
         final = script["start"] | {
             cell: shown for step in order["steps"] for cell, shown in step["cells"].items()
         }
-        assert all(states(text, result.flat[int(cell)]) for cell, (text, _) in final.items())
+        for text in variant.items:
+            if isinstance(text, Text) and text.part == "value" and text.hook and text.hook.role == "out":
+                assert text.text == final.get(str(text.hook.cell), [text.text])[0]
 
 
 def check_equation(equation, value):

@@ -1,149 +1,104 @@
-"""Arrows: a fan of curves between two sets of lanes, and the straight ones between stages."""
+"""The lines that writes travel along, and how they end."""
 
+import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from typing import Literal
 
-from ...core.reductions import Reduction
-from ..blocks import Block, column, label, row
-from ..metrics import text_width
-from ..scene import Box, Hook, Item, Path, Point, Text, line
+from ..scene import Hook, Item, Path, Point, line
 
-_HEAD = 9
-_WEIGHT = 1.8
+HEAD = 8
+WEIGHT = 1.7
+_BAR = 10
+_CORNER = 6
 
-
-def operator_sign(reduction: Reduction) -> str:
-    return {"add": "+", "sub": "−", "mul": "×", "div": "÷"}.get(reduction.kind, reduction.kind)
+Ending = Literal["head", "bar", "open"]
 
 
-def head(tip: Point, tail: Point, colour: str, hook: Hook | None = None, length: float = _HEAD) -> Path:
-    """An arrowhead at `tip`, pointing away from `tail`."""
-    dx, dy = ((a - b) / math.dist(tip, tail) * length for a, b in zip(tip, tail, strict=True))
-    x, y = tip[0] - dx, tip[1] - dy
-    return Path(
-        "MLLL", (tip, (x - dy / 2, y + dx / 2), (x + dy / 2, y - dx / 2), tip), None, colour, hook=hook
-    )
+class Direction(Enum):
+    """The way that something flows. It lets one layout serve both, in terms of *along* and *across*."""
+
+    RIGHT = "right"
+    DOWN = "down"
+
+    def at(self, along: float, across: float) -> Point:
+        """From (along, across) to (x, y). The same swap also leads back."""
+        return (along, across) if self is Direction.RIGHT else (across, along)
+
+    def moved(self, point: Point, along: float = 0, across: float = 0) -> Point:
+        dx, dy = self.at(along, across)
+        return point[0] + dx, point[1] + dy
+
+    @property
+    def crosswise(self) -> "Direction":
+        return Direction.DOWN if self is Direction.RIGHT else Direction.RIGHT
 
 
-def arrow(
-    tail: Point, tip: Point, colour: str, hook: Hook | None = None, stopped: bool = False
-) -> list[Item]:
-    """A short straight arrow. One that is `stopped` is dashed and ends in a bar."""
-    dx, dy = ((a - b) / math.dist(tip, tail) for a, b in zip(tip, tail, strict=True))
-    end = (tip[0] - 5 * dx, tip[1] - 5 * dy)
-    shaft = line(tail, end, stroke=colour, weight=1.5, dashed=stopped, hook=hook)
-    if not stopped:
-        return [shaft, head(tip, tail, colour, hook, 7)]
-    bar = (end[0] - 6 * dy, end[1] + 6 * dx), (end[0] + 6 * dy, end[1] - 6 * dx)
-    return [shaft, line(*bar, stroke=colour, weight=2, hook=hook)]
+RIGHT, DOWN = Direction.RIGHT, Direction.DOWN
+
+
+def towards(start: Point, goal: Point, distance: float) -> Point:
+    share = distance / math.dist(start, goal)
+    return start[0] + (goal[0] - start[0]) * share, start[1] + (goal[1] - start[1]) * share
 
 
 @dataclass(frozen=True)
-class Strand:
-    """One arrow of a fan, from the lane at `start` to the lane at `end`."""
+class Trail:
+    """The course of a line, with verbs as in `Path`."""
 
-    start: float
-    end: float
-    colour: str
-    hook: Hook | None = None
-    fate: Literal["lands", "loses", "dropped"] = "lands"
+    points: tuple[Point, ...]
+    verbs: str = "M"
 
+    @classmethod
+    def leaving(cls, start: Point) -> "Trail":
+        return cls((start,))
 
-def fan(strands: Sequence[Strand], operators: Mapping[float, str], length: float, down: bool) -> Block:
-    """Curves that run down, or to the right. Those that end in a lane of `operators` meet at its sign.
+    def swerve(self, end: Point, direction: Direction) -> "Trail":
+        """An S-bend, which starts and ends in `direction`."""
+        start = self.points[-1]
+        pull = (direction.at(*end)[0] - direction.at(*start)[0]) * 0.55
+        curve = (direction.moved(start, pull), direction.moved(end, -pull), end)
+        return Trail(self.points + curve, self.verbs + "CCC")
 
-    All bending is over before the signs begin, so that no curve crosses one.
-    """
-
-    def at(across: float, along: float) -> Point:
-        return (across, along) if down else (along, across)
-
-    sign_width = max((max(22, text_width(sign, 12) + 12) for sign in operators.values()), default=0)
-    sign_start = length - 16 - (22 if down else sign_width)
-    bend = sign_start - 5 if operators else length - 14
-    block = Block()
-    # Losers go underneath.
-    for strand in sorted(strands, key=lambda strand: strand.fate == "lands"):
-        end, colour, hook = strand.end, strand.colour, strand.hook
-        if strand.fate == "loses":
-            winners = [s.start for s in strands if s.end == strand.end and s.fate == "lands"]
-            end += math.copysign(15, strand.start - winners[0]) if winners else 0
-            stop = bend if strand.end in operators else length - 7
-        else:
-            stop = sign_start if end in operators else length - _HEAD
-        points = (
-            at(strand.start, 2),
-            at(strand.start, bend * 0.55),
-            at(end, bend * 0.45),
-            at(end, bend),
-            at(end, stop),
-        )
-        block.add(Path("MCCCL", points, colour, None, _WEIGHT, strand.fate != "lands", hook))
-        if strand.fate == "loses":
-            block.add(line(at(end - 6, stop), at(end + 6, stop), stroke=colour, weight=2.2, hook=hook))
-        elif end not in operators:
-            block.add(head(at(end, length - 2), at(end, 0), colour, hook))
-    for end, sign in operators.items():
-        block.add(
-            *_operator(sign, [s for s in strands if s.end == end], at, sign_start, length, sign_width, down)
-        )
-    return block
+    def through(self, *points: Point) -> "Trail":
+        """Straight on to each point, with round corners."""
+        course, verbs = list(self.points), self.verbs
+        for corner, after in itertools.pairwise(points):
+            radius = min(_CORNER, math.dist(course[-1], corner), math.dist(corner, after) / 2)
+            if radius:
+                course += [
+                    towards(corner, course[-1], radius),
+                    corner,
+                    corner,
+                    towards(corner, after, radius),
+                ]
+                verbs += "LCCC"
+        return Trail((*course, points[-1]), verbs + "L")
 
 
-def _operator(
-    sign: str,
-    strands: Sequence[Strand],
-    at: Callable[[float, float], Point],
-    start: float,
-    length: float,
-    width: float,
-    down: bool,
+def head(tip: Point, tail: Point, colour: str, hook: Hook | None = None, length: float = HEAD) -> Path:
+    """An arrowhead at `tip`, pointing away from `tail`."""
+    left, right = _across(towards(tip, tail, length), tip, length)
+    return Path("MLLL", (tip, left, right, tip), None, colour, hook=hook)
+
+
+def _across(middle: Point, ahead: Point, length: float) -> tuple[Point, Point]:
+    """The ends of a stroke through `middle`, square to the way ahead."""
+    x, y = towards(middle, ahead, length / 2)
+    dx, dy = x - middle[0], y - middle[1]
+    return (middle[0] - dy, middle[1] + dx), (middle[0] + dy, middle[1] - dx)
+
+
+def wire(
+    trail: Trail, colour: str, hook: Hook | None = None, ending: Ending = "head", dashed: bool = False
 ) -> list[Item]:
-    end, colour = strands[-1].end, strands[-1].colour
-    hooks = [strand.hook for strand in strands if strand.hook]
-    hook = Hook("arrow", hooks[0].panel, tuple(n for h in hooks for n in h.writes)) if hooks else None
-    x, y = at(end, start + (11 if down else width / 2))
-    return [
-        line(at(end, length - 16), at(end, length - _HEAD), stroke=colour, weight=_WEIGHT, hook=hook),
-        head(at(end, length - 2), at(end, 0), colour, hook),
-        Box(x - width / 2, y - 11, width, 22, colour, "paper", 11, 1.6, hook=hook),
-        Text(
-            x,
-            y - (0.5 if len(sign) == 1 else 1),
-            sign,
-            15 if len(sign) == 1 else 12,
-            "ink",
-            "middle",
-            bold=True,
-            hook=hook,
-        ),
-    ]
-
-
-def chain(stages: Sequence[Block], verbs: Sequence[str], width: float) -> Block:
-    """Stages joined by labelled arrows, across if they fit and otherwise down."""
-    links = []
-    for verb in verbs:
-        text = label(verb, 12, "muted", mono=False, centre=True)
-        span = max(36, math.ceil(text.width))
-        shaft = Block(span, 10).add(*arrow((0, 5), (span, 5), "muted"))
-        # The blank above lowers the arrow from the middle of a stage to the middle of its cells.
-        links.append(column([Block(1, min(stages[0].height / 3, 36)), text, shaft], gap=0, align=0.5))
-    across = row(_interleaved(stages, links), gap=12, align=0.5)
-    if across.width <= width:
-        return across
-    down = [
-        row(
-            [Block(24, 26).add(*arrow((18, 0), (18, 26), "muted")), label(verb, 12, "muted", mono=False)],
-            6,
-            0.5,
-        )
-        for verb in verbs
-    ]
-    return column(_interleaved(stages, down), gap=8)
-
-
-def _interleaved(stages: Sequence[Block], links: Sequence[Block]) -> list[Block]:
-    return [block for pair in zip([Block(), *links], stages, strict=True) for block in pair]
+    """A trail whose last stretch is straight, drawn."""
+    *course, tip = trail.points
+    end = towards(tip, course[-1], min(HEAD - 1, math.dist(tip, course[-1]))) if ending == "head" else tip
+    shaft = Path(trail.verbs, (*course, end), colour, None, WEIGHT, dashed, hook)
+    if ending == "head":
+        return [shaft, head(tip, course[-1], colour, hook)]
+    if ending == "bar":
+        return [shaft, line(*_across(tip, course[-1], _BAR), stroke=colour, weight=2.2, hook=hook)]
+    return [shaft]

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 from ..blocks import Block
 from ..metrics import text_width
-from ..scene import Box, Hook, Item, Path, Text, line
+from ..scene import Box, Hook, Item, Path, Text
 
-HEIGHT = 44
-GAP = 5
-# Values sit a little low, clear of the letter in the corner.
-MIDDLE = 25
-PILL_HEIGHT = 24
+HEIGHT = 35
+GAP = 3
+ROW_PITCH = 40
+PILL_HEIGHT = 22
+# Where letters stand in the corners, values sit this far below the middle.
+BELOW_LETTER = 5
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Look:
 
 
 PLAIN = Look()
-GHOST = Look(ink="muted", dashed=True)
+UNUSED = Look(fill="shade", ink="muted")
 WRONG = Look("error", "error-fill", weight=2.5)
 
 
@@ -42,50 +43,49 @@ def tinted(colour: str, letter: str = "", hook: Hook | None = None) -> Look:
 
 @dataclass(frozen=True)
 class CellSize:
-    width: int = 42
-    font: int = 15
+    width: int = 34
+    font: int = 14
 
     @classmethod
     def fitting(cls, texts: Iterable[str]) -> "CellSize":
         longest = max(texts, key=len, default="")
-        font = 15 if len(longest) <= 3 else 13
-        return cls(max(cls.width, math.ceil(text_width(longest, font)) + 10), font)
+        font = 14 if len(longest) <= 3 else 13
+        return cls(max(cls.width, math.ceil(text_width(longest, font)) + 9), font)
 
     @property
     def pitch(self) -> int:
         return self.width + GAP
 
 
-def cell(x: float, y: float, size: CellSize, text: str, look: Look) -> list[Item]:
+def cell(x: float, y: float, size: CellSize, text: str, look: Look, lowered: float = 0) -> list[Item]:
     width, hook = size.width, look.hook
     items: list[Item] = []
     if look.hatch:
-        items.append(_hatch(x, y, width, look.hatch, hook))
+        items.append(hatching(x, y, width, HEIGHT, look.hatch, hook))
     if look.double:
-        items.append(Box(x - 1, y - 1, width + 2, HEIGHT + 2, look.stroke, None, 6, 1.2, hook=hook))
-        items.append(Box(x + 2, y + 2, width - 4, HEIGHT - 4, look.stroke, look.fill, 3.5, 1.2, hook=hook))
+        items.append(Box(x - 1, y - 1, width + 2, HEIGHT + 2, look.stroke, None, 6, 1.1, hook=hook))
+        items.append(
+            Box(x + 1.5, y + 1.5, width - 3, HEIGHT - 3, look.stroke, look.fill, 3.5, 1.1, hook=hook)
+        )
     elif look.stroke:
         items.append(Box(x, y, width, HEIGHT, look.stroke, look.fill, 5, look.weight, look.dashed, hook))
     if text := text if look.text is None else look.text:
+        middle = y + HEIGHT / 2 + lowered
         items.append(
-            Text(x + width / 2, y + MIDDLE, text, size.font, look.ink, "middle", part="value", hook=hook)
+            Text(x + width / 2, middle, text, size.font, look.ink, "middle", part="value", hook=hook)
         )
     if look.letter:
-        items.append(Text(x + 4.5, y + 10, look.letter, 12, look.ink, bold=True, part="letter", hook=hook))
+        items.append(Text(x + 4, y + 8.5, look.letter, 12, look.ink, bold=True, part="letter", hook=hook))
     return items
 
 
-def _hatch(x: float, y: float, width: float, hue: str, hook: Hook | None) -> Path:
-    left, top, across, down = x + 1.5, y + 1.5, width - 3, HEIGHT - 3
+def hatching(x: float, y: float, width: float, height: float, hue: str, hook: Hook | None = None) -> Path:
+    left, top, across, down = x + 1.5, y + 1.5, width - 3, height - 3
     points = []
     for reach in range(6, int(across + down) - 2, 7):
         points.append((left + max(0, reach - down), top + min(reach, down)))
         points.append((left + min(reach, across), top + max(0, reach - across)))
     return Path("ML" * (len(points) // 2), tuple(points), f"{hue}-hatch", weight=1.2, hook=hook)
-
-
-def cross(x: float, y: float, colour: str, hook: Hook | None = None) -> list[Item]:
-    return [line((x - 5, y - dy), (x + 5, y + dy), stroke=colour, weight=2, hook=hook) for dy in (5, -5)]
 
 
 def pill_width(letter: str, value: str) -> int:
@@ -102,7 +102,7 @@ def pill(look: Look, value: str = "", width: float = 0) -> Block:
     block = Block(width, PILL_HEIGHT)
     block.add(Box(0, 0, width, PILL_HEIGHT, look.stroke, look.fill, 12, 1.5, look.dashed, hook))
     if letter:
-        block.add(Text(left, 12, letter, 12, look.ink, bold=True, hook=hook))
+        block.add(Text(left, PILL_HEIGHT / 2, letter, 12, look.ink, bold=True, hook=hook))
     if value:
-        block.add(Text(width - left, 12, value, 13, look.ink, "end", hook=hook))
+        block.add(Text(width - left, PILL_HEIGHT / 2, value, 13, look.ink, "end", hook=hook))
     return block

@@ -1,114 +1,116 @@
-"""Indices that lie off their axis: ghost cells past the edge, with a bent arrow or a cross."""
+"""Indices that lie off their axis: a strip of the axis, and where each such index stands and goes."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from ...core.trace import Fate, Lookup
-from ..blocks import Block, column, prose, wrap
+from ..blocks import Block, enclosed, wrap
 from ..metrics import text_width
-from ..scene import Box, Hook, Path, Text
+from ..scene import Box, Hook, Item, Text
 from ..story import Story
-from .arrows import head
-from .cells import cross
+from .arrows import Trail, wire
 
-MOVED: tuple[Fate, ...] = ("wrapped", "clipped")
 _CELL = 26
-_LEVEL = 10
+_PADDING = 10
+_GAP = 4
+# Sets a position that does not exist apart from the axis.
+_OUTSIDE_GAP = 12
+_ARCH_PITCH = 10
+_SHOWN_WHOLE = 8
+_MOST_DETOURS = 4
 
 
-def detours(story: Story, width: float, fates: Collection[Fate] = (*MOVED, "dropped")) -> Block:
+@dataclass(frozen=True)
+class _Detour:
+    """One index value off its axis, with the writes that have it."""
+
+    lookup: Lookup
+    colour: str
+    hook: Hook
+
+
+def detours(story: Story, width: float, fates: Collection[Fate] = ("wrapped", "clipped", "dropped")) -> Block:
     """One strip for each axis on which an index meets one of these fates."""
-    by_axis: dict[int, dict[int, tuple[Lookup, list[int]]]] = {}
+    strips = []
+    for axis, size in enumerate(story.plan.address.target_shape):
+        found = _found(story, axis, fates)[:_MOST_DETOURS]
+        is_flat = story.plan.address.target_shape != story.plan.target.shape
+        name = "flat" if is_flat else f"{story.panel.axis_word} {axis}"
+        # What does not fit loses the middle of the axis first, and then detours.
+        attempts = [(found, size <= _SHOWN_WHOLE), *((found[:n], False) for n in range(len(found), 0, -1))]
+        drawn = (enclosed(_strip(name, size, some, whole)) for some, whole in attempts if some)
+        strips.append(next((strip for strip in drawn if strip.width <= width), None))
+    return wrap(strips, width, justify=0.5)
+
+
+def _found(story: Story, axis: int, fates: Collection[Fate]) -> list[_Detour]:
+    writes_of: dict[int, list[int]] = {}
+    lookups = {}
     for number, write in story.writes.items():
         for lookup in write.lookups:
-            if lookup.fate in fates and (lookup.used is None or write.lands):
-                by_axis.setdefault(lookup.axis, {}).setdefault(lookup.given, (lookup, []))[1].append(number)
-    strips = []
-    for axis, found in sorted(by_axis.items()):
-        attempts = (
-            _strip(story, axis, list(found.values())[:most], whole)
-            for most, whole in ((4, True), (4, False), (2, False), (1, False))
+            if lookup.axis == axis and lookup.fate in fates and (lookup.used is None or write.lands):
+                lookups[lookup.given] = lookup
+                writes_of.setdefault(lookup.given, []).append(number)
+    return [
+        _Detour(
+            lookup,
+            "error" if lookup.fate == "refused" else story.colours[writes_of[given][0]],
+            Hook("arrow", story.number, tuple(writes_of[given])),
         )
-        strips.append(next((strip for strip in attempts if strip.width <= width), None))
-    if not any(strips):
-        return Block()
-    name = "out" if story.plan.implicit_target else story.plan.target.name
-    caption = prose(f"positions in {name}; dashed ones do not exist", width, 12, centre=True)
-    return column([wrap(strips, width, align=1), caption], gap=4, align=0.5)
+        for given, lookup in lookups.items()
+    ]
 
 
-def _strip(story: Story, axis: int, found: list[tuple[Lookup, list[int]]], whole: bool) -> Block:
-    size = story.plan.address.target_shape[axis]
-    real = set(range(size)) if whole and size <= 8 else {0, size - 1} if size else set()
-    colours = {
-        p: story.colours[numbers[0]]
-        for lookup, numbers in found
-        for p in (lookup.given, lookup.used)
-        if p is not None
-    }
-    colours |= {lookup.given: "error" for lookup, _ in found if lookup.fate == "refused"}
-    for lookup, _ in found:
-        overhang = (
-            range(lookup.given + 1, lookup.given + min(lookup.extent, 3)) if lookup.used is None else ()
-        )
-        colours |= dict.fromkeys(overhang, colours[lookup.given])
-    shown = real | set(colours)
-    # A gap of one place would take nearly as much room as the place itself.
-    places = sorted(shown | {place + 1 for place in shown if whole and place + 2 in shown})
-    moved = [(lookup, numbers) for lookup, numbers in found if lookup.used is not None]
-    top = 14 + _LEVEL * max(len(moved), 1)
-    flat = story.plan.address.target_shape != story.plan.target.shape
-    name = Text(0, top + _CELL / 2, "flat" if flat else f"{story.panel.axis_word} {axis}", 12, bold=True)
-    block, centres, x = Block().add(name), {}, math.ceil(name.width) + 10.0
+def _strip(name: str, size: int, found: Sequence[_Detour], whole: bool) -> Iterator[Item]:
+    colours = {place: detour.colour for detour in found for place in _places(detour.lookup, size)}
+    on_axis = set(range(size)) if whole or not size else {0, size - 1}
+    middles = _middles(sorted(on_axis | colours.keys()), size)
+    yield Text(-_PADDING, _CELL / 2, name, 12, anchor="end", bold=True)
+    for (place, x), following in zip(middles.items(), [*list(middles)[1:], None], strict=True):
+        colour, span = colours.get(place), _span(place)
+        if 0 <= place < size:
+            yield Box(x - span / 2, 0, span, _CELL, colour or "line", colour and f"{colour}-fill", 4)
+            yield Text(x, _CELL / 2, str(place), 12, "ink", "middle")
+        else:
+            yield Text(
+                x, _CELL / 2, str(place), 12, "error" if colour == "error" else "ink", "middle", bold=True
+            )
+        if following is not None and following > place + 1:
+            yield Text(x + span / 2 + _OUTSIDE_GAP / 2 + _GAP, _CELL / 2, "⋯", 13, "muted", "middle")
+    yield from _arches([detour for detour in found if detour.lookup.used is not None], middles)
+    if outside := [x for place, x in middles.items() if not 0 <= place < size]:
+        for x in {min(outside), max(outside)} if min(middles) < 0 <= max(middles) - size else outside[:1]:
+            yield Text(x, _CELL + 8, "outside", 12, "muted", "middle", mono=False)
+
+
+def _places(lookup: Lookup, size: int) -> list[int]:
+    if lookup.used is not None:
+        return [lookup.given, lookup.used]
+    # A window that starts on the axis fails where it leaves it.
+    return [lookup.given, size] if 0 <= lookup.given < size else [lookup.given]
+
+
+def _span(place: int) -> int:
+    return max(_CELL + _GAP, math.ceil(text_width(str(place), 12)) + _PADDING)
+
+
+def _middles(places: Sequence[int], size: int) -> dict[int, float]:
+    middles: dict[int, float] = {}
+    x = 0.0
     for before, place in zip([places[0] - 1, *places], places, strict=False):
-        if place > before + 1:
-            block.add(Text(x + 6, top + _CELL / 2, "⋯", 13, "muted", "middle"))
-            x += 16
-        span = max(_CELL + 4, math.ceil(text_width(str(place), 12)) + 10)
-        colour, ghost = colours.get(place), not 0 <= place < size
-        block.add(
-            Box(
-                x,
-                top,
-                span,
-                _CELL,
-                colour or "line",
-                f"{colour}-fill" if colour and not ghost else None,
-                4,
-                dashed=ghost,
-            )
+        if middles and (place > before + 1 or place in (0, size)):
+            x += _OUTSIDE_GAP + _GAP
+        middles[place] = x + _span(place) / 2
+        x += _span(place) + _GAP
+    return middles
+
+
+def _arches(moved: Sequence[_Detour], middles: Mapping[int, float]) -> Iterator[Item]:
+    """A bent arrow from each index to the place that it becomes, the shortest lowest."""
+    ends = [(middles[each.lookup.given] - 3, middles[each.lookup.used or 0] + 3, each) for each in moved]
+    for level, (start, end, detour) in enumerate(sorted(ends, key=lambda e: abs(e[0] - e[1])), 2):
+        y = -_ARCH_PITCH * level
+        yield from wire(
+            Trail.leaving((start, 2)).through((start, y), (end, y), (end, -2)), detour.colour, detour.hook
         )
-        block.add(Text(x + span / 2, top + _CELL / 2, str(place), 12, "ink", "middle"))
-        centres[place] = x + span / 2
-        x += span + 4
-    for lookup, numbers in found:
-        if lookup.used is None:
-            # A window that starts on the axis fails where it leaves it.
-            at = size if 0 <= lookup.given < size and size in centres else lookup.given
-            block.add(
-                *cross(
-                    centres[at],
-                    top - 11,
-                    colours[lookup.given],
-                    Hook("arrow", story.number, tuple(numbers)),
-                )
-            )
-    for level, (lookup, numbers) in enumerate(
-        sorted(moved, key=lambda pair: abs(pair[0].given - (pair[0].used or 0)))
-    ):
-        start, end, y = centres[lookup.given] - 3, centres[lookup.used or 0] + 3, top - 22 - _LEVEL * level
-        turn, colour, hook = (
-            math.copysign(8, end - start),
-            colours[lookup.given],
-            Hook("arrow", story.number, tuple(numbers)),
-        )
-        points = (
-            *((start, top - 2), (start, y + 8), (start, y), (start, y), (start + turn, y)),
-            *((end - turn, y), (end, y), (end, y), (end, y + 8), (end, top - 8)),
-        )
-        block.add(
-            Path("MLCCCLCCCL", points, colour, weight=1.6, hook=hook),
-            head((end, top - 2), (end, y), colour, hook, 8),
-        )
-    block.width, block.height = x - 4, top + _CELL
-    return block

@@ -1,4 +1,4 @@
-"""A large target as a map of how often each cell is hit."""
+"""A large target as a map of how often each destination is hit."""
 
 import math
 
@@ -9,6 +9,7 @@ from ..blocks import Block, column, label, prose, row, wrap
 from ..metrics import text_width
 from ..scene import Box, Text
 from ..story import Story
+from ..words.formula import position_of
 from ..words.numbers import counted
 
 _TILE = 16
@@ -17,8 +18,10 @@ _MOST_COLUMNS = 28
 
 
 def heatmap(story: Story, width: float) -> Block:
-    plan, counts = story.plan, story.trace.counts
-    shape = plan.target.shape
+    plan, (axes, counts) = story.plan, _load(story)
+    shape, counts = counts.shape, counts.reshape(-1)
+    is_whole = len(axes) == plan.target.ndim
+    unit = "cell" if is_whole else "position"
     left = math.ceil(text_width(str(counts.size), 12)) + 8
     most_columns = max(4, min(_MOST_COLUMNS, int((width - left) // _TILE)))
     if len(shape) == 1:
@@ -49,17 +52,36 @@ def heatmap(story: Story, width: float) -> Block:
         if tiles.shape[1] * _TILE > text_width(f"0 {shape[-1]}", 12):
             block.add(Text(block.width - 1, 8, str(shape[-1] - 1), 12, "muted", "end"))
     if story.collision is not None:
-        r, c = (p // step for p, step in zip(divmod(story.collision, matrix.shape[1]), steps, strict=True))
+        position = position_of(story.collision, plan.target.shape)
+        flat = int(np.ravel_multi_index([position[axis] for axis in axes], shape))
+        r, c = (p // step for p, step in zip(divmod(flat, matrix.shape[1]), steps, strict=True))
         block.add(
             Box(left + c * _TILE - 1, top + r * _TILE - 1, _TILE + 1, _TILE + 1, "orange", None, 2, 2.5)
         )
     room = min(width, max(block.width, 220))
     key = wrap((_swatch(*band) for band in bands), room, gap=12, leading=2)
-    notes = [f"A tile shows the busiest of up to {counted(steps[0] * steps[1], 'cell')}."] * (steps != (1, 1))
-    notes += [f"A row runs along {story.panel.axis_word} {len(shape) - 1}."] * (len(shape) > 1)
-    notes += ["The outlined tile holds the enlarged collision."] * (story.collision is not None)
-    heading = label(f"{'reads' if plan.is_gather else 'writes'} per cell", 14, bold=True)
+    word, notes = story.panel.axis_word, []
+    if not is_whole:
+        notes.append(f"Positions are on {word} {', '.join(map(str, axes))}.")
+    if steps != (1, 1):
+        notes.append(f"A tile shows the busiest of up to {counted(steps[0] * steps[1], unit)}.")
+    if len(axes) > 1:
+        notes.append(f"A row runs along {word} {axes[-1]}.")
+    if story.collision is not None:
+        notes.append("The outlined tile holds the collision that is spelt out.")
+    heading = label(f"{'reads' if plan.is_gather else 'writes'} per {unit}", 13, bold=True)
     return column([heading, block, key, prose(" ".join(notes), room, 12)], gap=5)
+
+
+def _load(story: Story) -> tuple[list[int], Array]:
+    """The axes that tell destinations apart, and the writes to each destination."""
+    plan = story.plan
+    counts = story.trace.counts.reshape(plan.target.shape)
+    chosen = [axis for axis, _, _ in plan.address.indexed()]
+    if not chosen or plan.address.target_shape != plan.target.shape:
+        return list(range(counts.ndim)), counts
+    axes = [d for d in range(counts.ndim) if d in chosen or (counts != counts.take([0], d)).any()]
+    return axes, counts[tuple(slice(None) if d in axes else 0 for d in range(counts.ndim))]
 
 
 def _bands(tiles: Array) -> list[tuple[str, int, int]]:

@@ -1,4 +1,4 @@
-"""How each write finds its destination: as a table, or as one capsule for each index tuple."""
+"""How each write finds its destination, as a table."""
 
 import math
 from collections.abc import Sequence
@@ -11,6 +11,8 @@ from ..story import Story
 from ..words.formula import addressed_name, destination_parts, reference, variable
 from .cells import pill
 from .sheets import write_look
+
+_MOST_ROWS = 12
 
 Table = tuple[list[str], dict[int, list[str]]]
 
@@ -32,24 +34,7 @@ def _tuple(parts: Sequence[object]) -> str:
 
 
 def _outcome(story: Story, write: Write) -> str:
-    return story.labels[write.number] + ("" if write.lands else " ✕")
-
-
-def capsules(story: Story, width: float, shared: bool = False) -> list[Block]:
-    """A capsule for each of the first few tuples, and a count of the rest."""
-    blocks, chosen = [], _chosen(story, 8)
-    for number in chosen:
-        write, hook = story.writes[number], Hook("route", None if shared else story.number, (number,))
-        look = write_look(story, number, hook)
-        given = ", ".join(str(lookup.given) for lookup in write.lookups)
-        text = code(f"({given}) → {_outcome(story, write)}", width - 40, 13, look.ink, hook=hook)
-        inside = row([label(look.letter, 12, look.ink, bold=True, hook=hook), text], gap=8, align=0.5)
-        capsule = Block(math.ceil(inside.width) + 22, inside.height + 8)
-        capsule.add(
-            Box(0, 0, capsule.width, capsule.height, look.stroke, None, 13, dashed=look.dashed, hook=hook)
-        )
-        blocks.append(capsule.put(inside, 11, 4))
-    return [*blocks, *filter(None, [_rest(story, len(chosen), width)])]
+    return story.labels[write.number] + ("" if write.lands else " dropped")
 
 
 def route_table(story: Story, numbers: Sequence[int]) -> Table:
@@ -57,7 +42,10 @@ def route_table(story: Story, numbers: Sequence[int]) -> Table:
     address, axes = story.plan.address, sorted(story.trace.write_axes)
     writes = [story.writes[number] for number in numbers]
     if address.style == "window":
-        return ["start", "batch", "offset"], {write.number: _window_terms(story, write) for write in writes}
+        terms = {write.number: _window_terms(story, write) for write in writes}
+        walked = {c.along in story.trace.write_axes for c in address.coordinates if c.along is not None}
+        used = ["start", *(["batch"] if True in walked else []), *(["offset"] if False in walked else [])]
+        return used, {number: [own[name] for name in used] for number, own in terms.items()}
     headings = [variable(axis) for axis in axes]
     texts = {write.number: [str(write.position[axis]) for axis in axes] for write in writes}
     if indices := [index for _, _, index in address.indexed()]:
@@ -73,7 +61,7 @@ def _start(lookup: Lookup) -> object:
     return lookup.given if lookup.used in (None, lookup.given) else f"{lookup.given}→{lookup.used}"
 
 
-def _window_terms(story: Story, write: Write) -> list[str]:
+def _window_terms(story: Story, write: Write) -> dict[str, str]:
     address = story.plan.address
     starts = {lookup.axis: _start(lookup) for lookup in write.lookups}
     terms: list[tuple[object, object, object]] = []
@@ -81,13 +69,13 @@ def _window_terms(story: Story, write: Write) -> list[str]:
         at = 0 if coordinate.along is None else write.position[coordinate.along]
         offset = f"0:{coordinate.extent(address.shape)}" if at is None else 0
         terms.append((starts.get(axis, coordinate.start), at or 0, offset))
-    return [_tuple([term[n] for term in terms]) for n in range(3)]
+    return {name: _tuple([term[n] for term in terms]) for n, name in enumerate(("start", "batch", "offset"))}
 
 
-def routes(story: Story, width: float, most: int = 12, shared: bool = False) -> Block:
-    chosen = _chosen(story, most)
+def routes(story: Story, width: float) -> Block:
+    chosen = _chosen(story, _MOST_ROWS)
     headings, texts = route_table(story, chosen)
-    hooks = {number: Hook("route", None if shared else story.number, (number,)) for number in chosen}
+    hooks = {number: Hook("route", story.number, (number,)) for number in chosen}
     pills = {number: pill(write_look(story, number, hook)) for number, hook in hooks.items()}
     target = "source" if story.plan.is_gather else "destination"
     is_sum = story.plan.address.style == "window"
@@ -129,7 +117,7 @@ def _destination(story: Story, number: int, hook: Hook) -> Block:
     runs = [(addressed_name(story.plan) + "[" * bool(parts), False)]
     for axis, part in enumerate(parts):
         runs += [(part, axis in from_index), (", " if axis < len(parts) - 1 else "]", False)]
-    return _runs([*runs, (" ✕" * (not write.lands), False)], story.colours[number], hook)
+    return _runs([*runs, ("" if write.lands else " dropped", False)], story.colours[number], hook)
 
 
 def _runs(runs: Sequence[tuple[str, bool]], colour: str, hook: Hook) -> Block:

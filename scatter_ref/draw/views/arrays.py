@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...core.arrays import Array
-from ..blocks import MARGIN, Block, column, label, wrap
+from ..blocks import MARGIN, enclosed, wrap
 from ..palette import HUES
-from ..parts.cells import Look, tinted
-from ..parts.grid import FIRST_ROW, Sheet, grid
-from ..scene import Scene
+from ..parts.cells import HEIGHT, Look, tinted
+from ..parts.grid import Sheet, grid
+from ..scene import Scene, Text
 from ..words.numbers import nested
 
 
@@ -32,7 +32,7 @@ def arrays_scene(parts: Sequence[Shown | str], width: int) -> Scene:
     """Draw the arrays left to right. A string, such as an arrow, stands between two of them."""
     room = width - 2 * MARGIN
     blocks = [
-        column([Block(1, FIRST_ROW + 10), label(part, 15 if len(part) < 3 else 13, "muted")], gap=0)
+        enclosed([Text(0, HEIGHT / 2, part, 15 if len(part) < 3 else 13, "muted")])
         if isinstance(part, str)
         else grid(Sheet(part.name, part.array, look=part.look, note=part.note), room)
         for part in parts

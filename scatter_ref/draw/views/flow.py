@@ -1,113 +1,245 @@
-"""The main view: where each update goes and why each cell has its value, for one call or several."""
+"""The main view: the inputs, then for each call where its updates go and what comes out."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from ..blocks import Block, centred, code, column, row, ruled, wrap
+from ..blocks import Block, centred, code, column, ruled
 from ..panel import Panel
-from ..parts import sheets, stages
-from ..parts.closeup import closeup
-from ..parts.detours import MOVED, detours
-from ..parts.grid import grid
-from ..parts.lanes import lanes
-from ..parts.sharing import Sharing, sharing
+from ..parts import captions
+from ..parts.sharing import Inputs, shared_inputs
+from ..parts.sheets import Sheets
+from ..pictures import SQUEEZES, Fit, Picture, Squeeze, picture
 from ..scene import line
 from ..story import Story
-from ..words.calls import contrasts, headings
+from ..words.calls import behaviour, contrasts, headings, reading
+from ..words.formula import formula, route
+from . import inputs
 from .refusal import refusal
 
-_GUTTER = 32
-_NARROWEST_PANEL = 300
-_TALLEST_HOLE = 100
+_LEAST_GUTTER, _MOST_GUTTER = 14, 36
+_LEAST_PANEL = 150
+_SECTION_GAP = 8
+
+# What a legend says under one panel, in a given width.
+Footnote = Callable[[Story, float], Block]
+
+
+@dataclass(frozen=True)
+class _Call:
+    panel: Panel
+    sheets: Sheets | None
+    title: str
+    subtitle: str
+    formula: str
+
+
+@dataclass(frozen=True)
+class _Body:
+    """A panel between its heading and its words: its own inputs and its picture, or its refusal."""
+
+    call: _Call
+    block: Block
+    picture: Picture | None = None
 
 
 def flow(
-    panels: Sequence[Panel], stories: Sequence[Story | None], width: float, with_formula: bool = False
+    panels: Sequence[Panel], stories: Sequence[Story | None], width: float, footnote: Footnote | None = None
 ) -> Block:
-    call, titles = headings(panels)
-    if len(panels) == 1:
-        story = stories[0]
-        sections = _sections(story, width, Sharing(), with_formula) if story else [refusal(panels[0], width)]
-        return column([stages.heading(call, story, width), *sections], gap=18, align=0.5)
+    """With `footnote` it is a legend, whose facts take the place of the subtitles."""
     known = [story for story in stories if story]
-    shared = sharing(known)
-    top = [
-        code(call, width, 13, bold=True),
-        stages.shared_inputs(known[0], shared, width) if shared.given else None,
-    ]
-    if len({panel.op for panel in panels}) > 1:
-        top = [top[1], code(call, width, 13, "muted")]
-    half = (width - _GUTTER) // 2
-    beside = half >= _NARROWEST_PANEL and not any(
-        _has_arrows_only_if_wide(story, half, width) for story in known
-    )
-    room, per_row = (half, 2) if beside else (width, 1)
-    # Where one panel shows the old values cleared, the others show them kept.
-    contrast = any(sheets.cleared_sheet(story) for story in known)
-    subtitles = dict(zip(known, contrasts([story.trace for story in known]), strict=True))
-    columns = []
-    for panel, story, title in zip(panels, stories, titles, strict=True):
-        if story is None:
-            refused = refusal(panel, room, [*shared.given, *filter(None, [shared.target])])
-            sections = [None, None, refused, None]
-        else:
-            sections = _sections(story, room, shared, with_formula, contrast)
-        columns.append([stages.heading(title, None, room, subtitles[story] if story else ""), *sections])
-    # Panels that share nothing and are drawn in different ways would only leave holes.
-    heights = [own.height if own else 0 for _, _, own, _, _ in columns]
-    level = bool(shared.given) or max(heights) - min(heights) <= _TALLEST_HOLE
-    rows = [_side_by_side(columns[n : n + per_row], room, level) for n in range(0, len(columns), per_row)]
-    return ruled([column(top, gap=12, align=0.5), *rows])
-
-
-def _has_arrows_only_if_wide(story: Story, half: float, width: float) -> bool:
-    """Arrows are worth more than standing side by side."""
-    return lanes(story, half, False) is None and lanes(story, width, False) is not None
-
-
-def _sections(
-    story: Story, width: float, shared: Sharing, with_formula: bool, contrast: bool = False
-) -> list[Block | None]:
-    """A panel's formula, its own inputs, its picture, and the words below it."""
-    rule, words = stages.rule(story, width, explained=not shared.given), stages.words(story, width)
-    own = stages.own_inputs(story, width, shared.spread) if shared.given and not shared.routes else None
-    below = [detours(story, width, MOVED)]
-    if not shared.given and (drawn := lanes(story, width, with_inputs=True)):
-        own, below = stages.spreading(story, width), [stages.destinations(story, width) or Block(), *below]
-    elif (drawn := lanes(story, width, with_inputs=False)) and not shared.given:
-        own = stages.inputs(story, width, with_target=True, spelt=True)
-    elif drawn and not shared.has_target_of(story) and not story.plan.implicit_target:
-        own = column([own, grid(sheets.old_sheet(story), width)], align=0.5)
-    if drawn:
-        return [rule if with_formula else None, own, column([drawn, *below], gap=18, align=0.5), words]
-    with_target = not shared.has_target_of(story) or (contrast and not sheets.cleared_sheet(story))
-    stage = [stages.change(story, width, with_target), stages.overview(story, width), detours(story, width)]
-    enlarged = closeup(story, width)
-    if shared.given:
-        return [rule, own, column([*stage, enlarged], gap=18, align=0.5), words]
-    picture = wrap(stage, width, 36, 0.5, leading=18, justify=0.5)
-    if enlarged and picture.width + 36 + enlarged.width <= width:
-        picture = row([picture, enlarged], 36, 0.5)
+    common, titles = headings(panels)
+    if not known and len(panels) == 1:
+        return column([captions.heading(common, width), refusal(panels[0], width)], gap=14, align=0.5)
+    if len(panels) == 1:
+        sheets = Sheets(known[0])
+        head = [captions.heading(common, width, "" if footnote else behaviour(known[0].plan))]
+        rule, given, calls = formula(known[0].plan), Inputs.of(sheets), [_Call(panels[0], sheets, "", "", "")]
     else:
-        words = wrap([enlarged, words], width, 36, 0.5, leading=18, justify=0.5)
-    return [
-        None,
-        column([stages.inputs(story, width, with_target=False, spelt=True), rule], 18, 0.5),
-        picture,
-        words,
-    ]
+        is_one_op = len({panel.op for panel in panels}) == 1
+        head = [captions.heading(common, width) if is_one_op else code(common, width, 12, "muted")]
+        rule, own_rules = _rules(known, always=footnote is not None)
+        given, subtitles = shared_inputs(known), contrasts([story.trace for story in known])
+        words = dict(zip(known, zip(subtitles, own_rules, strict=True), strict=True))
+        calls = [
+            _Call(panel, Sheets(story), title, "" if footnote else words[story][0], words[story][1])
+            if story
+            else _Call(panel, None, title, "", "")
+            for panel, story, title in zip(panels, stories, titles, strict=True)
+        ]
+    readings = {reading(story.plan, story.panel.axis_word) for story in known}
+    is_along_axis = all(story.plan.address.style == "axis" and story.plan.target.ndim > 1 for story in known)
+    in_words = readings.pop() if len(readings) == 1 and (footnote or is_along_axis) else ""
+    top = column([*head, captions.rule(rule, width, in_words) if rule else None], gap=5, align=0.5)
+    return column([top, _Arrangement(calls, given, width, footnote).best()], gap=12, align=0.5)
 
 
-def _side_by_side(columns: Sequence[Sequence[Block | None]], room: float, level: bool) -> Block:
-    """Panels with a rule between them. With `level`, each of their sections starts at one height."""
-    out, y = Block(), 0.0
-    if not level:
-        columns = [[sections[0], column(sections[1:], gap=14, align=0.5)] for sections in columns]
-    for sections in zip(*columns, strict=True):
-        for n, section in enumerate(sections):
-            if section and section.height:
-                out.put(centred(section, room), n * (room + _GUTTER), y)
-        y = out.height + 14
-    for n in range(1, len(columns)):
-        x = n * (room + _GUTTER) - _GUTTER / 2
-        out.add(line((x, 0), (x, out.height)))
-    return out
+def _rules(stories: Sequence[Story], always: bool) -> tuple[str, list[str]]:
+    """A formula for all panels, or else one for each. Vectors need none."""
+    none = [""] * len(stories)
+    if not always and all(story.plan.target.ndim < 2 for story in stories):
+        return "", none
+    for spelling in (formula, route):
+        if len(texts := {spelling(story.plan) for story in stories}) == 1:
+            return texts.pop(), none
+    return "", [formula(story.plan) for story in stories]
+
+
+@dataclass(frozen=True)
+class _Arrangement:
+    """Tries ways to place the `given` inputs, which all calls share, and the calls' panels."""
+
+    calls: Sequence[_Call]
+    given: Inputs
+    width: float
+    footnote: Footnote | None
+
+    def best(self) -> Block:
+        return next(filter(None, self._attempts()), None) or self._stacked()
+
+    def _attempts(self) -> Iterator[Block | None]:
+        """The lowest first: everything in one line, then the panels in pairs below the inputs."""
+        for place in (self._in_one_line, self._below_inputs):
+            for squeeze in SQUEEZES:
+                yield place(squeeze)
+
+    def _in_one_line(self, squeeze: Squeeze) -> Block | None:
+        has_target = all(
+            call.sheets and "target" in self.given.covered(call.sheets.story) for call in self.calls
+        )
+        bodies = self._bodies(Fit(self.width, squeeze, self._is_single, has_target), self._half)
+        pictures = [body.picture for body in bodies if body.picture]
+        if (
+            len(bodies) > 2
+            or len(pictures) < len(bodies)
+            or any(b.block is not b.picture.block for b in bodies if b.picture)
+        ):
+            return None
+        rest, first = self._rest(bodies), pictures[0]
+        if first.out_level:
+            left = inputs.stacked(rest, self.width, first.out_level)
+        else:
+            left = inputs.across(rest, self.width, all(each.in_rows for each in pictures))
+        return (
+            self._line(bodies, left)
+            if self._room(bodies, left) >= 0 and _has_arrows(bodies, squeeze)
+            else None
+        )
+
+    def _below_inputs(self, squeeze: Squeeze) -> Block | None:
+        bodies = self._bodies(Fit(self.width, squeeze, self._is_single, False), self._half)
+        pairs = [bodies[n : n + 2] for n in range(0, len(bodies), 2)]
+        if any(self._room(pair, Block()) < 0 for pair in pairs) or not _has_arrows(bodies, squeeze):
+            return None
+        return self._under_inputs(bodies, pairs)
+
+    def _stacked(self) -> Block:
+        """One panel under another, each as comfortable as it can be with arrows."""
+        fits = [Fit(self.width, squeeze, self._is_single, False) for squeeze in SQUEEZES]
+        fits += [Fit(self.width, squeeze, False, False) for squeeze in SQUEEZES if self._is_single]
+        bodies = []
+        for call in self.calls:
+            tried = (self._body(call, fit, self.width) for fit in fits)
+            drawn = (body for body in tried if body.picture is None or body.picture.says != "nothing")
+            bodies.append(next(drawn, None) or self._body(call, fits[0], self.width))
+        return self._under_inputs(bodies, [[body] for body in bodies])
+
+    @property
+    def _is_single(self) -> bool:
+        return len(self.calls) == 1
+
+    @property
+    def _half(self) -> float:
+        return self.width if self._is_single else max((self.width - _MOST_GUTTER) // 2, 280)
+
+    def _bodies(self, fit: Fit, room: float) -> list[_Body]:
+        return [self._body(call, fit, room) for call in self.calls]
+
+    def _body(self, call: _Call, fit: Fit, room: float) -> _Body:
+        if call.sheets is None:
+            return _Body(call, refusal(call.panel, room, self.given.sheets))
+        covered = self.given.covered(call.sheets.story)
+        has_own_writes = not covered & {"indices", "updates"}
+        drawn = picture(
+            call.sheets, replace(fit, with_inputs=fit.with_inputs or (has_own_writes and not self._is_single))
+        )
+        own = Inputs.of(call.sheets).without(covered | drawn.holds)
+        if not own.sheets:
+            return _Body(call, drawn.block, drawn)
+        above = inputs.across(own, max(room, drawn.block.width), drawn.in_rows)
+        return _Body(call, column([above, drawn.block], gap=14, align=0.5), drawn)
+
+    def _rest(self, bodies: Sequence[_Body]) -> Inputs:
+        """The shared inputs, less those that every picture holds."""
+        held = [body.picture.holds for body in bodies if body.picture]
+        return self.given.without(frozenset.intersection(*held) if len(held) == len(bodies) else ())
+
+    def _under_inputs(self, bodies: Sequence[_Body], lines: Sequence[Sequence[_Body]]) -> Block:
+        by_rows = all(body.picture and body.picture.in_rows for body in bodies)
+        parts = [
+            inputs.across(self._rest(bodies), self.width, by_rows),
+            *(self._line(own, Block()) for own in lines),
+        ]
+        return column(parts, gap=16, align=0.5) if self._is_single else ruled(parts)
+
+    def _room(self, bodies: Sequence[_Body], left: Block) -> float:
+        """The width that is left over when these stand in one line."""
+        widths = [max(body.block.width, _LEAST_PANEL) for body in bodies] + (
+            [left.width] if left.width else []
+        )
+        return self.width - sum(widths) - _LEAST_GUTTER * (len(widths) - 1)
+
+    def _line(self, bodies: Sequence[_Body], left: Block) -> Block:
+        """Panels side by side after `left`, with their headings, their cells and their words level."""
+        spare = max(self._room(bodies, left), 0)
+        gutters = len(bodies) - (0 if left.width else 1)
+        gutter = min(_LEAST_GUTTER + spare // max(gutters, 1), _MOST_GUTTER)
+        share = 0 if self._is_single else (spare - (gutter - _LEAST_GUTTER) * gutters) // len(bodies)
+        rooms = [max(body.block.width, 0 if self._is_single else _LEAST_PANEL) + share for body in bodies]
+        xs = list(
+            itertools.accumulate(
+                (room + gutter for room in rooms), initial=left.width and left.width + gutter
+            )
+        )
+        out = Block()
+        for body, x, room in zip(bodies, xs, rooms, strict=False):
+            out.put(centred(_heading(body.call, room), room), x, 0)
+        # The inputs have no heading, so they may reach up beside those of the panels.
+        top = out.height and out.height + _SECTION_GAP
+        level = max(top + max(body.block.level or 0 for body in bodies), left.level or 0)
+        out.put(left, 0, level - (left.level or 0))
+        bottom = 0.0
+        for body, x, room in zip(bodies, xs, rooms, strict=False):
+            y = top if body.block.level is None else level - body.block.level
+            out.put(centred(body.block, room), x, y)
+            bottom = max(bottom, y + body.block.height)
+        if self._is_single:
+            return column([out, self._words(bodies[0], self.width)], gap=_SECTION_GAP + 2, align=0.5)
+        for body, x, room in zip(bodies, xs, rooms, strict=False):
+            if (words := self._words(body, room)).height:
+                out.put(centred(words, room), x, bottom + _SECTION_GAP)
+        return out.add(*(line((x - gutter / 2, 0), (x - gutter / 2, out.height)) for x in xs[:-1] if x))
+
+    def _words(self, body: _Body, room: float) -> Block:
+        if body.call.sheets is None or body.picture is None:
+            return Block()
+        story = body.call.sheets.story
+        parts = [
+            captions.equations(story, body.picture.says, room),
+            captions.notes(story, room, with_promise=self.footnote is None),
+            self.footnote(story, room) if self.footnote else None,
+        ]
+        return column(parts, gap=2, align=0.5)
+
+
+def _has_arrows(bodies: Sequence[_Body], squeeze: Squeeze) -> bool:
+    """Or else could not have them however tight, for arrows are worth more than a low figure."""
+    return squeeze == SQUEEZES[-1] or all(
+        body.picture is None or body.picture.says != "nothing" for body in bodies
+    )
+
+
+def _heading(call: _Call, room: float) -> Block:
+    return column(
+        [captions.heading(call.title, room, call.subtitle), code(call.formula, room, 12)], gap=2, align=0.5
+    )

@@ -1,36 +1,59 @@
 """An API legend: the one self-contained figure of an op."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from ..blocks import Block, centred, column, framed, label, prose, row
+from ..blocks import Block, centred, column, framed, label, prose, row, wrap
 from ..panel import Panel
-from ..parts.key import key
+from ..parts.cells import hatching
+from ..scene import Box, Item, Path
 from ..story import Story
-from ..words.calls import facts, headings
+from ..words.calls import facts
 from .flow import flow
 
-_PADDING = 12
-_NAME_WIDTH = 108
+_PADDING = 10
+_SWATCH = 14
+# Fits the column of Sphinx's default theme.
+_USUAL_WIDTH = 640
 
 
 def legend(panels: Sequence[Panel], stories: Sequence[Story | None], width: float) -> Block:
-    picture = flow(panels, stories, width, with_formula=True)
-    titled = [
-        (title, facts(story.plan) | dict(story.panel.facts))
-        for title, story in zip(headings(panels)[1], stories, strict=True)
-        if story
-    ]
-    if not titled:
+    """Facts that differ between the panels stand under each, and the others once, at the foot."""
+    known = {story: facts(story.plan) | dict(story.panel.facts) for story in stories if story}
+    first = next(iter(known.values()), {})
+    common = {name: text for name, text in first.items() if all(own[name] == text for own in known.values())}
+
+    def footnote(story: Story, room: float) -> Block:
+        own = {name: text for name, text in known[story].items() if name not in common}
+        return column(_facts(own, room), gap=0, align=0.5)
+
+    picture = flow(panels, stories, width, footnote)
+    if not known:
         return picture
-    inside, lines = width - 2 * _PADDING, []
-    for name in titled[0][1]:
-        distinct = {answers[name] for _, answers in titled}
-        texts = distinct if len(distinct) == 1 else [f"{title}: {answers[name]}" for title, answers in titled]
-        answer = column((prose(text, inside - _NAME_WIDTH, 13, "ink") for text in texts), gap=0)
-        lines.append(row([Block(_NAME_WIDTH).put(label(name, 13, "muted", mono=False)), answer], gap=0))
-    table = row([column(lines[::3], gap=3), column(lines[1:3], gap=3)], gap=32)
-    if table.width > inside:
-        table = column(lines, gap=3)
-    footer = framed(centred(table, inside), across=_PADDING, down=10)
-    marks = key(picture, [story for story in stories if story], width)
-    return column([picture, column([marks, footer], gap=10, align=0.5)], gap=20, align=0.5)
+    inside = min(width, max(picture.width, _USUAL_WIDTH)) - 2 * _PADDING
+    entries = [*_facts(common, inside), *_key(picture, list(known))]
+    footer = wrap(entries, inside, gap=18, align=0.5, leading=2, justify=0.5)
+    return column([picture, framed(centred(footer, inside), across=_PADDING, down=5)], gap=10, align=0.5)
+
+
+def _facts(lines: Mapping[str, str], width: float) -> Iterator[Block]:
+    for name, text in lines.items():
+        parts = [label(f"{name}:", 12, "muted", mono=False), prose(text, width, 12, "ink", centre=True)]
+        yield wrap(parts, width, gap=4, align=0, leading=0, justify=0.5)
+
+
+def _key(picture: Block, stories: Sequence[Story]) -> Iterator[Block]:
+    """The marks that the picture uses."""
+    items = list(picture.items(0, 0))
+    frame = Box(0, 0, _SWATCH, _SWATCH, "muted", None, 3, 1.2)
+    if any(isinstance(item, Box | Path) and item.dashed for item in items):
+        yield _swatch([Box(0, 0, _SWATCH, _SWATCH, "muted", None, 3, 1.2, dashed=True)], "not in the result")
+    if any(isinstance(item, Path) and (item.stroke or "").endswith("hatch") for item in items):
+        yield _swatch([hatching(0, 0, _SWATCH, _SWATCH, "muted"), frame], "old value discarded")
+    if any(story.trace.unpromised.any() for story in stories):
+        yield _swatch([frame, Box(2.5, 2.5, _SWATCH - 5, _SWATCH - 5, "muted", None, 1.5, 1)], "not promised")
+
+
+def _swatch(items: Sequence[Item], meaning: str) -> Block:
+    return row(
+        [Block(_SWATCH, _SWATCH).add(*items), label(meaning, 12, "muted", mono=False)], gap=5, align=0.5
+    )

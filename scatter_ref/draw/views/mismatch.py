@@ -5,13 +5,16 @@ from dataclasses import replace
 
 from ...core.arrays import Array
 from ..blocks import Block, code, column, prose, wrap
-from ..parts import sheets, stages
+from ..parts import captions
 from ..parts.cells import PLAIN, WRONG
 from ..parts.grid import Sheet, grid
+from ..parts.sharing import Inputs
+from ..parts.sheets import Sheets
 from ..story import Story
 from ..words.arithmetic import equation
 from ..words.calls import call_line
 from ..words.numbers import number
+from . import inputs
 
 _MOST_EQUATIONS = 4
 
@@ -26,16 +29,17 @@ def complaints(story: Story, actual: Array, wrong: Sequence[int]) -> list[str]:
 
 
 def mismatch(story: Story, actual: Array, wrong: Sequence[int], width: float) -> Block:
-    expected, marked = sheets.out_sheet(story, focus=wrong[:8]), set(wrong)
+    sheets = Sheets(story, focus=wrong[:8])
+    expected, marked = sheets.out, set(wrong)
     got = Sheet("actual", actual, story.panel.axis_word)
     if actual.shape == expected.array.shape:
-        look = replace(WRONG, letter="✕")
+        look = replace(WRONG, letter="≠")
         got = replace(got, look=lambda flat: look if flat in marked else PLAIN, focus=expected.focus)
     hidden = len(wrong) - _MOST_EQUATIONS
     return column(
         [
-            stages.heading(call_line(story.panel), story, width),
-            stages.inputs(story, width, with_target=True),
+            captions.call_heading(call_line(story.panel), story, width),
+            inputs.across(Inputs.of(sheets), width),
             wrap([grid(expected, width), grid(got, width)], width, gap=32),
             column((code(text, width) for text in complaints(story, actual, wrong)), gap=3),
             prose(f"More cells are wrong: {hidden:,}.", width) if hidden > 0 else None,

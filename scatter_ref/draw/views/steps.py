@@ -5,89 +5,102 @@ from dataclasses import replace
 from typing import Any
 
 from ..blocks import MARGIN, Block, code, column, prose, row, wrap
-from ..parts import sheets, stages
+from ..parts import captions
 from ..parts.cells import Look, pill
 from ..parts.grid import grid
+from ..parts.sharing import Inputs
+from ..parts.sheets import Sheets, write_look
 from ..scene import Box, Hook, Item, Scene, Text
+from ..script import start, steps
 from ..story import Story
 from ..words import remarks
 from ..words.calls import call_line
+from . import inputs
 
 _MOST_FRAMES = 12
+_LEAST_FRAME_WIDTH = 220
 
 
-def strip(story: Story, script: dict[str, Any], width: float) -> Block:
-    heading = stages.heading(call_line(story.panel), story, width)
-    inputs = stages.inputs(story, width, with_target=True)
-    if not script["orders"]:
+def strip(story: Story, width: float) -> Block:
+    sheets, made = Sheets(story), list(steps(story))
+    top = [
+        captions.call_heading(call_line(story.panel), story, width),
+        inputs.across(Inputs.of(sheets), width),
+    ]
+    if not made:
         note = prose("This call is not shown write by write: it has too many writes, or none.", width)
-        return column(
-            [heading, inputs, stages.change(story, width, with_target=False), note], gap=18, align=0.5
-        )
-    steps, out = script["orders"][0]["steps"], sheets.out_sheet(story)
-    shown = [*range(min(len(steps), _MOST_FRAMES) - 1), len(steps) - 1]
-    cleared = sheets.cleared_sheet(story)
-    frames = [grid(cleared, width)] if cleared else []
-    letters: dict[str, list[str]] = dict(script["start"])
-    for number, step in enumerate(steps):
-        letters |= step["cells"]
-        if number not in shown:
-            continue
-
-        def look(flat: int, now: dict[str, list[str]] = dict(letters), step: dict[str, Any] = step) -> Look:  # noqa: B006
-            final = out.look(flat)
-            if str(flat) not in now:
-                return Look()
-            text, letter = now[str(flat)]
-            if str(flat) in step["cells"]:
-                return replace(final, letter=letter, text=text, double=False, weight=2.2, hook=None)
-            return Look(final.stroke if letter else "line", letter=letter, text=text)
-
-        picture = grid(replace(out, name=f"step {number + 1}", look=look), width)
-        token = pill(sheets.write_look(story, number, Hook("route", story.number, (number,))))
-        words = code(step["equation"], min(width, max(picture.width, 220)) - 32, 12)
-        frames.append(column([picture, row([token, column([Block(1, 3), words], 0)], gap=8)], gap=8))
-    skipped = f"Steps {_MOST_FRAMES} to {len(steps) - 1} are hidden." * (len(steps) > _MOST_FRAMES)
+        return column([*top, grid(sheets.out, width), note], gap=16, align=0.5)
+    frames, state = [], start(story)
+    for number, step in enumerate(made, 1):
+        state = state | step["cells"]
+        if number < _MOST_FRAMES or number == len(made):
+            frames.append(_frame(sheets, number, step, state, width))
+    skipped = f"Steps {_MOST_FRAMES} to {len(made) - 1} are hidden." if len(made) > _MOST_FRAMES else ""
     notes = (prose(note, width) for note in (skipped, remarks.unpromised(story.trace)))
-    return column([heading, inputs, wrap(frames, width, gap=36, leading=18), *notes], gap=18, align=0.5)
+    return column([*top, wrap(frames, width, gap=36, leading=18), *notes], gap=16, align=0.5)
+
+
+def _frame(
+    sheets: Sheets, number: int, step: dict[str, Any], state: dict[str, list[str]], width: float
+) -> Block:
+    story = sheets.story
+
+    def look(flat: int) -> Look:
+        if str(flat) not in state:
+            return Look()
+        final, (text, letter) = sheets.out.look(flat), state[str(flat)]
+        if str(flat) in step["cells"]:
+            return replace(final, letter=letter, text=text, double=False, weight=2.2, hook=None)
+        return Look(final.stroke if letter else "line", letter=letter, text=text)
+
+    picture = grid(replace(sheets.out, name=f"step {number}", look=look), width)
+    token = pill(write_look(story, step["write"], Hook("route", story.number, (step["write"],))))
+    words = code(step["equation"], min(width, max(picture.width, _LEAST_FRAME_WIDTH)) - 32, 12)
+    return column([picture, row([token, column([Block(1, 3), words], 0)], gap=8)], gap=8)
 
 
 def animation(scene: Scene) -> list[Scene]:
     """The flow view before the call, after each write, and complete."""
-    count = max((len(s["orders"][0]["steps"]) for s in scene.script if s["orders"]), default=0)
+    count = max((len(_steps(script)) for script in scene.script), default=0)
     if not count:
         return [scene]
     room = scene.width - 2 * MARGIN
-    captions = [
+    below = [
         column(
             (code(text, room, 13, bold=True) for text in dict.fromkeys(_captions(scene.script, done))), gap=2
         )
         for done in range(count + 1)
     ]
-    height = scene.height + int(max(caption.height for caption in captions)) + MARGIN
+    height = scene.height + int(max(caption.height for caption in below)) + MARGIN
     frames = [
         replace(scene, height=height, items=(*_partway(scene, done), *caption.items(MARGIN, scene.height)))
-        for done, caption in enumerate(captions)
+        for done, caption in enumerate(below)
     ]
     return [*frames, replace(scene, height=height)]
 
 
+def _steps(script: dict[str, Any]) -> list[dict[str, Any]]:
+    return script["orders"][0]["steps"] if script["orders"] else []
+
+
 def _captions(scripts: Sequence[dict[str, Any]], done: int) -> Iterator[str]:
-    for steps in (script["orders"][0]["steps"] for script in scripts if script["orders"]):
-        if done <= len(steps):
-            yield f"{steps[done - 1]['letter']}: {steps[done - 1]['equation']}" if done else "before the call"
+    if not done:
+        yield "before the call"
+    for script in scripts:
+        for step in _steps(script)[done - 1 : done] if done else ():
+            yield ": ".join(filter(None, [script["title"], step["letter"], step["equation"]]))
 
 
 def _partway(scene: Scene, done: int) -> Iterator[Item]:
     states = []
     for script in scene.script:
-        steps = script["orders"][0]["steps"][:done] if script["orders"] else []
+        made = _steps(script)[:done]
         states.append(
-            script["start"] | {cell: shown for step in steps for cell, shown in step["cells"].items()}
+            script["start"] | {cell: shown for step in made for cell, shown in step["cells"].items()}
         )
     for item in scene.items:
         hook = item.hook
-        if hook is None or hook.panel is None or not scene.script[hook.panel]["orders"]:
+        if hook is None or hook.panel is None or not _steps(scene.script[hook.panel]):
             yield item
         elif hook.role == "out" and str(hook.cell) in states[hook.panel]:
             text, letter = states[hook.panel][str(hook.cell)]

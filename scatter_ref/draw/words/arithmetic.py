@@ -2,11 +2,13 @@
 
 import functools
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ...core.arrays import kind
+from ...core.checks import listed
 from ...core.reductions import Reduction, combine
 from ...core.rules import subscript
 from ...core.trace import Cell, Trace, Write
@@ -51,19 +53,64 @@ def spell(
     trace: Trace, cells: Sequence[Cell], letters: Mapping[int, str], label: str = "", exact: bool = False
 ) -> str:
     """The equation of one cell, or of several that the same writes reach, as vectors under `label`."""
+    label, result = label or subscript("out", cells[0].position), _text([c.result for c in cells], exact)
+    if not cells[0].elements.size:
+        return _stated([label, "old"], result)
+    names, values = _working(trace, cells, letters, exact)
+    return _stated([label, names] if values == result else [label, names, values], result) + _remark(
+        trace, cells
+    )
+
+
+def beside(story: Story, flats: Sequence[int]) -> str:
+    """What stands beside a destination: in numbers for a cell, and in letters for a row."""
+    cells, overwrites = [story.cell(flat) for flat in flats], story.plan.reduction.overwrites
+    names, values = _working(story.trace, cells, story.letters, exact=False)
+    if len(cells) == 1:
+        others = [number(value) for value in cells[0].others]
+        return f"= {values}{_alternatives(others)}"
+    is_open = overwrites and any(cell.others for cell in cells)
+    rivals = [
+        replace(cells[0], elements=cells[0].elements[: n + 1]) for n in range(cells[0].elements.size - 1)
+    ]
+    others = [_working(story.trace, [rival], story.letters, exact=False)[0] for rival in rivals if is_open]
+    return f"= {names}{_alternatives(others)}"
+
+
+def brief(story: Story, flats: Sequence[int], label: str = "") -> str:
+    """An equation under a picture that already shows the letters and the result."""
+    cell = story.cell(flats[0])
+    label = label or subscript("out", cell.position)
+    if len(flats) > 1 or not (remark := _remark(story.trace, [cell])):
+        return f"{label} {beside(story, flats)}"
+    return _stated([label, _working(story.trace, [cell], {}, exact=False)[1]], number(cell.result)) + remark
+
+
+def is_plain(story: Story, flat: int) -> bool:
+    """Whether a cell is just what the operator makes of the values that are drawn."""
+    return story.plan.scale is None and _holds_in_real_numbers(story.trace, story.cell(flat))
+
+
+def _alternatives(others: Sequence[str]) -> str:
+    shown = [*others[:2], "another"] if len(others) > 3 else others
+    return f", or {listed(list(shown))}" if others else ""
+
+
+def _text(values: Sequence[Any], exact: bool) -> str:
+    texts = [number(value, exact) for value in values]
+    return texts[0] if len(texts) == 1 else f"[{', '.join(texts)}]"
+
+
+def _stated(sides: Sequence[str], result: str) -> str:
+    return " = ".join(sides) + (f" ≈ {result[1:]}" if result.startswith("≈") else f" = {result}")
+
+
+def _working(trace: Trace, cells: Sequence[Cell], letters: Mapping[int, str], exact: bool) -> tuple[str, str]:
+    """The right-hand side in names, and in values."""
     plan, first = trace.plan, cells[0]
-    reduction = plan.reduction
+    reduction, count = plan.reduction, first.elements.size
     assert plan.updates is not None
     updates = plan.updates.argument
-
-    def text(values: Sequence[Any]) -> str:
-        texts = [number(value, exact) for value in values]
-        return texts[0] if len(texts) == 1 else f"[{', '.join(texts)}]"
-
-    label, result = label or subscript("out", first.position), text([cell.result for cell in cells])
-    count = first.elements.size
-    if not count:
-        return f"{label} = old = {result}".replace("= ≈", "≈ ")
     places = [count - 1] if reduction.overwrites else shown_places(first)
     names, values = [], []
     for before, place in zip([places[0] - 1, *places], places, strict=False):
@@ -73,24 +120,26 @@ def spell(
         element = first.elements[place]
         letter = letters.get(int(trace.write_numbers[element]))
         name = letter or cell_name(updates.name, int(trace.sources[element]), updates.shape)
-        value = text([cell.values[place] for cell in cells])
+        value = _text([cell.values[place] for cell in cells], exact)
         names.append(f"{plan.scale.name}*{name}" if plan.scale else name)
         values.append(f"{_bracketed(number(plan.scale.array))}*{_bracketed(value)}" if plan.scale else value)
     if reduction.uses_old:
         names.insert(0, start_name(plan))
-        values.insert(0, text([cell.old for cell in cells]))
+        values.insert(0, _text([cell.old for cell in cells], exact))
     elif reduction.old == "zero":
         names.insert(0, "0")
         values.insert(0, "0")
     divisor = count + reduction.uses_old
-    sides = [label, _joined(names, reduction, divisor), _joined(values, reduction, divisor), result]
-    if sides[2] == result:
-        del sides[2]
-    remarks = [counted(count, "update")] if "…" in names else []
+    return _joined(names, reduction, divisor), _joined(values, reduction, divisor)
+
+
+def _remark(trace: Trace, cells: Sequence[Cell]) -> str:
+    first, remarks = cells[0], []
+    if not trace.plan.reduction.overwrites and len(shown_places(first)) < first.elements.size:
+        remarks.append(counted(first.elements.size, "update"))
     if not all(_holds_in_real_numbers(trace, cell) for cell in cells):
         remarks.append(f"in {first.result.dtype}")
-    stated = " = ".join(sides[:-1]) + (f" ≈ {result[1:]}" if result.startswith("≈") else f" = {result}")
-    return stated + (f" ({', '.join(remarks)})" if remarks else "")
+    return f" ({', '.join(remarks)})" if remarks else ""
 
 
 def _bracketed(term: str) -> str:

@@ -27,7 +27,10 @@ def headings(panels: Sequence[Panel]) -> tuple[str, list[str]]:
     common = set.intersection(*(set(panel.arguments) for panel in panels))
     own = [[(n, v) for n, v in panel.arguments if (n, v) not in common and v is not None] for panel in panels]
     if len({panel.op for panel in panels}) > 1:
-        shared = _settings([pair for pair in panels[0].arguments if pair in common])
+        # The axis of a vector goes without saying.
+        is_vector = all(panel.trace and panel.trace.plan.target.ndim == 1 for panel in panels)
+        obvious = {(panel.axis_word, "0") for panel in panels if is_vector}
+        shared = _settings([pair for pair in panels[0].arguments if pair in common - obvious])
         titles = [
             f"{p.op}({_settings(pairs)})" if pairs else p.op for p, pairs in zip(panels, own, strict=True)
         ]
@@ -60,7 +63,7 @@ def behaviour(plan: Plan) -> str:
         return f"a cell becomes the {what} of its updates"
     return {
         "add": "every update is added to the old value",
-        "sub": "every update is taken from the old value",
+        "sub": "every update is subtracted from the old value",
         "mul": "every update multiplies the old value",
         "div": "every update divides the old value",
         "min": "the least stays, be it old or new",
@@ -87,11 +90,11 @@ def reading(plan: Plan, word: str) -> str:
     axes = [axis for axis, _, _ in address.indexed()]
     named = f"{word} {', '.join(map(str, axes))}"
     if address.style == "window":
-        return "start + batch + offset gives each window's place"
+        return "each index entry starts a window"
     if address.style == "mask":
-        return "the true cells of the mask are taken in row-major order"
+        return "true cells are filled in row-major order"
     if not axes:
-        return "there is no index array; the arguments fix the place"
+        return "the arguments fix the place"
     if address.target_shape != plan.target.shape:
         return "the index counts cells in row-major order"
     if len(address.target_shape) == 1:
@@ -103,8 +106,8 @@ def reading(plan: Plan, word: str) -> str:
     if address.style == "slice":
         return f"each index value picks a whole {chosen if is_matrix else f'slice across {named}'}"
     if is_matrix:
-        return f"the index gives the {chosen}; the {other} stays the same"
-    return f"the index gives the coordinate on {named}; the others stay the same"
+        return f"along {named}: each value stays in its {other}"
+    return f"each value moves along {named} only"
 
 
 def facts(plan: Plan) -> dict[str, str]:
@@ -112,8 +115,8 @@ def facts(plan: Plan) -> dict[str, str]:
     bounds = next((c.bounds for _, c, index in plan.address.indexed() if index.mask is None), None)
     return {
         "Duplicates": _duplicates(plan, bounds),
-        "Negative index": "there is no index array" if bounds is None else _negative(bounds, plan),
-        "Out of range": "there is no index array" if bounds is None else _action(bounds.above, plan),
+        "Negative index": "no index array" if bounds is None else _negative(bounds, plan),
+        "Out of range": "no index array" if bounds is None else _action(bounds.above, plan),
         "Old value": _old_value(plan),
     }
 
@@ -124,15 +127,11 @@ def _duplicates(plan: Plan, bounds: Bounds | None) -> str:
     if bounds is None or all(set(index.follows) <= walked for _, _, index in plan.address.indexed()):
         return "cannot occur"
     if plan.is_gather:
-        return "the same place is read again"
+        return "read again"
     if reduction.overwrites and plan.updates is not None and plan.updates.array.ndim == 0:
         return "all write the same value"
     if reduction.overwrites:
-        return (
-            "the last update wins"
-            if reduction.order_promised
-            else "one update wins; which one is not promised"
-        )
+        return "the last one wins" if reduction.order_promised else "any one may win"
     return {
         "add": "all are added",
         "sub": "all are subtracted",
@@ -151,8 +150,8 @@ def _negative(bounds: Bounds, plan: Plan) -> str:
 def _action(action: str, plan: Plan) -> str:
     return {
         "refuse": "an error",
-        "drop": "reads as zero" if plan.is_gather else "the update is dropped",
-        "clip": "moved to the nearest place that fits",
+        "drop": "reads as zero" if plan.is_gather else "dropped",
+        "clip": "moved to the nearest end",
         "modulo": "wraps around",
     }[action]
 
@@ -166,6 +165,4 @@ def _old_value(plan: Plan) -> str:
         return f"none; cells start as {start}"
     if reduction.uses_old:
         return "takes part"
-    return {"zero": "zeroed where indexed", "ignore": "left out where indexed"}.get(
-        reduction.old, "replaced where indexed"
-    )
+    return {"zero": "zeroed if indexed", "ignore": "left out if indexed"}.get(reduction.old, "replaced")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.addressing import Coordinate, Fixed, Operand
+from ...core.addressing import Fixed, Operand
 from ...core.arrays import Shape
 from ...core.plan import Plan
 from ...core.rules import subscript
@@ -36,18 +36,26 @@ def start_name(plan: Plan) -> str:
     )
 
 
-def formula(plan: Plan) -> str:
-    """The op for this call's ranks and axis, such as `out[index[i, j], j] += src[i, j]`."""
-    address, reduction = plan.address, plan.reduction
-    parts = tuple(
-        _coordinate(c, size) for c, size in zip(address.coordinates, address.target_shape, strict=True)
-    )
+def _sides(plan: Plan) -> tuple[str, str]:
+    """What is written, and what is read for it."""
+    address = plan.address
+    parts = tuple(_coordinate(plan, axis) for axis in range(len(address.coordinates)))
     if address.style == "mask":
         parts = tuple(dict.fromkeys(parts))
     place = subscript(addressed_name(plan), parts)
     if plan.updates is None:
-        return f"{subscript('out', tuple(map(variable, range(len(plan.result_shape)))))} = {place}"
-    update = f"{plan.scale.name} * {reference(plan.updates)}" if plan.scale else reference(plan.updates)
+        return subscript("out", tuple(map(variable, range(len(plan.result_shape))))), place
+    return place, f"{plan.scale.name} * {reference(plan.updates)}" if plan.scale else reference(plan.updates)
+
+
+def route(plan: Plan) -> str:
+    """Where updates go, whatever becomes of them there."""
+    return " ← ".join(_sides(plan))
+
+
+def formula(plan: Plan) -> str:
+    """The op for this call's ranks and axis, such as `out[index[i, j], j] += src[i, j]`."""
+    (place, update), reduction = _sides(plan), plan.reduction
     if reduction.kind == "assign":
         return f"{place} = {update}"
     if reduction.old == "reread":
@@ -70,10 +78,11 @@ def reference(operand: Operand) -> str:
     )
 
 
-def _coordinate(coordinate: Coordinate, size: int) -> str:
+def _coordinate(plan: Plan, axis: int) -> str:
+    coordinate, name = plan.address.coordinates[axis], plan.target.name
     terms = [reference(coordinate.index)] if coordinate.index else []
     if coordinate.bounds.above == "clip":
-        terms = [f"clip({term})" for term in terms]
+        terms = [f"clip(wrap({term}))" if coordinate.bounds.wrap else f"clip({term})" for term in terms]
     if coordinate.start or (not terms and coordinate.along is None):
         terms.append(str(coordinate.start))
     if coordinate.along is not None:
@@ -81,6 +90,7 @@ def _coordinate(coordinate: Coordinate, size: int) -> str:
         terms.append(factor + variable(coordinate.along))
     text = " + ".join(terms).replace("+ -", "- ")
     if coordinate.index and coordinate.bounds.above == "modulo":
+        size = f"{name}.shape[{axis}]" if plan.address.target_shape == plan.target.shape else f"{name}.size"
         return f"({text}) % {size}" if len(terms) > 1 else f"{text} % {size}"
     return text
 

@@ -14,14 +14,15 @@ def cell_list(name: str, cells: np.ndarray, shape: tuple[int, ...], most: int = 
     return listed([*names, f"{cells.size - most:,} more"] if cells.size > most else names, "and")
 
 
-def unpromised(trace: Trace, most: int = 2, exact: bool = False) -> str:
+def unpromised(trace: Trace, most: int = 2, exact: bool = False, story: Story | None = None) -> str:
+    """With `story`, the values other than those that its order leaves."""
     assert trace.result is not None
     cells = np.flatnonzero(trace.unpromised)
     if not cells.size:
         return ""
     clauses = []
     for flat in cells[:most].tolist():
-        others = trace.cell(flat).others
+        others = (story or trace).cell(flat).others
         values = [number(value, exact) for value in others[:3]] + ["another of its updates"] * (
             len(others) > 3
         )
@@ -32,13 +33,32 @@ def unpromised(trace: Trace, most: int = 2, exact: bool = False) -> str:
     return f"{what} is not promised: {'; '.join(clauses)}."
 
 
-def untouched(trace: Trace) -> str:
-    target = trace.plan.target
-    cells = np.flatnonzero(trace.counts == 0)
-    if trace.plan.is_gather or not cells.size:
-        return ""
-    subject = cell_list("out", cells, target.shape) if cells.size <= 3 else counted(cells.size, "cell")
-    return f"{subject} {'is' if cells.size == 1 else 'are'} untouched."
+def promise(story: Story) -> str:
+    """What decides a collision that the picture shows being won."""
+    reduction = story.plan.reduction
+    if story.trace.unpromised.any():
+        return (
+            "Which update wins is not promised."
+            if reduction.overwrites
+            else "The result with NaN is not promised."
+        )
+    is_won = story.collision is not None and reduction.overwrites and reduction.order_promised
+    return "The last update wins." if is_won else ""
+
+
+def spreading(story: Story) -> list[str]:
+    """Say which arguments are used more than once."""
+    plan, address, sentences = story.plan, story.plan.address, []
+    if address.style == "axis" and 0 < story.trace.write_count < address.size:
+        sentences += [f"{index.name} is broadcast to {address.shape}." for _, _, index in address.indexed()]
+    if plan.updates is not None and story.is_broadcast:
+        how = (
+            "is repeated until every index has a value"
+            if plan.updates.flat
+            else f"is broadcast to {address.shape}"
+        )
+        sentences.append(f"{plan.updates.name} {how}.")
+    return sentences
 
 
 def unused(trace: Trace) -> str:

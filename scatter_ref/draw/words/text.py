@@ -74,7 +74,7 @@ def alt_text(panels: Sequence[Panel], stories: Sequence[Story | None]) -> str:
         sentences.append(f"{behaviour(story.plan).capitalize()}, and out is {nested(story.result, 24)}.")
         if story.collision is not None:
             sentences.append(f"{spell(story.trace, [story.cell(story.collision)], {})}.")
-        sentences += filter(None, [*remarks.detours(story), remarks.unpromised(story.trace)])
+        sentences += filter(None, [*remarks.detours(story), remarks.unpromised(story.trace, story=story)])
     return " ".join(sentences)
 
 

@@ -21,23 +21,30 @@ function enliven(element, data = {}) {
   const controls = playbackControls(playback, move);
   const commentary = make("div", { class: "scatter-commentary", role: "status" });
   const drawer = make("div", { class: "scatter-drawer" });
-  const toolbar = make("div", { class: "scatter-toolbar" }, ...controls.elements, offers(data, drawer, asDrawn, element));
+  const offered = offers(data, playback, drawer, () => svgFile(asDrawn, playback.orderNumber, element));
+  const toolbar = make("div", { class: "scatter-toolbar" }, ...controls.elements, offered.element);
   const dock = make("div", { class: "scatter-dock" }, toolbar, commentary);
 
+  /** The playback is the only state. Everything is redrawn from it. */
   function move(act) {
     act();
-    for (const picture of pictures) picture.update();
-    controls.update();
+    for (const part of [...pictures, controls, offered]) part.update();
     pointing.refresh();
     commentary.textContent = playback.commentary().join("\n");
-    // A line for each panel, so that the buttons of a stuck dock stay under the pointer.
-    commentary.style.minHeight = playback.isStepping ? `${playback.scripts.length * 1.5}em` : "";
     dock.classList.toggle("is-in-use", playback.isStepping || playback.isReordered);
+    placeCommentary();
+  }
+
+  /** It hangs outside the dock, so that the buttons never move: below them, or above where the screen ends. */
+  function placeCommentary() {
+    const height = commentary.textContent ? commentary.offsetHeight : 0;
+    dock.style.marginBottom = `${height}px`;
+    commentary.classList.toggle("is-above", height > 0 && dock.getBoundingClientRect().bottom + height > innerHeight);
   }
 
   function reset() {
     playback.done = null;
-    playback.orderName = playback.orderNames[0];
+    playback.orderNumber = 0;
   }
 
   function onKey(event) {
@@ -48,6 +55,7 @@ function enliven(element, data = {}) {
   const added = [pointing.tip, dock, drawer];
   element.append(...added);
   element.addEventListener("keydown", onKey, { signal: life.signal });
+  for (const type of ["scroll", "resize"]) addEventListener(type, placeCommentary, { signal: life.signal });
   life.signal.addEventListener("abort", () => {
     pointing.clear();
     move(reset);
@@ -61,4 +69,3 @@ window.scatterRef = { enliven };
 for (const data of document.querySelectorAll('.scatter-figure > script[type="application/json"]')) {
   enliven(data.parentElement, JSON.parse(data.textContent));
 }
-document.querySelectorAll(".scatter-tabs").forEach(makeTabs);

@@ -1,4 +1,15 @@
 const MOST_TIP_LINES = 6;
+const STOP_ROLES = ["out", "update", "index"];
+
+/** Show what holds in one order of the writes, and hide the rest. */
+function showOrder(svg, number) {
+  svg.dataset["label-0"] ??= svg.getAttribute("aria-label");
+  svg.setAttribute("aria-label", svg.dataset[`label-${number}`] ?? svg.dataset["label-0"]);
+  for (const group of svg.querySelectorAll("[data-orders]")) {
+    if (group.dataset.orders.split(" ").includes(`${number}`)) group.removeAttribute("display");
+    else group.setAttribute("display", "none");
+  }
+}
 
 /** One SVG of a figure. Its groups carry the hooks of scatter_ref/draw/scene.py as data attributes. */
 class Picture {
@@ -13,8 +24,7 @@ class Picture {
       writes: node.dataset.writes?.split(" ").map(Number) ?? [],
       parts: [...node.querySelectorAll("[data-part]")].map((text) => ({ text, drawn: text.textContent })),
     }));
-    this.stops = this.findStops();
-    if (this.stops.length) this.makeFocusable();
+    this.stops = [];
   }
 
   /** What the keyboard visits: each output cell, and each update once. */
@@ -22,9 +32,9 @@ class Picture {
     const stops = new Map();
     for (const mark of this.marks) {
       const key = mark.role === "out" ? `${mark.panel}:${mark.cell}` : `${mark.panel}/${mark.writes}`;
-      const isCell = ["out", "update", "index"].includes(mark.role);
+      const isCell = STOP_ROLES.includes(mark.role);
       const isBetter = !stops.has(key) || (stops.get(key).role === "index" && mark.role === "update");
-      if (isCell && isBetter && this.describe(mark).length) stops.set(key, mark);
+      if (isCell && isBetter && !mark.node.hasAttribute("display") && this.describe(mark).length) stops.set(key, mark);
     }
     return this.marks.filter(Set.prototype.has, new Set(stops.values()));
   }
@@ -32,7 +42,10 @@ class Picture {
   makeFocusable() {
     // An image may have no focusable parts. The alt text still speaks for the loose labels.
     this.svg.setAttribute("role", "group");
-    for (const child of this.svg.children) child.setAttribute("aria-hidden", "true");
+    for (const child of this.svg.children) {
+      child.setAttribute("aria-hidden", "true");
+      if (STOP_ROLES.includes(child.dataset.role)) child.setAttribute("tabindex", -1);
+    }
     for (const { node } of this.stops) {
       node.removeAttribute("aria-hidden");
       node.setAttribute("role", "img");
@@ -64,24 +77,23 @@ class Picture {
   }
 
   panelsOf(mark) {
-    return mark.panel === null ? [...this.playback.scripts.keys()] : [mark.panel];
+    return mark.panel === null ? this.playback.panels : [mark.panel];
   }
 
   /** Whether a mark stands for a cell of the result, or for its old value. */
   isDestination(mark) {
-    return mark.role === "out" || (mark.role === "old" && !this.playback.isGather(mark.panel ?? 0));
+    return mark.role === "out" || (mark.role === "old" && !this.playback.scripts[mark.panel ?? 0]?.gathers);
   }
 
   describe(mark) {
     if (!this.playback.scripts.length || mark.role === "verdict") return [];
-    const lines = this.panelsOf(mark).flatMap((panel) =>
+    const lines = this.playback.named(this.panelsOf(mark), (panel) =>
       this.isDestination(mark)
         ? [this.playback.aboutCell(panel, mark.cell)]
         : mark.writes.map((write) => this.playback.aboutWrite(panel, write)),
     );
-    const distinct = [...new Set(lines.filter(Boolean))];
-    const more = distinct.splice(MOST_TIP_LINES).length;
-    return more ? [...distinct, `and ${more} more`] : distinct;
+    const more = lines.splice(MOST_TIP_LINES).length;
+    return more ? [...lines, `and ${more} more`] : lines;
   }
 
   /** Light everything that has to do with `target`, or with null, nothing. */
@@ -100,6 +112,12 @@ class Picture {
 
   /** Show the state of the playback. */
   update() {
+    if (this.orderNumber !== this.playback.orderNumber) {
+      this.orderNumber = this.playback.orderNumber;
+      showOrder(this.svg, this.orderNumber);
+      this.stops = this.findStops();
+      if (this.stops.length) this.makeFocusable();
+    }
     const panels = this.playback.scripts.map((_, panel) => this.stateOf(panel));
     for (const mark of this.marks) {
       const { node, role, writes } = mark;
@@ -110,14 +128,12 @@ class Picture {
         text.textContent = shown ? shown[text.dataset.part === "value" ? 0 : 1] : drawn;
       }
       const isPending = role === "verdict" || (role === "arrow" && !writes.some((n) => own?.made.has(n)));
-      const isContested = !writes.length || writes.some((n) => own?.contested.has(n));
       const isCurrent =
         role === "out"
           ? own?.current.includes(mark.cell)
           : !this.isDestination(mark) && states.some((state) => writes.includes(state?.write));
       node.classList.toggle("is-unwritten", shown?.[1] === "");
       node.classList.toggle("is-pending", Boolean(own?.isStepping && isPending));
-      node.classList.toggle("is-reordered", Boolean(own?.isReordered && isContested));
       node.classList.toggle("is-current", Boolean(isCurrent));
     }
     for (const stop of this.stops) stop.node.setAttribute("aria-label", this.describe(stop).join("; "));
@@ -126,15 +142,12 @@ class Picture {
   stateOf(panel) {
     const { playback } = this;
     const step = playback.currentStep(panel);
-    const collisions = this.marks.filter((m) => m.role === "out" && m.panel === panel && m.writes.length > 1);
     return {
-      isStepping: playback.isStepping && playback.hasMoved(panel),
-      isReordered: playback.isReordered && playback.hasMoved(panel),
+      isStepping: playback.isSteppingThrough(panel),
       cells: playback.cells(panel),
       made: new Set(playback.stepsMade(panel).map(({ write }) => write)),
-      contested: new Set(collisions.flatMap(({ writes }) => writes)),
       write: step?.write,
-      current: playback.isStepping ? Object.keys(step?.cells ?? {}) : playback.changedCells(panel),
+      current: Object.keys(step?.cells ?? {}),
     };
   }
 }

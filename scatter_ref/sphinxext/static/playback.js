@@ -4,9 +4,9 @@
  */
 class Playback {
   constructor(scripts) {
-    this.scripts = scripts.map((script) => ({ cells: {}, writes: {}, orders: [], ...script }));
-    this.orderNames = [...new Set(this.scripts.flatMap(({ orders }) => orders.map(({ name }) => name)))];
-    this.orderName = this.orderNames[0];
+    this.scripts = scripts;
+    this.orderNames = [...new Set(scripts.flatMap(({ orders }) => orders.map(({ name }) => name)))];
+    this.orderNumber = 0;
     /** The number of writes made, or null for the finished call. */
     this.done = null;
   }
@@ -16,24 +16,33 @@ class Playback {
   }
 
   get isReordered() {
-    return this.orderName !== this.orderNames[0];
+    return this.orderNumber > 0;
+  }
+
+  get panels() {
+    return [...this.scripts.keys()];
   }
 
   get length() {
-    return Math.max(0, ...this.scripts.map((_, panel) => this.order(panel)?.steps.length ?? 0));
+    return Math.max(0, ...this.panels.map((panel) => this.steps(panel).length));
   }
 
-  /** Undefined for a panel that has no such order, which then stays as it was drawn. */
+  /** A call that promises its order keeps it. A refused call has none. */
   order(panel) {
-    return this.scripts[panel]?.orders.find(({ name }) => name === this.orderName);
+    const { orders } = this.scripts[panel];
+    return orders.find(({ name }) => name === this.orderNames[this.orderNumber]) ?? orders[0];
+  }
+
+  steps(panel) {
+    return this.order(panel)?.steps ?? [];
   }
 
   stepsMade(panel) {
-    return this.order(panel)?.steps.slice(0, this.done ?? undefined) ?? [];
+    return this.steps(panel).slice(0, this.done ?? undefined);
   }
 
   currentStep(panel) {
-    return this.isStepping ? this.order(panel)?.steps[this.done - 1] : undefined;
+    return this.isStepping ? this.steps(panel)[this.done - 1] : undefined;
   }
 
   forward() {
@@ -44,51 +53,50 @@ class Playback {
     this.done = this.isStepping ? Math.max(this.done - 1, 0) : this.length;
   }
 
-  hasMoved(panel) {
-    return (this.isStepping || this.isReordered) && this.order(panel) !== undefined;
+  isSteppingThrough(panel) {
+    return this.isStepping && this.steps(panel).length > 0;
   }
 
-  /** {cell: [value, letter]} for the cells that may differ from the drawing. */
+  /** {cell: [value, letter]} for the cells that may differ from the finished drawing. */
   cells(panel) {
-    if (!this.hasMoved(panel)) return {};
+    if (!this.isSteppingThrough(panel)) return {};
     return Object.assign({}, this.scripts[panel].start, ...this.stepsMade(panel).map(({ cells }) => cells));
   }
 
-  /** The cells that this order leaves with another equation than index order does. */
-  changedCells(panel) {
-    const cells = this.order(panel)?.cells ?? {};
-    return Object.keys(cells).filter((cell) => cells[cell] !== this.scripts[panel].orders[0].cells[cell]);
-  }
-
-  isGather(panel) {
-    return this.scripts[panel].table.head.includes("source");
-  }
-
   aboutCell(panel, cell) {
-    const script = this.scripts[panel];
-    if (!this.hasMoved(panel) || !(cell in script.start)) return script.cells[cell];
-    if (!this.isStepping) return this.order(panel).cells[cell];
+    const { start, orders } = this.scripts[panel];
+    if (!this.isSteppingThrough(panel) || !(cell in start)) return this.order(panel)?.cells[cell] ?? orders[0]?.cells[cell];
     return this.stepsMade(panel).findLast(({ cells }) => cell in cells)?.equation ?? "not written yet";
   }
 
   aboutWrite(panel, write) {
-    // A write's sentence says whether it is overwritten, which holds only for index order.
-    const step = this.isReordered && this.order(panel)?.steps.find((step) => step.write === write);
-    return step ? `${step.letter}: ${step.equation}` : this.scripts[panel].writes[write];
+    return this.order(panel)?.writes[write] ?? this.scripts[panel].orders[0]?.writes[write];
+  }
+
+  /** The lines of several panels: once if they agree, and otherwise each under its call's title. */
+  named(panels, linesOf) {
+    const each = panels.map((panel) => [...new Set(linesOf(panel).filter(Boolean))]);
+    if (new Set(each.map(String)).size === 1) return each[0];
+    return each.flatMap((lines, at) => lines.map((line) => `${this.scripts[panels[at]].title} › ${line}`));
   }
 
   /** Lines that say what has just happened. */
   commentary() {
-    const lines = this.scripts.flatMap((_, panel) => {
-      if (!this.hasMoved(panel)) return [];
-      const step = this.currentStep(panel);
-      if (step) return [`${step.letter}: ${step.equation}`];
-      if (this.isStepping) return this.done ? [] : ["before the first write"];
-      const { steps, cells } = this.order(panel);
-      const changed = this.changedCells(panel).map((cell) => cells[cell]);
-      const outcome = changed.length ? changed.join("; ") : "the same winners as in index order";
-      return [`${steps.map(({ letter }) => letter).join(" ")} gives ${outcome}`];
-    });
-    return [...new Set(lines)];
+    if (!this.isStepping && !this.isReordered) return [];
+    return this.named(this.panels, (panel) => [this.isStepping ? this.aboutStep(panel) : this.aboutOrder(panel)]);
+  }
+
+  aboutStep(panel) {
+    const step = this.currentStep(panel);
+    if (step) return `${step.letter}: ${step.equation}`;
+    return this.done ? undefined : "before the first write";
+  }
+
+  aboutOrder(panel) {
+    const order = this.order(panel);
+    if (!order?.steps.length) return undefined;
+    if (order === this.scripts[panel].orders[0]) return "stays in index order";
+    const outcome = Object.values(order.cells).join("; ") || "the same result";
+    return `${order.steps.map(({ letter }) => letter).join(" ")} gives ${outcome}`;
   }
 }

@@ -28,8 +28,8 @@ class Pointing {
       picture.rove(next);
       next.node.focus();
     });
-    // Chromium makes an SVG element a tab stop if it has a focus listener, so only the stops get one.
-    for (const { node } of picture.stops) {
+    // Chromium makes an SVG element a tab stop if it has a focus listener, so only cells get one.
+    for (const { node } of picture.marks.filter(({ role }) => STOP_ROLES.includes(role))) {
       node.addEventListener("focus", point, { signal });
       node.addEventListener("blur", () => this.shown?.mark.node === node && this.clear(), { signal });
     }

@@ -17,21 +17,24 @@ function playbackControls(playback, move) {
     move(act);
   });
   const options = playback.orderNames.map((name) => make("option", {}, name));
-  const orders = make("select", { "aria-label": "Order of the writes", title: "Try another order" }, ...options);
-  orders.addEventListener("change", () => move(() => (playback.orderName = orders.value)));
+  // Otherwise Back would restore the menu's choice, and not the figure's.
+  const attributes = { "aria-label": "Order of the writes", title: "Try another order", autocomplete: "off" };
+  const orders = make("select", attributes, ...options);
+  orders.addEventListener("change", () => move(() => (playback.orderNumber = orders.selectedIndex)));
   return {
     elements: playback.length ? [stepper, ...(options.length > 1 ? [orders] : [])] : [],
     update() {
       counter.textContent = playback.isStepping ? `${playback.done} / ${playback.length}` : "";
-      orders.value = playback.orderName;
+      orders.selectedIndex = playback.orderNumber;
     },
   };
 }
 
-function traceTables(scripts) {
+function traceTables(playback) {
   const row = (tag, texts, attributes) => make("tr", {}, ...texts.map((text) => make(tag, attributes, text)));
-  const tables = scripts.map(({ table: { head, rows } }, panel) => {
-    const caption = scripts.length > 1 ? [make("caption", {}, `Call ${panel + 1}`)] : [];
+  const tables = playback.scripts.map(({ title, head }, panel) => {
+    const rows = playback.order(panel)?.rows ?? [];
+    const caption = title ? [make("caption", {}, title)] : [];
     const body = make("tbody", {}, ...rows.map((texts) => row("td", texts)));
     return make("table", {}, ...caption, make("thead", {}, row("th", head, { scope: "col" })), body);
   });
@@ -56,25 +59,29 @@ function callText(call) {
 }
 
 /** What a figure offers besides its picture. Tables and text open in `drawer`, one at a time. */
-function offers({ script, call, name, playground }, drawer, svg, element) {
-  const openers = [];
+function offers({ script, call, name, playground }, playback, drawer, file) {
+  const contents = new Map();
+  let open = null;
   function opener(text, label, content) {
     const own = button(text, label, () => {
-      const opens = own.getAttribute("aria-expanded") === "false";
-      for (const other of openers) other.setAttribute("aria-expanded", opens && other === own);
-      drawer.replaceChildren(...(opens ? content() : []));
+      open = open === own ? null : own;
+      fill();
     });
-    own.setAttribute("aria-expanded", false);
-    openers.push(own);
+    contents.set(own, content);
   }
-  if (script.some(({ table }) => table.rows.length)) opener("Table", "Show each write", () => traceTables(script));
+  function fill() {
+    for (const own of contents.keys()) own.setAttribute("aria-expanded", own === open);
+    drawer.replaceChildren(...(open ? contents.get(open)() : []));
+  }
+  if (script.some(({ orders }) => orders[0]?.rows.length)) opener("Table", "Show each write", () => traceTables(playback));
   if (call) opener("Call", "Show the call text", () => callText(call));
-  return make(
+  const element = make(
     "span",
     { class: "scatter-offers" },
-    ...openers,
-    button("SVG", "Download as SVG", () => save(svgFile(svg, element), `${name}.svg`)),
-    button("PNG", "Download as PNG", async () => save(await pngFile(svg, element), `${name}.png`)),
+    ...contents.keys(),
+    button("SVG", "Download as SVG", () => save(file(), `${name}.svg`)),
+    button("PNG", "Download as PNG", async () => save(await pngFile(file()), `${name}.png`)),
     ...(playground ? [make("a", { href: playground }, "Open in playground")] : []),
   );
+  return { element, update: fill };
 }

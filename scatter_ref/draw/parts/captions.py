@@ -1,0 +1,80 @@
+"""The words around a picture: its heading above, and below only what the picture cannot show."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..blocks import Block, code, column, framed, prose, wrap
+from ..scene import Hook
+from ..story import Story
+from ..words import remarks
+from ..words.arithmetic import brief, is_plain, read_equation, site_equation
+from ..words.calls import behaviour
+
+_MOST_EQUATIONS = 4
+
+
+def heading(title: str, width: float, subtitle: str = "") -> Block:
+    return column(
+        [code(title, width, 13, bold=True), prose(subtitle, width, 12, centre=True)], gap=0, align=0.5
+    )
+
+
+def call_heading(title: str, story: Story, width: float) -> Block:
+    return heading(title, width, behaviour(story.plan))
+
+
+def rule(formula: str, width: float, in_words: str = "") -> Block:
+    parts = [
+        framed(code(formula, width - 20, 13), across=10, down=3),
+        prose(in_words, width, 12, centre=True),
+    ]
+    return wrap(parts, width, gap=12, align=0.5, leading=2, justify=0.5)
+
+
+def equations(story: Story, says: str, width: float) -> Block:
+    """For the cells that need one, given how much the picture `says`."""
+    lines = [code(text, width, 12, hook=hook) for text, hook in _equations(story, says)]
+    return wrap(lines[:_MOST_EQUATIONS], width, gap=26, align=0, leading=1, justify=0.5)
+
+
+def _equations(story: Story, says: str) -> Iterator[tuple[str, Hook]]:
+    if story.plan.is_gather:
+        reads = [write for write in story.writes.values() if write.elements.size] if says == "nothing" else []
+        for write in reads[:3]:
+            yield read_equation(story, write), Hook("route", story.number, (write.number,))
+        return
+    collisions = [site for site in story.sites if story.trace.counts[site.cells[0]] > 1]
+    if says == "nothing":
+        featured = [site for site in collisions if story.complete or story.collision in site.cells]
+        for site in (featured or story.sites)[:3]:
+            yield site_equation(story, site), Hook("verdict", story.number, story.writes_at(site.cells[0]))
+        return
+    # Rounding or a factor is spelt out once, for one cell.
+    odd = next((flat for site in story.sites for flat in site.cells if not is_plain(story, flat)), None)
+    if odd is not None:
+        yield brief(story, [odd]), Hook("verdict", story.number, story.writes_at(odd))
+    for site in collisions if says == "sources" else ():
+        if odd not in site.cells:
+            yield (
+                brief(story, site.cells, site.label),
+                Hook("verdict", story.number, story.writes_at(site.cells[0])),
+            )
+
+
+def notes(story: Story, width: float, with_promise: bool = True) -> Block:
+    """`with_promise` says who wins a collision, which a legend leaves to its facts."""
+    trace, plan = story.trace, story.plan
+    texts = [
+        remarks.promise(story) if with_promise else "",
+        *remarks.detours(story),
+        *remarks.spreading(story),
+        remarks.unused(trace),
+        remarks.converted(trace),
+    ]
+    if not plan.address.size:
+        texts.insert(0, "There is nothing to read." if plan.is_gather else "There are no updates.")
+    elif not story.complete:
+        reach = f"{trace.write_count:,} index entries, which reach {np.count_nonzero(trace.counts):,} cells"
+        texts.append(f"Letters mark {len(story.writes)} of {reach}.")
+    return prose(" ".join(filter(None, texts)), width, 12, centre=True)

@@ -1,0 +1,155 @@
+"""How arrows arrive at a destination: at an operator, which the old value enters too, or one by one."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..metrics import text_width
+from ..scene import Box, Hook, Item, Point, Text
+from ..story import Story
+from ..words.formula import start_name
+from ..words.numbers import number
+from .arrows import HEAD, RIGHT, Direction, Ending, Trail, head, wire
+
+_SIGNS = {"add": "+", "sub": "−", "mul": "×", "div": "÷"}
+_OPERATOR_HEIGHT = 18
+# From an operator to its cell.
+_STEM = 12
+# The arrowhead by which the old value enters.
+_INLET = 6
+# How far beside the winner's arrow an overwritten one stops, and how far short.
+_ASIDE, _SHORT = 11, 5
+_CLEAR_OF_CELL = 1.5
+# The room before a cell for an arrowhead, and for an operator that is entered from above.
+STRAIGHT_END = HEAD + 4
+OPERATOR_REACH = _STEM + _OPERATOR_HEIGHT + 2
+
+
+@dataclass(frozen=True)
+class Joint:
+    """The end of the arrows that enter one cell, or one slice, in `direction`.
+
+    `sign` is empty where nothing is combined, and `old` where no old value takes part. The writes in `lost`
+    leave no mark on the result.
+    """
+
+    story: Story
+    direction: Direction
+    writes: tuple[int, ...]
+    lost: frozenset[int] = frozenset()
+    sign: str = ""
+    old: str = ""
+
+    @classmethod
+    def at(cls, story: Story, cells: Sequence[int], direction: Direction) -> "Joint":
+        """For flat cells of the result that the same writes reach."""
+        if story.plan.is_gather:
+            return cls(story, direction, (story.write_of(cells[0]),))
+        reduction, writes = story.plan.reduction, story.writes_at(cells[0])
+        elements = [int(element) for flat in cells for element in story.cell(flat).elements]
+        lost = frozenset(writes) - {story.write_of(e) for e in elements if not story.loses(e)}
+        if reduction.uses_old:
+            old = number(story.cell(cells[0]).old) if len(cells) == 1 else start_name(story.plan)
+        else:
+            old = "0" if reduction.old == "zero" else ""
+        combines = reduction.kind != "assign" and (old or len(elements) > len(cells))
+        return cls(
+            story,
+            direction,
+            writes,
+            lost,
+            _SIGNS.get(reduction.kind, reduction.kind) if combines else "",
+            old,
+        )
+
+    @property
+    def reach(self) -> float:
+        """The room before the cell in which arrows must run straight."""
+        if not self.sign:
+            return STRAIGHT_END
+        depth = (
+            max(self._operator_width, text_width(self.old, 12))
+            if self.direction is RIGHT
+            else _OPERATOR_HEIGHT
+        )
+        return _STEM + math.ceil(depth) + (2 * _SHORT if self._stops_losers else 2)
+
+    @property
+    def breadth(self) -> int:
+        """The least distance to the next joint in a row of cells."""
+        old = text_width(self.old, 12) + _INLET + 1 if self.old else 0
+        return math.ceil(self._operator_width + old) + 6 if self.sign else 0
+
+    def end_of(self, write: int, tip: Point, side: float = -1) -> Point:
+        """Where a write's trail must end. `tip` is on the cell's edge, and a loser stops on that `side`."""
+        if self._stops_losers and write in self.lost:
+            back = self.reach - _SHORT if self.sign else _SHORT
+            return self.direction.moved(tip, -back, math.copysign(_ASIDE, side))
+        if self.sign:
+            return self.direction.moved(self._operator_centre(tip), -self._operator_depth / 2)
+        return self.direction.moved(tip, -_CLEAR_OF_CELL)
+
+    def wire(self, write: int, trail: Trail) -> list[Item]:
+        lost = write in self.lost
+        ending: Ending = "bar" if lost and self._stops_losers else "open" if self.sign else "head"
+        return wire(
+            trail, self.story.colours[write], Hook("arrow", self.story.number, (write,)), ending, lost
+        )
+
+    def operator(self, tip: Point) -> list[Item]:
+        if not self.sign:
+            return []
+        direction, width, centre = self.direction, self._operator_width, self._operator_centre(tip)
+        colour, hook = self.story.colours[self.writes[-1]], Hook("arrow", self.story.number, self.writes)
+        outlet = Trail.leaving(direction.moved(centre, self._operator_depth / 2))
+        (x, y), is_word = centre, len(self.sign) > 1
+        return [
+            *wire(outlet.through(direction.moved(tip, -_CLEAR_OF_CELL)), colour, hook),
+            Box(
+                x - width / 2,
+                y - _OPERATOR_HEIGHT / 2,
+                width,
+                _OPERATOR_HEIGHT,
+                colour,
+                "paper",
+                9,
+                hook=hook,
+            ),
+            Text(x, y - 0.5, self.sign, 12 if is_word else 14, "ink", "middle", bold=not is_word, hook=hook),
+            *self._old_value(centre, hook),
+        ]
+
+    def _old_value(self, centre: Point, hook: Hook) -> list[Item]:
+        """Above the operator or to its left, whichever the arrows leave free."""
+        if not self.old:
+            return []
+        x, y = centre
+        if self.direction is RIGHT:
+            inlet = (x, y - _OPERATOR_HEIGHT / 2)
+            text = Text(x, inlet[1] - _INLET - 6, self.old, 12, "muted", "middle", hook=hook)
+        else:
+            inlet = (x - self._operator_width / 2, y)
+            text = Text(inlet[0] - _INLET - 1, y, self.old, 12, "muted", "end", hook=hook)
+        return [head(inlet, (text.x, text.y), "muted", hook, _INLET), text]
+
+    @property
+    def _stops_losers(self) -> bool:
+        """Under min and max a loser is compared, so it reaches the operator."""
+        return bool(self.lost) and self.story.plan.reduction.overwrites
+
+    @property
+    def _operator_width(self) -> float:
+        return math.ceil(text_width(self.sign, 12)) + 9 if len(self.sign) > 1 else _OPERATOR_HEIGHT
+
+    @property
+    def _operator_depth(self) -> float:
+        return self._operator_width if self.direction is RIGHT else _OPERATOR_HEIGHT
+
+    def _operator_centre(self, tip: Point) -> Point:
+        depth = max(self._operator_depth, text_width(self.old, 12) if self.direction is RIGHT else 0)
+        return self.direction.moved(tip, -_STEM - depth / 2)
+
+
+def dropped(story: Story, write: int, trail: Trail) -> list[Item]:
+    """The arrow of a write whose index is off its axis."""
+    return wire(trail, "muted", Hook("arrow", story.number, (write,)), "bar", dashed=True)

@@ -1,0 +1,134 @@
+"""Cells of a sheet in rows and columns at given places, and the labels around them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from ..metrics import text_width
+from ..scene import Item, Point, Text
+from ..words.numbers import number
+from .cells import BELOW_LETTER, HEIGHT, ROW_PITCH, CellSize, Look, cell
+from .sheet import Sheet
+
+# One line of a ruler or a title.
+LINE = 15
+# From the cells to the middle of the nearest line.
+_CLEARANCE = 9
+NAME_SIZE = 13
+
+
+@dataclass(frozen=True)
+class Lattice:
+    """`cells[row][column]` is a flat cell of the sheet, or None. `xs` and `ys` are left and top edges."""
+
+    sheet: Sheet
+    cells: Sequence[Sequence[int | None]]
+    xs: Sequence[float]
+    ys: Sequence[float]
+    size: CellSize
+
+    @classmethod
+    def packed(
+        cls,
+        sheet: Sheet,
+        cells: Sequence[Sequence[int]],
+        corner: Point = (0, 0),
+        size: CellSize | None = None,
+    ) -> "Lattice":
+        size = size or sheet.size
+        xs = [corner[0] + n * size.pitch for n in range(len(cells[0]))]
+        return cls(sheet, cells, xs, [corner[1] + n * ROW_PITCH for n in range(len(cells))], size)
+
+    @property
+    def left(self) -> float:
+        return self.xs[0]
+
+    @property
+    def right(self) -> float:
+        return self.xs[-1] + self.size.width
+
+    @property
+    def top(self) -> float:
+        return self.ys[0]
+
+    @property
+    def bottom(self) -> float:
+        return self.ys[-1] + HEIGHT
+
+    @property
+    def centre(self) -> Point:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
+    def middle_of(self, row: int, column: int) -> Point:
+        return self.xs[column] + self.size.width / 2, self.ys[row] + HEIGHT / 2
+
+    def items(self, lettered: bool = True) -> Iterator[Item]:
+        sheet = self.sheet
+        has_letters = lettered and any(look.letter for look in sheet.looks.values())
+        for y, row in zip(self.ys, self.cells, strict=True):
+            before = None
+            for x, flat in zip(self.xs, row, strict=True):
+                look = None if flat is None else sheet.looks[flat]
+                if flat is not None and look is not None:
+                    shown = look if has_letters and not _continues(look, before) else replace(look, letter="")
+                    value = number(sheet.array.flat[flat])
+                    yield from cell(x, y, self.size, value, shown, BELOW_LETTER if has_letters else 0)
+                before = look
+
+    def column_ruler(self, axis: int, labels: Iterable[object], below: bool = False) -> list[Text]:
+        """A label for each column, and the name of their axis beyond. None labels nothing."""
+        outward, edge = (1, self.bottom) if below else (-1, self.top)
+        y, colour = edge + outward * _CLEARANCE, self.sheet.axis_colour(axis)
+        return [
+            *(
+                Text(x + self.size.width / 2, y, str(label), 12, colour, "middle")
+                for x, label in zip(self.xs, labels, strict=True)
+                if label is not None
+            ),
+            self._axis_name([axis], (self.centre[0], y + outward * (LINE - 1))),
+        ]
+
+    def row_ruler(self, axes: Sequence[int], labels: Sequence[object], after: bool = False) -> list[Text]:
+        outward, edge = (1, self.right) if after else (-1, self.left)
+        x, colour = edge + outward * 5, self.sheet.axis_colour(*axes)
+        texts = [
+            Text(x, y + HEIGHT / 2, str(label), 12, colour, "start" if after else "end")
+            for y, label in zip(self.ys, labels, strict=True)
+            if label is not None
+        ]
+        beyond = x + outward * (max(text.width for text in texts) + _CLEARANCE + 1)
+        return [*texts, replace(self._axis_name(axes, (beyond, self.centre[1])), upright=True)]
+
+    def title(self, y: float, name: str = "") -> list[Text]:
+        """The name and shape on one line, centred. A `name`, such as that of a plane, stands for both."""
+        texts = self._names(name)
+        span = sum(text.width for text in texts) + text_width(" ", 12) * (len(texts) - 1)
+        left = self.centre[0] - span / 2
+        return [
+            replace(text, x=x, y=y, anchor=anchor)  # type: ignore[arg-type]
+            for text, x, anchor in zip(texts, (left, left + span), ("start", "end"), strict=False)
+        ]
+
+    def title_above(self, lines_below: int = 0) -> list[Text]:
+        """The name over the shape, with room for some lines between them and the cells."""
+        y = self.top - _CLEARANCE - 1 - LINE * (lines_below + 1)
+        return [replace(text, x=self.centre[0], y=y + n * LINE) for n, text in enumerate(self._names())]
+
+    def title_before(self, right: float) -> list[Text]:
+        """The name over the shape, to the left of the cells."""
+        y = self.centre[1] - LINE / 2
+        return [replace(text, x=right, y=y + n * LINE, anchor="end") for n, text in enumerate(self._names())]
+
+    def _names(self, name: str = "") -> list[Text]:
+        texts = [Text(0, 0, name or self.sheet.name, NAME_SIZE, anchor="middle", bold=True)]
+        return texts if name else [*texts, Text(0, 0, self.sheet.shape_text, 12, "muted", "middle")]
+
+    def _axis_name(self, axes: Sequence[int], at: Point) -> Text:
+        colour, name = self.sheet.axis_colour(*axes), f"{self.sheet.axis_word} {','.join(map(str, axes))}"
+        return Text(*at, name, 12, colour, "middle", bold=colour != "muted")
+
+
+def _continues(look: Look, before: Look | None) -> bool:
+    """A run of cells that belong to the same writes has its letter once."""
+    if before is None or look.hook is None or before.hook is None:
+        return False
+    return (look.letter, look.hook.writes) == (before.letter, before.hook.writes)

@@ -1,0 +1,131 @@
+"""The side of a picture that has one lane for each write: its index and update, or a token for them."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..metrics import text_width
+from ..parts.arrows import RIGHT, Direction
+from ..parts.cells import GAP, HEIGHT, PILL_HEIGHT, ROW_PITCH, CellSize, pill, pill_width
+from ..parts.lattice import Lattice
+from ..parts.sharing import Role
+from ..parts.sheet import Sheet
+from ..parts.sheets import Sheets, write_look
+from ..scene import Hook, Item, Text
+from ..story import Story
+from ..words.numbers import number
+
+_BETWEEN_SHEETS = 7
+_MOST_LANES = 12
+TITLE_GAP = 10
+
+
+@dataclass(frozen=True)
+class Bank:
+    """Items that begin at 0 along the flow and are `depth` deep, with lane 0 beginning at 0 across it."""
+
+    items: Sequence[Item]
+    depth: float
+    lanes: int
+    holds: frozenset[Role] = frozenset()
+
+
+def lined_up(sheet: Sheet, direction: Direction) -> list[list[int]] | None:
+    """The sheet's cells in rows and columns, if lane n across `direction` holds just those of write n."""
+    if sheet.array.ndim not in (1, 2) or not 0 < sheet.array.size == len(sheet.cells):
+        return None
+    cells = sheet.numbered
+    if cells.ndim == 1:
+        cells = cells[:, None] if direction is RIGHT else cells[None]
+    lanes = cells if direction is RIGHT else cells.T
+    owners = [(n, sheet.looks[flat].hook) for n, lane in enumerate(lanes.tolist()) for flat in lane]
+    hooked = [(n, hook) for n, hook in owners if hook]
+    in_place = hooked and all(hook.writes == (n,) for n, hook in hooked)
+    return cells.tolist() if in_place and len(lanes) <= _MOST_LANES else None
+
+
+def in_rows(sheets: Sequence[Sheet]) -> Bank | None:
+    """Sheets side by side with a row for each write. None if one of them has no such rows."""
+    items: list[Item] = []
+    x, lanes = 0.0, 0
+    captioned = any(sheet.gives for sheet in sheets)
+    for sheet in sheets:
+        if (cells := lined_up(sheet, RIGHT)) is None:
+            return None
+        captions = (
+            [f"{sheet.axis_word} {axis}" for axis in sheet.gives] if len(sheet.gives) == len(cells[0]) else []
+        )
+        widest = max([sheet.size.width, *(math.ceil(text_width(caption, 12)) + GAP for caption in captions)])
+        lattice = Lattice.packed(sheet, cells, size=replace(sheet.size, width=widest))
+        overhang = max(0, math.ceil((max(text.width for text in lattice.title_above()) - lattice.right) / 2))
+        lattice = Lattice.packed(sheet, cells, (x + overhang, 0), lattice.size)
+        items += [*lattice.title_above(lines_below=int(captioned)), *lattice.items()]
+        for n, caption in enumerate(captions):
+            items.append(Text(lattice.middle_of(0, n)[0], -10, caption, 12, "ink", "middle"))
+        x, lanes, depth = lattice.right + overhang + _BETWEEN_SHEETS, max(lanes, len(cells)), lattice.right
+    return Bank(items, depth, lanes) if sheets else None
+
+
+def _in_columns(sheets: Sequence[Sheet], size: CellSize) -> Bank | None:
+    items: list[Item] = []
+    y, lanes = 0.0, 0
+    for sheet in sheets:
+        if (cells := lined_up(sheet, Direction.DOWN)) is None:
+            return None
+        lattice = Lattice.packed(sheet, cells, (0, y), size)
+        items += [*lattice.title_before(-TITLE_GAP), *lattice.items()]
+        y, lanes = lattice.bottom + ROW_PITCH - HEIGHT, max(lanes, len(cells[0]))
+    return Bank(items, y - (ROW_PITCH - HEIGHT), lanes)
+
+
+def of_sheets(sheets: Sequence[Sheet], direction: Direction, size: CellSize) -> Bank | None:
+    return in_rows(sheets) if direction is RIGHT else _in_columns(sheets, size)
+
+
+def sources(sheets: Sheets, direction: Direction, size: CellSize, with_inputs: bool) -> Bank:
+    """Where a scatter's arrows start. `size` is that of a lane of a picture that flows down."""
+    assert sheets.updates is not None
+    if with_inputs:
+        carried = sheets.spread if sheets.story.is_broadcast else sheets.updates
+        held: set[Role] = set() if sheets.story.is_broadcast else {"updates"}
+        if bank := of_sheets([*sheets.indices, carried], direction, size):
+            return replace(bank, holds=frozenset({*held, "indices"}))
+        if bank := of_sheets([carried], direction, size):
+            return replace(bank, holds=frozenset(held))
+    return _tokens(sheets.story, direction, size)
+
+
+def token_values(story: Story) -> Mapping[int, str]:
+    """What each token shows besides its letter: the value, if the write has just one."""
+    writes = story.writes.items()
+    return {n: number(story.trace.values[w.elements[0]]) if w.elements.size == 1 else "" for n, w in writes}
+
+
+def _tokens(story: Story, direction: Direction, size: CellSize) -> Bank:
+    values = token_values(story)
+    has_values = any(values.values())
+    width = max(pill_width("a", value) for value in values.values()) if has_values else text_width("a", 13)
+    depth = direction.at(math.ceil(width), PILL_HEIGHT)[0]
+
+    def token(n: int) -> Iterator[Item]:
+        hook = Hook("update", story.number, (n,))
+        x, y = direction.at(depth / 2, lane_middle(n, direction, size))
+        if has_values:
+            lost = bool(np.all([story.loses(element) for element in story.writes[n].elements]))
+            yield from pill(write_look(story, n, hook, lost), values[n], width).items(
+                x - width / 2, y - PILL_HEIGHT / 2
+            )
+        else:
+            yield Text(x, y, story.letters[n], 13, "ink", "middle", bold=True, hook=hook)
+
+    return Bank([item for n in story.writes for item in token(n)], depth, len(values))
+
+
+def lane_pitch(direction: Direction, size: CellSize) -> float:
+    return ROW_PITCH if direction is RIGHT else size.width + GAP
+
+
+def lane_middle(lane: float, direction: Direction, size: CellSize) -> float:
+    return lane * lane_pitch(direction, size) + direction.at(size.width, HEIGHT)[1] / 2

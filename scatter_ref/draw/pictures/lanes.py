@@ -1,0 +1,183 @@
+"""For a call in which each write fills one cell of a vector, one row or one column.
+
+Lanes run with the flow. On one side of the arrows a lane is a write, and on the other a place in the target.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..blocks import Block, enclosed
+from ..parts.arrows import DOWN, RIGHT, Direction, Trail
+from ..parts.cells import GAP, CellSize, pill_width
+from ..parts.joints import OPERATOR_REACH, STRAIGHT_END, Joint, dropped
+from ..parts.lattice import LINE, Lattice
+from ..parts.sheet import Sheet
+from ..parts.sheets import Sheets
+from ..scene import Hook, Item, Point, Text
+from ..story import Story
+from ..words.arithmetic import beside
+from . import banks
+from .picture import MOST_CROSSING, Fit, Picture, Says
+
+_MOST_PLACES = 12
+# The blank that sets the lane of dropped writes apart from the array, in lanes.
+_GHOST_GAP = 0.3
+_CLEAR = 3
+
+
+@dataclass(frozen=True)
+class _Places:
+    """The target's side. `cells[lane]` are flat cells, and `lane_of[write]` is None for a dropped write."""
+
+    direction: Direction
+    cells: list[list[int]]
+    lane_of: Mapping[int, int | None]
+
+    def lattice(self, sheet: Sheet, corner: Point, size: CellSize) -> Lattice:
+        rows = self.cells if self.direction is RIGHT else np.transpose(self.cells).tolist()
+        return Lattice.packed(sheet, rows, corner, size if self.direction is DOWN else None)
+
+    @property
+    def ghost(self) -> float:
+        return len(self.cells) + _GHOST_GAP
+
+
+def lanes(sheets: Sheets, fit: Fit, direction: Direction) -> Picture | None:
+    places = _places(sheets.story, direction)
+    if places is None:
+        return None
+    return _reading(sheets, places, fit) if sheets.story.plan.is_gather else _writing(sheets, places, fit)
+
+
+def _places(story: Story, direction: Direction) -> _Places | None:
+    target = story.plan.target
+    if story.trace.write_count > MOST_CROSSING or (direction is DOWN and target.ndim > 2):
+        return None
+    matrix = np.arange(target.size).reshape(-1, target.shape[-1])
+    cells = (matrix.T if direction is DOWN or target.ndim == 1 else matrix).tolist()
+    filled = {n: write.cells.tolist() for n, write in story.writes.items()}
+    if len(cells) > _MOST_PLACES or not all(filled[n] in cells for n, w in story.writes.items() if w.lands):
+        return None
+    return _Places(
+        direction, cells, {n: cells.index(own) if own in cells else None for n, own in filled.items()}
+    )
+
+
+def _writing(sheets: Sheets, places: _Places, fit: Fit) -> Picture:
+    story, direction = sheets.story, places.direction
+    hit = sorted({lane for lane in places.lane_of.values() if lane is not None})
+    joints = {lane: Joint.at(story, places.cells[lane], direction) for lane in hit}
+    tokens = (pill_width("a", value) for value in banks.token_values(story).values())
+    least = [fit.squeeze.lane, *tokens, *(joint.breadth - GAP for joint in joints.values())]
+    size = _lane_size([sheets.out, sheets.spread, *sheets.indices], least)
+    bank = banks.sources(sheets, direction, size, fit.with_inputs)
+    reach = max((joint.reach for joint in joints.values()), default=STRAIGHT_END)
+    # Panels that flow down have their results level, with or without operators.
+    edge = bank.depth + fit.squeeze.swerve + max(reach, OPERATOR_REACH if direction is DOWN else 0)
+    bent = edge - reach
+    # Tokens are centred over the target, but sheets keep one left edge with it.
+    shift = (len(places.cells) - bank.lanes) / 2 if direction is DOWN and not bank.holds else 0
+    items = _moved(bank.items, direction.at(0, shift * size.pitch))
+
+    def middle(lane: float) -> float:
+        return banks.lane_middle(lane, direction, size)
+
+    for n, lane in _losers_first(places, joints):
+        start = middle(n + shift)
+        trail = Trail.leaving(direction.at(bank.depth + _CLEAR, start))
+        if lane is None:
+            end = direction.at(edge - 5, middle(places.ghost))
+        else:
+            rivals = [
+                middle(other + shift) for other in joints[lane].writes if other not in joints[lane].lost
+            ]
+            end = joints[lane].end_of(
+                n, direction.at(edge, middle(lane)), start - rivals[0] if rivals else -1
+            )
+        trail = trail.swerve(direction.at(bent, direction.at(*end)[1]), direction).through(end)
+        items += dropped(story, n, trail) if lane is None else joints[lane].wire(n, trail)
+    for lane, joint in joints.items():
+        items += joint.operator(direction.at(edge, middle(lane)))
+
+    out = places.lattice(sheets.out, direction.at(edge, 0), size)
+    annotated = fit.squeeze.annotated and direction is RIGHT
+    labels = _labels(out, direction, is_last=True, ruled=not fit.beside_target)
+    items += [*labels, *out.items(lettered=not annotated), *_ghost(story, places, edge, middle(places.ghost))]
+    if annotated:
+        items += _annotations(story, places, out, labels)
+    says: Says = "arithmetic" if annotated else "sources"
+    return Picture(enclosed(items), bank.holds, says, direction is RIGHT, out.top)
+
+
+def _reading(sheets: Sheets, places: _Places, fit: Fit) -> Picture | None:
+    story, direction = sheets.story, places.direction
+    size = _lane_size([sheets.target, sheets.out], [fit.squeeze.lane])
+    bank = banks.of_sheets([sheets.out], direction, size)
+    if bank is None:
+        return None
+    source = places.lattice(sheets.target, (0, 0), size)
+    depth = direction.at(source.right, source.bottom)[0]
+    joints = {n: Joint(story, direction, (n,)) for n, lane in places.lane_of.items() if lane is not None}
+    bent = depth + fit.squeeze.swerve
+    edge = bent + STRAIGHT_END
+    items = [*_labels(source, direction, is_last=False, ruled=True), *source.items()]
+    for n, joint in joints.items():
+        start, end = (banks.lane_middle(lane or 0, direction, size) for lane in (places.lane_of[n], n))
+        trail = Trail.leaving(direction.at(depth + _CLEAR, start)).swerve(direction.at(bent, end), direction)
+        items += joint.wire(n, trail.through(joint.end_of(n, direction.at(edge, end))))
+    items += _moved(bank.items, direction.at(edge, 0))
+    return Picture(enclosed(items), frozenset({"target"}), in_rows=direction is RIGHT)
+
+
+def _lane_size(sheets: Sequence[Sheet], least_widths: Sequence[int]) -> CellSize:
+    widest = max([*(sheet.size.width for sheet in sheets), *least_widths])
+    return CellSize(widest, min(sheet.size.font for sheet in sheets))
+
+
+def _moved(items: Sequence[Item], offset: Point) -> list[Item]:
+    return list(Block().add(*items).items(*offset))
+
+
+def _losers_first(places: _Places, joints: Mapping[int, Joint]) -> list[tuple[int, int | None]]:
+    """Dashed arrows go underneath."""
+    lost = {n for joint in joints.values() for n in joint.lost}
+    return sorted(places.lane_of.items(), key=lambda pair: pair[0] not in lost)
+
+
+def _labels(lattice: Lattice, direction: Direction, is_last: bool, ruled: bool) -> list[Text]:
+    """The title and rulers of the target or of `out`, on the sides that the arrows leave free."""
+    shape = lattice.sheet.array.shape
+    if direction is DOWN:
+        ruler = lattice.column_ruler(len(shape) - 1, range(shape[-1]), below=is_last)
+        rows = lattice.row_ruler([0], range(shape[0]), after=True) if len(shape) == 2 else []
+        return [*lattice.title_before(-banks.TITLE_GAP), *ruler, *rows]
+    leading = shape[:-1] or shape
+    places = [",".join(map(str, position)) for position in np.ndindex(leading)]
+    rows = lattice.row_ruler(range(len(leading)), places, after=is_last) if ruled else []
+    if len(shape) == 1 or not ruled:
+        return [*lattice.title_above(), *rows]
+    return [*lattice.title(-3 * LINE + 4), *lattice.column_ruler(len(shape) - 1, range(shape[-1])), *rows]
+
+
+def _ghost(story: Story, places: _Places, edge: float, across: float) -> Iterator[Item]:
+    """A word where dropped writes end, apart from the array and with no cell."""
+    writes = tuple(n for n, lane in places.lane_of.items() if lane is None)
+    if writes:
+        hook = Hook("arrow", story.number, writes)
+        if places.direction is RIGHT:
+            yield Text(edge + 2, across, "dropped", 12, "muted", mono=False, hook=hook)
+        else:
+            yield Text(across - 20, edge + 10, "dropped", 12, "muted", mono=False, hook=hook)
+
+
+def _annotations(story: Story, places: _Places, out: Lattice, labels: Sequence[Text]) -> Iterator[Text]:
+    x = math.ceil(max([out.right, *(text.bounds[2] for text in labels if text.y > out.top)])) + 7
+    for lane, cells in enumerate(places.cells):
+        y, writes = out.middle_of(lane, 0)[1], story.writes_at(cells[0])
+        if writes:
+            yield Text(x, y, beside(story, cells), 12, hook=Hook("verdict", story.number, writes))
+        else:
+            yield Text(x, y, "kept", 12, "muted", mono=False)

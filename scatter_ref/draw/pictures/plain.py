@@ -1,0 +1,29 @@
+"""For a call with too many arrows to follow: the result, and for a large one the load on each destination."""
+
+from ..blocks import enclosed, levelled, wrap
+from ..metrics import text_width
+from ..parts.arrows import Trail, wire
+from ..parts.cells import HEIGHT
+from ..parts.folding import FOLDED_UP_TO
+from ..parts.grid import grid
+from ..parts.heatmap import heatmap
+from ..parts.sheets import Sheets
+from ..scene import Text
+from .picture import Picture
+
+_VERBS = {"assign": "write", "sub": "subtract", "mul": "multiply", "div": "divide"}
+_LEAST_ARROW = 36
+
+
+def plain(sheets: Sheets, width: float) -> Picture:
+    story, kind = sheets.story, sheets.story.plan.reduction.kind
+    verb = "read" if story.plan.is_gather else _VERBS.get(kind, kind)
+    span, y = max(_LEAST_ARROW, text_width(verb, 12, mono=False)), HEIGHT / 2
+    word = Text(span / 2, y - 12, verb, 12, "muted", "middle", mono=False)
+    arrow = enclosed([word, *wire(Trail.leaving((0, y)).through((span, y)), "muted")])
+    out = grid(sheets.out, width)
+    led = levelled([arrow, out], gap=10)
+    load = heatmap(story, width) if story.plan.target.size > FOLDED_UP_TO else None
+    return Picture(
+        wrap([led if led.width <= width else out, load], width, align=0, justify=0.5), says="nothing"
+    )

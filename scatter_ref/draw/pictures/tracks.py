@@ -1,0 +1,246 @@
+"""For a call along an axis: source and result share their columns, or rows, and each arrow stays in its own.
+
+A *line* is one such column or row. Its arrows run on tracks beside it. Rank 3 is cut into planes.
+"""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..blocks import Block, column, enclosed, prose, wrap
+from ..parts.arrows import DOWN, RIGHT, Direction, Trail
+from ..parts.cells import GAP, HEIGHT, ROW_PITCH, CellSize
+from ..parts.joints import Joint
+from ..parts.lattice import LINE, Lattice
+from ..parts.sharing import Role
+from ..parts.sheet import Sheet
+from ..parts.sheets import Sheets
+from ..scene import Item, Text
+from ..story import Story
+from ..words.formula import position_of
+from .picture import Fit, Picture
+
+_MOST_IN_A_LINE = 6
+_MOST_ARROWS = 32
+_TRACK_PITCH = 8
+_BETWEEN_LINES = 12
+_BETWEEN_ARRAYS = 34
+# Leaves room for the title and rulers of an input that stands level with `out`.
+_BETWEEN_STACKED = 58
+
+
+@dataclass(frozen=True)
+class _Link:
+    """One arrow, between positions on the indexed axis."""
+
+    write: int
+    start: int
+    end: int
+    joint: Joint
+
+
+@dataclass(frozen=True)
+class _Plane:
+    """The flat cells of the source and of `out`, each as a matrix over `axes`, and the links of each line."""
+
+    names: tuple[str, str]
+    axes: tuple[int, int]
+    source: np.ndarray
+    out: np.ndarray
+    links: Mapping[int, Sequence[_Link]]
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """What all planes share. `gap` is between the source and `out`."""
+
+    source: Sheet
+    out: Sheet
+    direction: Direction
+    size: CellSize
+    gap: int
+
+
+def tracks(sheets: Sheets, fit: Fit) -> Picture | None:
+    story = sheets.story
+    axis = _indexed_axis(story)
+    if axis is None:
+        return None
+    source, holds = _source(sheets)
+    direction = RIGHT if axis == story.plan.target.ndim - 1 else DOWN
+    size = CellSize(
+        max(source.size.width, sheets.out.size.width), min(source.size.font, sheets.out.size.font)
+    )
+    is_stacked = direction is DOWN and story.plan.target.ndim == 2
+    gap = _BETWEEN_STACKED if is_stacked and not story.plan.is_gather else _BETWEEN_ARRAYS
+    layout = _Layout(source, sheets.out, direction, size, gap)
+    blocks = [
+        block
+        for plane in _planes(story, source, sheets.out, axis, direction)
+        for block in _pieces(plane, layout, fit.width)
+    ]
+    block = wrap(blocks, fit.width, gap=26, leading=18, justify=0.5)
+    if story.plan.target.ndim == 3:
+        shapes = f"{source.name} {source.shape_text} and out {sheets.out.shape_text}"
+        cut = f"{shapes}, cut across {source.axis_word} {_cutting_axis(axis)}"
+        return Picture(column([block, prose(cut, fit.width, 12, centre=True)], gap=6, align=0.5), holds)
+    out_level = (len(source.array) - 1) * ROW_PITCH + HEIGHT + gap
+    return Picture(block, holds, out_level=out_level if is_stacked and len(blocks) == 1 else 0)
+
+
+def _indexed_axis(story: Story) -> int | None:
+    """None unless the index replaces one coordinate of each update's own position."""
+    plan, address = story.plan, story.plan.address
+    indexed = list(address.indexed())
+    if len(indexed) != 1 or plan.target.ndim not in (2, 3) or len(address.shape) != plan.target.ndim:
+        return None
+    axis, coordinate, _ = indexed[0]
+    others_stay = all(
+        (c.along, c.start, c.step) == (d, 0, 1) for d, c in enumerate(address.coordinates) if d != axis
+    )
+    suits = others_stay and coordinate.along is None and address.target_shape == plan.target.shape
+    is_few = address.size <= _MOST_ARROWS and address.shape[axis] <= _MOST_IN_A_LINE
+    whole = plan.result_shape == address.shape or not plan.is_gather
+    return axis if suits and is_few and whole else None
+
+
+def _source(sheets: Sheets) -> tuple[Sheet, frozenset[Role]]:
+    updates = sheets.story.plan.updates
+    if sheets.updates is None or updates is None:
+        return sheets.target, frozenset({"target"})
+    if updates.axes == tuple(range(sheets.story.plan.target.ndim)) and not sheets.story.is_broadcast:
+        return sheets.updates, frozenset({"updates"})
+    return sheets.spread, frozenset()
+
+
+def _cutting_axis(axis: int) -> int:
+    return 1 if axis == 0 else 0
+
+
+def _planes(story: Story, source: Sheet, out: Sheet, axis: int, direction: Direction) -> Iterator[_Plane]:
+    plan = story.plan
+    links: dict[tuple[int, ...], list[_Link]] = defaultdict(list)
+    for element, flat in enumerate(story.trace.destinations.tolist()):
+        if flat >= 0:
+            position, place = (
+                position_of(element, plan.address.shape),
+                position_of(flat, plan.target.shape)[axis],
+            )
+            start, end = (place, position[axis]) if plan.is_gather else (position[axis], place)
+            joint = Joint.at(story, [element if plan.is_gather else flat], direction.crosswise)
+            links[position[:axis] + position[axis + 1 :]].append(
+                _Link(story.write_of(element), start, end, joint)
+            )
+    if plan.target.ndim == 2:
+        yield _Plane(
+            ("", ""), (0, 1), source.numbered, out.numbered, {line: own for (line,), own in links.items()}
+        )
+        return
+    cut = _cutting_axis(axis)
+    axes = (1 - cut, 2)
+    for at in range(max(source.array.shape[cut], out.array.shape[cut])):
+        subscript = ", ".join(str(at) if d == cut else ":" for d in range(3))
+        # A plane that one of the two lacks is an empty matrix.
+        source_cells, out_cells = (
+            sheet.numbered.take(at, cut) if at < sheet.array.shape[cut] else np.zeros((0, 0), int)
+            for sheet in (source, out)
+        )
+        own_links = {line: own for (plane, line), own in links.items() if plane == at}
+        yield _Plane(
+            (f"{source.name}[{subscript}]", f"out[{subscript}]"), axes, source_cells, out_cells, own_links
+        )
+
+
+def _pieces(plane: _Plane, layout: _Layout, width: float) -> list[Block]:
+    """The plane in one block, or where its columns do not fit, in several."""
+    count = int(max(layout.direction.at(*cells.shape[::-1])[1] for cells in (plane.source, plane.out)))
+    for most in range(count, 0, -1):
+        runs = (range(first, min(first + most, count)) for first in range(0, count, most))
+        blocks = [enclosed(_lines(plane, layout, run)) for run in runs]
+        if layout.direction is RIGHT or all(block.width <= width for block in blocks):
+            break
+    return blocks
+
+
+def _gutter(links: Sequence[_Link]) -> float:
+    return max((link.joint.reach for link in links), default=0) + _TRACK_PITCH * len(links)
+
+
+def _lines(plane: _Plane, layout: _Layout, lines: range) -> Iterator[Item]:
+    direction, size = layout.direction, layout.size
+    joints = [link.joint for links in plane.links.values() for link in links]
+    out_size = size
+    if direction is RIGHT:
+        out_size = replace(size, width=max([size.width, *(joint.breadth - GAP for joint in joints)]))
+    breadth = direction.at(size.width, HEIGHT)[1]
+    pitches = (breadth + _BETWEEN_LINES + _gutter(plane.links.get(line, ())) for line in lines[1:])
+    edges = list(itertools.accumulate(pitches, initial=0.0))
+
+    def lattice(sheet: Sheet, cells: np.ndarray, begin: float, size: CellSize) -> Lattice | None:
+        cells = cells[:, lines.start : lines.stop] if direction is DOWN else cells[lines.start : lines.stop]
+        if not cells.size:
+            return None
+        packed = Lattice.packed(sheet, cells.tolist(), direction.at(begin, 0), size)
+        if direction is DOWN:
+            return replace(packed, xs=edges[: cells.shape[1]])
+        return replace(packed, ys=edges[: len(cells)])
+
+    first = lattice(layout.source, plane.source, 0, size)
+    begin = direction.at(first.right, first.bottom)[0] + layout.gap if first else 0
+    last = lattice(layout.out, plane.out, begin, out_size)
+    if first and last:
+        for n, line in enumerate(lines):
+            yield from _arrows(plane.links.get(line, ()), first, last, n, direction)
+    above = _gutter(plane.links.get(lines[0], ())) if direction is RIGHT else 0
+    for each, name in zip((first, last), plane.names, strict=True):
+        if each:
+            yield from _labels(each, name, plane.axes, lines, direction, each is last, above)
+            yield from each.items()
+
+
+def _arrows(
+    links: Sequence[_Link], source: Lattice, out: Lattice, line: int, direction: Direction
+) -> Iterator[Item]:
+    def port(lattice: Lattice, position: int) -> tuple[float, float]:
+        """The middle of a cell's edge on the side of the tracks."""
+        column_, row = (int(n) for n in direction.at(position, line))
+        breadth = direction.at(lattice.size.width, HEIGHT)[1]
+        return direction.moved(lattice.middle_of(row, column_), across=-breadth / 2)
+
+    reach = max((link.joint.reach for link in links), default=0)
+    # The arrow that starts first runs outermost, so that none cross as they leave.
+    nested = sorted(links, key=lambda link: (-link.start, link.end))
+    for track, link in sorted(enumerate(nested, 1), key=lambda pair: pair[1].write not in pair[1].joint.lost):
+        start, end = port(source, link.start), link.joint.end_of(link.write, port(out, link.end))
+        across = direction.at(*start)[1] - reach - track * _TRACK_PITCH + 2
+        corners = (direction.at(direction.at(*point)[0], across) for point in (start, end))
+        yield from link.joint.wire(link.write, Trail.leaving(start).through(*corners, end))
+    for position, joint in {link.end: link.joint for link in links}.items():
+        yield from joint.operator(port(out, position))
+
+
+def _labels(
+    lattice: Lattice,
+    name: str,
+    axes: tuple[int, int],
+    lines: range,
+    direction: Direction,
+    is_out: bool,
+    above: float,
+) -> Iterator[Text]:
+    """Titles and rulers keep to the sides that the tracks leave free. `above` is the room of those on top."""
+    rows, columns = len(lattice.ys), len(lattice.xs)
+    if direction is DOWN:
+        yield from lattice.row_ruler(axes[:1], range(rows), after=True)
+        if is_out:
+            yield from lattice.title(lattice.bottom + LINE - 2, name)
+        else:
+            yield from lattice.column_ruler(axes[1], lines[:columns])
+            yield from lattice.title(lattice.top - 3 * LINE + 4, name)
+    else:
+        yield from lattice.title(lattice.top - above - LINE + 2, name)
+        yield from lattice.column_ruler(axes[1], range(columns), below=True)
+        yield from lattice.row_ruler(axes[:1], lines[:rows], after=is_out)

@@ -1,0 +1,67 @@
+"""One figure as markup: a wide picture, a narrow one for phones, and the data that brings them to life."""
+
+import json
+import pickle
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+from urllib.parse import quote
+
+from ..draw import NARROW, WIDE, Drawable, Scene
+from ..draw.svg import to_svg
+from .assets import LEAST_SCALE, width_class
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A figure, ready for any page. `narrow_svg` is empty where the wide one fits a phone."""
+
+    scene: Scene
+    wide_svg: str
+    narrow_svg: str
+    text: str
+    call_text: str = ""
+    file_stem: str = "arrays"
+
+    @classmethod
+    def of(cls, scene_at: Callable[[int], Scene]) -> "Drawing":
+        wide = scene_at(WIDE)
+        if wide.width * LEAST_SCALE <= NARROW:
+            return cls(wide, to_svg(wide, inline=True), "", wide.alt)
+        narrow = scene_at(NARROW)
+        script = [_with_cells_of(other, own) for own, other in zip(wide.script, narrow.script, strict=True)]
+        return cls(
+            replace(wide, script=script), to_svg(wide, inline=True), to_svg(narrow, inline=True), wide.alt
+        )
+
+    def packed(self) -> bytes:
+        return zlib.compress(pickle.dumps(self))
+
+    @staticmethod
+    def unpacked(packed: bytes) -> "Drawing":
+        return pickle.loads(zlib.decompress(packed))
+
+    def html(self, playground_url: str = "") -> str:
+        data = {"script": self.scene.script, "call": self.call_text, "name": self.file_stem}
+        if self.call_text and playground_url:
+            data["playground"] = f"{playground_url}#call={quote(self.call_text, safe='')}"
+        # No text of the author's may close the script element.
+        embedded = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+        switch = f" {width_class(self.scene.width)}" if self.narrow_svg else ""
+        return (
+            f'<div class="scatter-figure{switch}">{self.wide_svg}{self.narrow_svg}'
+            f'<script type="application/json">{embedded}</script></div>\n'
+        )
+
+
+def _with_cells_of(other: dict[str, Any], script: dict[str, Any]) -> dict[str, Any]:
+    """The two pictures may fold different cells away."""
+    pairs = zip(script["orders"], other["orders"], strict=True)
+    return script | {"orders": [own | {"cells": own["cells"] | more["cells"]} for own, more in pairs]}
+
+
+def figure_html(drawable: Drawable, view: str = "flow", call_text: str = "", playground_url: str = "") -> str:
+    """For a page that has `stylesheet()`, and runs `javascript()` after its figures."""
+    drawing = Drawing.of(lambda width: drawable.scene(view, width))
+    return replace(drawing, call_text=call_text, file_stem=f"scatter-{view}").html(playground_url)
