@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .metrics import text_width
-from .scene import Box, Hook, Item, Path, Scene, Text, line
+from .scene import Box, Hook, Item, Path, Point, Scene, Text, line
 
 MARGIN = 8
 # A subscript such as `out[1, 2]` counts as one word.
@@ -51,6 +51,10 @@ class Block:
     def scene(self, alt: str, script: Sequence[dict[str, Any]] = ()) -> Scene:
         width, height = (math.ceil(side + 2 * MARGIN) for side in (self.width, self.height))
         return Scene(width, height, tuple(self.items(MARGIN, MARGIN)), alt, list(script))
+
+
+def moved(items: Iterable[Item], offset: Point) -> list[Item]:
+    return list(Block().add(*items).items(*offset))
 
 
 def enclosed(items: Iterable[Item]) -> Block:

@@ -1,11 +1,13 @@
 """Each thing that a figure has a mark for gets that mark."""
 
+import math
+
 import numpy as np
 import pytest
 
 import scatter_ref as sr
 from scatter_ref.calltext import parse
-from scatter_ref.draw import WIDE
+from scatter_ref.draw import NARROW, WIDE
 from scatter_ref.draw.palette import HUES
 from scatter_ref.draw.scene import Box, Path, Text
 from scatter_ref.draw.views.steps import animation
@@ -30,37 +32,88 @@ def marks(scene, kind, role):
 @pytest.mark.parametrize(
     ("call", "expected"),
     [
-        ("torch.scatter(x, 0, i, u)", "Order is not promised: out[1] may also be 7."),
-        ("torch.scatter_add(x, 0, i, u)", "out[1] = old + b + d = 20 + 7 + 4 = 31"),
-        ("paddle.scatter(x, i, u, overwrite=False)", "out[1] = 0 + b + d = 0 + 7 + 4 = 11"),
-        ("paddle.scatter(x, i, u, overwrite=False)", "zeroed"),
-        (
-            "torch.scatter_reduce(x, 0, i, u, 'mean')",
-            "out[1] = (old + b + d) / 3 = (20 + 7 + 4) / 3 = 10 (in int64)",
-        ),
-        (
-            "torch.scatter_reduce(x, 0, i, u, 'amax', include_self=False)",
-            "out[1] = max(b, d) = max(7, 4) = 7",
-        ),
-        ("torch.index_add(x, 0, i, u, alpha=-2)", "out[3] = old + alpha*a = 40 + (-2)*2 = 36"),
-        ("numpy.setitem_iadd(x, i, u)", "out[1] = old + s = 20 + 4 = 24"),
-        ("tf.scatter_max(x, i, 25)", "broadcast"),
+        ("torch.scatter(x, 0, i, u)", "out[1] = 4, or 7"),
+        ("torch.scatter(x, 0, i, u)", "Which update wins is not promised."),
+        ("numpy.put(x, i, u)", "out[1] = 4"),
+        ("torch.scatter_add(x, 0, i, u)", "out[1] = 20 + 7 + 4"),
+        ("paddle.scatter(x, i, u, overwrite=False)", "out[1] = 0 + 7 + 4"),
+        ("paddle.scatter([[1, 2], [3, 4]], [1, 1], [[5, 6], [7, 8]])", "= b, or a"),
+        ("paddle.index_add([[1, 2], [3, 4]], [1, 1], 0, [[5, 6], [7, 8]])", "= old + a + b"),
+        ("torch.scatter_reduce(x, 0, i, u, 'mean')", "out[1] = (20 + 7 + 4) / 3 = 10 (in int64)"),
+        ("torch.scatter_reduce(x, 0, i, u, 'amax', include_self=False)", "out[1] = max(7, 4)"),
+        ("torch.index_add(x, 0, i, u, alpha=-2)", "out[1] = 20 + (-2)*7 + (-2)*4"),
+        ("numpy.setitem_iadd(x, i, u)", "out[1] = 20 + 4"),
+        ("tf.scatter_max(x, i, 25)", "updates is broadcast to (4,)."),
+        ("tf.scatter_sub(x, i, u)", "every update is subtracted from the old value"),
         ("torch.scatter(x, 0, [3], u)", "src[1], src[2] and src[3] are never read."),
-        ("jax.at.set(x, [-1, 9], [1, 2])", "index[0] = -1 wraps to 4."),
-        ("jax.at.set(x, [-1, 9], [1, 2])", "index[1] = 9 is dropped."),
-        ("jax.at.set(x, [-1, 9], [1, 2], mode='clip')", "index[1] = 9 is clipped to 4."),
-        ("tf.scatter_nd([[1, 0]], [[5, 6]], [2, 2, 2])", "(1, 0) → out[1, 0, :]"),
-        ("torch.diagonal_scatter([[0, 0, 0], [0, 0, 0]], [5, 6], 1)", "out[1, 2] = b = 6"),
-        ("onnx.Gather([[1, 2], [3, 4]], [1])", "out[0, :] = data[1, :] = [3, 4]"),
-        (
-            "onnx.ScatterElements([1.0], [0], [nan], reduction='max')",
-            "The result with NaN is not promised: out[0] may also be 1.",
-        ),
+        ("jax.at.set(x, [-1, 9], [1, 2])", "index[0] = -1 wraps to 4. index[1] = 9 is dropped."),
+        ("jax.at.set(x, [1, 9], [1, 2], mode='clip')", "index[1] = 9 is clipped to 4."),
+        ("onnx.ScatterElements([1.0], [0], [nan], reduction='max')", "The result with NaN is not promised."),
         ("torch.scatter(x, 0, [5], [1])", "rule index-in-range"),
     ],
 )
 def test_figure_says(call, expected):
     assert expected in said(scene(call))
+
+
+def ends(scene, write):
+    """Where the arrow of a write starts and stops."""
+    points = next(path for path in marks(scene, Path, "arrow") if path.hook.writes == (write,)).points
+    return points[0], points[-1]
+
+
+def distance(point, box):
+    left, top, right, bottom = box.bounds
+    return math.hypot(max(left - point[0], 0, point[0] - right), max(top - point[1], 0, point[1] - bottom))
+
+
+CUBE = "arange(12).reshape(2, 2, 3)"
+ARROWED = [
+    "torch.scatter(x, 0, [3, 0, 1], [7, 2, 5])",
+    "torch.gather(x, 0, [3, 0, 3])",
+    "torch.index_copy(zeros((3, 2)), 0, [2, 0], ones((2, 2)))",
+    "onnx.Gather(zeros((3, 2)), [2, 0])",
+    "tf.tensor_scatter_nd_update(zeros((3, 4)), [[2, 1], [0, 3], [2, 0]], [1, 2, 3])",
+    "tf.gather_nd(zeros((3, 4)), [[2, 1], [0, 3], [2, 0]])",
+    *(f"torch.scatter(zeros((3, 3)), {d}, [[2, 0], [1, 2]], ones((2, 2)))" for d in range(2)),
+    *(f"torch.gather(zeros((3, 3)), {d}, [[2, 0], [1, 2]])" for d in range(2)),
+    *(f"torch.scatter({CUBE}, {d}, [[[1, 0], [0, 1]], [[0, 1], [1, 0]]], {CUBE})" for d in range(3)),
+    *(f"torch.gather({CUBE}, {d}, [[[1, 0], [0, 1]], [[0, 0], [1, 0]]])" for d in range(3)),
+]
+
+
+@pytest.mark.parametrize("width", [WIDE, NARROW])
+@pytest.mark.parametrize("text", ARROWED)
+def test_each_arrow_joins_a_value_to_the_cell_that_it_reaches(text, width):
+    (explanation,) = map(Explanation, parse(INPUT + text))
+    drawn, trace = explanation.scene("flow", width), explanation.trace
+    reads = trace.plan.is_gather
+    for write in map(trace.write, range(trace.write_count)):
+        start, stop = ends(drawn, write.number)
+        out = min(marks(drawn, Box, "out"), key=lambda box: distance(stop, box))
+        assert out.hook.cell in (write.elements if reads else write.cells) and distance(stop, out) < 10
+        sources = marks(drawn, Box | Text, "old" if reads else "update")
+        source = min(sources, key=lambda item: distance(start, item))
+        assert write.number in source.hook.writes and distance(start, source) < 10
+        assert stop[0] > start[0] or stop[1] > start[1]
+
+
+@pytest.mark.parametrize("reduce", ["amax", "mean", "sum"])
+def test_all_that_is_combined_reaches_the_operator(reduce):
+    drawn = scene(f"torch.scatter_reduce(x, 0, [1, 1], [70, 4], '{reduce}')")
+    (operator,) = marks(drawn, Box, "arrow")
+    assert all(distance(ends(drawn, write)[1], operator) < 1 for write in (0, 1))
+    assert "20" in [text.text for text in marks(drawn, Text, "arrow")]
+
+
+def test_an_old_value_that_is_left_out_does_not_enter():
+    drawn = scene("torch.scatter_reduce(x, 0, [1, 1], [70, 4], 'mean', include_self=False)")
+    assert [text.text for text in marks(drawn, Text, "arrow")] == ["mean"]
+
+
+def test_a_dropped_write_ends_clear_of_the_array():
+    drawn = scene("jax.ops.segment_sum([[1, 2], [3, 4]], [0, -1], 2)")
+    assert min(distance(ends(drawn, 1)[1], box) for box in marks(drawn, Box, "out")) > 25
 
 
 def test_an_overwritten_update_is_dashed_and_its_cell_has_a_double_border():
@@ -80,7 +133,7 @@ def test_a_tie_under_max_has_no_loser():
 
 def test_panels_that_combine_alike_say_how_they_differ():
     words = said(scene("jax.at.set(x, [7], [1])\njax.at.set(x, [7], [1], mode='clip')"))
-    assert "out of range: the update is dropped" in words
+    assert "out of range: dropped" in words
 
 
 def test_a_legends_key_has_only_the_marks_in_use():
@@ -125,18 +178,46 @@ def test_large_targets_fold_and_then_become_a_map():
 
     assert not any("hidden" in text for text in words(64))
     assert "296 of 300 cells are hidden" in words(300) and "writes per cell" not in words(300)
-    assert {"writes per cell", "at out[7]"} <= set(words(5000))
+    assert {"writes per cell", "out[7] = old + p + r = 0 + 1 + 1 = 2"} <= set(words(5000))
+
+
+def test_a_map_counts_in_the_units_of_the_index():
+    index = np.repeat(np.arange(60) % 50, 16).reshape(60, 16)
+    drawn = sr.explain("torch.scatter_add", np.zeros((50, 16)), 0, index, np.ones((60, 16))).scene(
+        "flow", WIDE
+    )
+    assert "writes per position" in said(drawn)
+    assert sum(isinstance(item, Box) and item.width == 15 for item in drawn.items) == 50
 
 
 def test_other_orders_come_only_where_the_winner_is_open():
     (overwrite, accumulate) = scene("torch.scatter(x, 0, i, u)\ntorch.scatter_add(x, 0, i, u)").script
     assert [order["name"] for order in overwrite["orders"]][:2] == ["index order", "reversed"]
     assert overwrite["orders"][1]["cells"]["1"] == "out[1] = b = 7"
-    assert len(accumulate["orders"]) == 1
+    assert [step["letter"] for step in accumulate["orders"][1]["steps"]] == list("dcba")
+    for text in ("torch.scatter_add(x, 0, i, u)", "numpy.setitem(x, i, u)"):
+        assert not scene(text).reordered
     assert [step["cells"] for step in accumulate["orders"][0]["steps"]][1::2] == [
         {"1": ["27", "b"]},
         {"1": ["31", "b,d"]},
     ]
+
+
+def test_another_order_is_drawn_whole():
+    (reversed_,) = scene("torch.scatter(x, 0, i, u)").reordered
+    assert {path.hook.writes for path in marks(reversed_, Path, "arrow") if path.dashed} == {(3,)}
+    assert "out[1] = 7, or 4" in said(reversed_)
+    assert "out is [5, 7, 30, 2, 50]" in reversed_.alt and "may also be 4" in reversed_.alt
+
+
+def test_a_call_that_promises_its_order_keeps_it():
+    open_, promised = scene("torch.scatter(x, 0, i, u)\nnumpy.setitem(x, i, u)").script
+    assert (len(open_["orders"]), len(promised["orders"])) == (2, 1)
+
+
+def test_each_update_of_a_collision_wins_in_some_order():
+    (script,) = scene("torch.scatter(x, 0, [1, 1, 1], [7, 8, 9])").script
+    assert {order["cells"]["1"][-1] for order in script["orders"]} == {"7", "8", "9"}
 
 
 def test_animation_shows_the_running_result():

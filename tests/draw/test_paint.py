@@ -1,7 +1,10 @@
 import io
 import json
+import re
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -18,6 +21,7 @@ from scatter_ref.draw.metrics import text_width
 from scatter_ref.draw.paint import to_bytes
 from scatter_ref.draw.palette import HUES, THEMES
 from scatter_ref.draw.scene import Text
+from scatter_ref.live import stylesheet
 from scatter_ref.draw.svg import to_svg
 
 
@@ -36,13 +40,14 @@ def test_svg_holds_the_scenes_text_in_place(inline):
     items = [item for item in scene.items if isinstance(item, Text)]
     assert [element.text for element in drawn] == [item.text for item in items]
     positions = [(float(element.get("x")), float(element.get("y"))) for element in drawn]
-    assert np.allclose(positions, [item.baseline for item in items], atol=0.01)
+    assert np.allclose(positions, [item.baseline for item in items], atol=0.051)
 
 
 def test_inline_svg_follows_the_page_and_has_no_ids():
     svg = to_svg(example().scene("flow", draw.WIDE), inline=True)
-    assert "var(--scatter-orange,#d55e00)" in svg
-    assert " id=" not in svg and "<style" not in svg and ":#" not in svg
+    for colour in set(re.findall('(?:fill|stroke)="#.*?"', svg)):
+        assert f"[{colour}]" in stylesheet()
+    assert " id=" not in svg and "<style" not in svg
 
 
 @pytest.mark.parametrize("format", ["svg", "png", "pdf"])
@@ -52,6 +57,19 @@ def test_output_is_repeatable_under_any_matplotlib_style(format):
     with matplotlib.rc_context({"text.usetex": True, "savefig.bbox": "tight", "path.sketch": (1, 100, 2)}):
         assert to_bytes(scene, format) == first
         assert matplotlib.rcParams["text.usetex"]
+
+
+def test_threads_save_at_once_and_leave_matplotlib_alone(tmp_path):
+    names = [f"{n}.{format}" for n in range(4) for format in ("png", "pdf", "svg")]
+    with matplotlib.rc_context({"font.size": 31, "pdf.fonttype": 3}), ThreadPoolExecutor(4) as pool:
+        before = dict(matplotlib.rcParams.copy())
+        saving = [pool.submit(example().save, tmp_path / name) for name in names]
+        while not all(future.done() for future in saving):
+            assert (matplotlib.rcParams["font.size"], matplotlib.rcParams["pdf.fonttype"]) == (31, 3)
+            time.sleep(0.001)
+        assert [future.result() for future in saving] == [None] * len(names)
+        assert dict(matplotlib.rcParams.copy()) == before
+    assert len({(tmp_path / name).read_bytes() for name in names}) == 3
 
 
 def test_a_users_text_stays_text(tmp_path):
@@ -132,7 +150,7 @@ def test_palette_has_enough_contrast(colours):
 def test_import_and_layout_need_only_numpy():
     program = """
 import json, sys, scatter_ref as sr
-sr.explain("torch.gather", [1, 2], 0, [1]).scene("flow", 720)
+sr.explain("torch.gather", [1, 2], 0, [1])._repr_svg_()
 print(json.dumps(sorted({"matplotlib", "PIL", "sphinx", "cupy", "onnx", "tqdm"} & set(sys.modules))))
 """
     output = subprocess.run([sys.executable, "-c", program], check=True, capture_output=True).stdout

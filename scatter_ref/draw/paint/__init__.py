@@ -7,7 +7,7 @@ from PIL import Image
 
 from ..scene import Scene
 from ..svg import to_svg
-from .canvas import render
+from .canvas import pdf, pixels
 
 __all__ = ["to_bytes", "to_gif"]
 
@@ -20,7 +20,7 @@ def to_bytes(scene: Scene, format: str, theme: str = "light") -> bytes:
     if format == "svg":
         return to_svg(scene, theme).encode()
     if format == "pdf":
-        return render(scene, "pdf", theme)
+        return pdf(scene, theme)
     buffer = io.BytesIO()
     _image(scene, theme).save(buffer, "png", dpi=(96 * _PNG_SCALE,) * 2)
     return buffer.getvalue()
@@ -37,5 +37,5 @@ def to_gif(frames: Sequence[Scene], theme: str = "light") -> bytes:
 def _image(scene: Scene, theme: str) -> Image.Image:
     """256 colours hold a figure's few hues and their edges, in a third of the bytes."""
     size = (scene.width * _PNG_SCALE, scene.height * _PNG_SCALE)
-    image = Image.frombytes("RGBA", size, render(scene, "raw", theme, _PNG_SCALE)).convert("RGB")
+    image = Image.frombytes("RGBA", size, pixels(scene, theme, _PNG_SCALE)).convert("RGB")
     return image.quantize(256, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)

@@ -77,8 +77,13 @@ class Joint:
     @property
     def breadth(self) -> int:
         """The least distance to the next joint in a row of cells."""
+        return math.ceil(self.left_reach + self._operator_width / 2) if self.sign else 0
+
+    @property
+    def left_reach(self) -> float:
+        """The room to the left of an arrow that enters from above."""
         old = text_width(self.old, 12) + _INLET + 1 if self.old else 0
-        return math.ceil(self._operator_width + old) + 6 if self.sign else 0
+        return self._operator_width / 2 + old + 6 if self.sign else 0
 
     def end_of(self, write: int, tip: Point, side: float = -1) -> Point:
         """Where a write's trail must end. `tip` is on the cell's edge, and a loser stops on that `side`."""

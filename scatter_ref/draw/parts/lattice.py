@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from ..metrics import text_width
 from ..scene import Item, Point, Text
@@ -14,6 +15,9 @@ LINE = 15
 # From the cells to the middle of the nearest line.
 _CLEARANCE = 9
 NAME_SIZE = 13
+
+# The side on which a title that is wider than its cells may stick out.
+Spill = Literal["left", "both", "right"]
 
 
 @dataclass(frozen=True)
@@ -98,25 +102,30 @@ class Lattice:
         beyond = x + outward * (max(text.width for text in texts) + _CLEARANCE + 1)
         return [*texts, replace(self._axis_name(axes, (beyond, self.centre[1])), upright=True)]
 
-    def title(self, y: float, name: str = "") -> list[Text]:
-        """The name and shape on one line, centred. A `name`, such as that of a plane, stands for both."""
-        texts = self._names(name)
-        span = sum(text.width for text in texts) + text_width(" ", 12) * (len(texts) - 1)
-        left = self.centre[0] - span / 2
+    def title(self, y: float, spill: Spill = "both", name: str = "") -> list[Text]:
+        """The name and shape on one line. A `name`, such as that of a plane, stands for both."""
+        first, *rest = self._names(name)
+        span = first.width + sum(text_width(" ", 12) + text.width for text in rest)
+        left = self._title_middle(span, spill) - span / 2
         return [
-            replace(text, x=x, y=y, anchor=anchor)  # type: ignore[arg-type]
-            for text, x, anchor in zip(texts, (left, left + span), ("start", "end"), strict=False)
+            replace(first, x=left, y=y, anchor="start"),
+            *(replace(text, x=left + span, y=y, anchor="end") for text in rest),
         ]
 
-    def title_above(self, lines_below: int = 0) -> list[Text]:
+    def title_above(self, spill: Spill = "both", lines_below: int = 0) -> list[Text]:
         """The name over the shape, with room for some lines between them and the cells."""
-        y = self.top - _CLEARANCE - 1 - LINE * (lines_below + 1)
-        return [replace(text, x=self.centre[0], y=y + n * LINE) for n, text in enumerate(self._names())]
+        texts, y = self._names(), self.top - _CLEARANCE - 1 - LINE * (lines_below + 1)
+        x = self._title_middle(max(text.width for text in texts), spill)
+        return [replace(text, x=x, y=y + n * LINE) for n, text in enumerate(texts)]
 
     def title_before(self, right: float) -> list[Text]:
         """The name over the shape, to the left of the cells."""
         y = self.centre[1] - LINE / 2
         return [replace(text, x=right, y=y + n * LINE, anchor="end") for n, text in enumerate(self._names())]
+
+    def _title_middle(self, span: float, spill: Spill) -> float:
+        excess = max(0, (span - (self.right - self.left)) / 2 - _CLEARANCE / 2)
+        return self.centre[0] + {"left": -excess, "both": 0, "right": excess}[spill]
 
     def _names(self, name: str = "") -> list[Text]:
         texts = [Text(0, 0, name or self.sheet.name, NAME_SIZE, anchor="middle", bold=True)]

@@ -23,7 +23,7 @@ def picture(sheets: Sheets, fit: Fit) -> Picture:
 def _with_arrows(sheets: Sheets, fit: Fit) -> Iterator[Picture | None]:
     plan = sheets.story.plan
     arrays = [plan.target.array, *([plan.updates.array] if plan.updates else [])]
-    if not plan.target.ndim or not all(
+    if plan.target.ndim not in (1, 2, 3) or not all(
         0 < size <= WHOLE_UP_TO for size in (plan.address.size, *(a.size for a in arrays))
     ):
         return

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..blocks import moved
 from ..metrics import text_width
 from ..parts.arrows import RIGHT, Direction
 from ..parts.cells import GAP, HEIGHT, PILL_HEIGHT, ROW_PITCH, CellSize, pill, pill_width
-from ..parts.lattice import Lattice
+from ..parts.lattice import Lattice, Spill
 from ..parts.sharing import Role
 from ..parts.sheet import Sheet
 from ..parts.sheets import Sheets, write_look
@@ -46,25 +47,28 @@ def lined_up(sheet: Sheet, direction: Direction) -> list[list[int]] | None:
     return cells.tolist() if in_place and len(lanes) <= _MOST_LANES else None
 
 
-def in_rows(sheets: Sequence[Sheet]) -> Bank | None:
-    """Sheets side by side with a row for each write. None if one of them has no such rows."""
+def in_rows(sheets: Sequence[Sheet], spill: Spill = "both") -> Bank | None:
+    """Sheets side by side with a row for each write. None if one of them has no such rows.
+
+    The title of the last may `spill` only away from the arrows.
+    """
     items: list[Item] = []
-    x, lanes = 0.0, 0
-    captioned = any(sheet.gives for sheet in sheets)
+    x, depth, lanes = 0.0, 0.0, 0
+    caption_lines = int(any(sheet.gives for sheet in sheets))
     for sheet in sheets:
         if (cells := lined_up(sheet, RIGHT)) is None:
             return None
-        captions = (
-            [f"{sheet.axis_word} {axis}" for axis in sheet.gives] if len(sheet.gives) == len(cells[0]) else []
-        )
-        widest = max([sheet.size.width, *(math.ceil(text_width(caption, 12)) + GAP for caption in captions)])
+        axes = sheet.gives if len(sheet.gives) == len(cells[0]) else ()
+        captions = [Text(0, -10, f"{sheet.axis_word} {axis}", 12, "ink", "middle") for axis in axes]
+        widest = max([sheet.size.width, *(math.ceil(caption.width) + GAP for caption in captions)])
         lattice = Lattice.packed(sheet, cells, size=replace(sheet.size, width=widest))
-        overhang = max(0, math.ceil((max(text.width for text in lattice.title_above()) - lattice.right) / 2))
-        lattice = Lattice.packed(sheet, cells, (x + overhang, 0), lattice.size)
-        items += [*lattice.title_above(lines_below=int(captioned)), *lattice.items()]
-        for n, caption in enumerate(captions):
-            items.append(Text(lattice.middle_of(0, n)[0], -10, caption, 12, "ink", "middle"))
-        x, lanes, depth = lattice.right + overhang + _BETWEEN_SHEETS, max(lanes, len(cells)), lattice.right
+        title = lattice.title_above(spill if sheet is sheets[-1] else "both", caption_lines)
+        captions = [replace(text, x=lattice.middle_of(0, n)[0]) for n, text in enumerate(captions)]
+        if items:
+            x += math.ceil(max(0, *(-text.bounds[0] for text in title)))
+        items += moved([*title, *captions, *lattice.items()], (x, 0))
+        depth, lanes = x + lattice.right, max(lanes, len(cells))
+        x += math.ceil(max(lattice.right, *(text.bounds[2] for text in title))) + _BETWEEN_SHEETS
     return Bank(items, depth, lanes) if sheets else None
 
 
@@ -80,8 +84,8 @@ def _in_columns(sheets: Sequence[Sheet], size: CellSize) -> Bank | None:
     return Bank(items, y - (ROW_PITCH - HEIGHT), lanes)
 
 
-def of_sheets(sheets: Sequence[Sheet], direction: Direction, size: CellSize) -> Bank | None:
-    return in_rows(sheets) if direction is RIGHT else _in_columns(sheets, size)
+def of_sheets(sheets: Sequence[Sheet], direction: Direction, size: CellSize, spill: Spill) -> Bank | None:
+    return in_rows(sheets, spill) if direction is RIGHT else _in_columns(sheets, size)
 
 
 def sources(sheets: Sheets, direction: Direction, size: CellSize, with_inputs: bool) -> Bank:
@@ -90,9 +94,9 @@ def sources(sheets: Sheets, direction: Direction, size: CellSize, with_inputs: b
     if with_inputs:
         carried = sheets.spread if sheets.story.is_broadcast else sheets.updates
         held: set[Role] = set() if sheets.story.is_broadcast else {"updates"}
-        if bank := of_sheets([*sheets.indices, carried], direction, size):
+        if bank := of_sheets([*sheets.indices, carried], direction, size, "left"):
             return replace(bank, holds=frozenset({*held, "indices"}))
-        if bank := of_sheets([carried], direction, size):
+        if bank := of_sheets([carried], direction, size, "left"):
             return replace(bank, holds=frozenset(held))
     return _tokens(sheets.story, direction, size)
 

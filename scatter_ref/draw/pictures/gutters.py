@@ -1,12 +1,13 @@
 """For writes to any cells: each arrow runs in the gutter above a row, and turns into its cell."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ..blocks import Block, enclosed
+from ..blocks import enclosed, moved
 from ..parts.arrows import DOWN, RIGHT, Trail
 from ..parts.cells import GAP, HEIGHT, ROW_PITCH, CellSize
 from ..parts.joints import STRAIGHT_END, Joint, dropped
@@ -53,7 +54,16 @@ def _writing(sheets: Sheets, reached: Reached, fit: Fit) -> Picture:
     bank = banks.sources(sheets, RIGHT, size, fit.with_inputs)
     bent = bank.depth + fit.squeeze.swerve
     # An old value reaches back to the left of the first column.
-    margin = max([8, *(joint.breadth - size.width for (_, column), joint in joints.items() if column == 0)])
+    margin = max(
+        [
+            8,
+            *(
+                math.ceil(joint.left_reach - size.width / 2)
+                for (_, column), joint in joints.items()
+                if column == 0
+            ),
+        ]
+    )
     reach = {row: max(j.reach for (r, _), j in joints.items() if r == row) for row in reached}
     # The nearest cell has the lowest track, so that no arrow crosses another as it drops.
     out, tracks = _spaced(sheets.out, size, bent + margin, reached, reach, min, bank.lanes)
@@ -74,7 +84,7 @@ def _writing(sheets: Sheets, reached: Reached, fit: Fit) -> Picture:
         items += joint.operator(_top_of(out, row, column))
     items += [*_labels(out, tracks, ruler_after=True), *out.items()]
     if strays := tuple(n for n, write in story.writes.items() if not write.lands):
-        y = max(out.bottom + 2.5 * LINE, banks.lane_middle(strays[-1], RIGHT, size))
+        y = max(out.bottom + 3 * LINE, banks.lane_middle(strays[-1], RIGHT, size))
         for n in strays:
             items += dropped(story, n, leaving(n, y).through((bent + 10, y)))
         items.append(
@@ -85,7 +95,7 @@ def _writing(sheets: Sheets, reached: Reached, fit: Fit) -> Picture:
 
 def _reading(sheets: Sheets, reached: Reached, fit: Fit) -> Picture | None:
     story = sheets.story
-    bank = banks.in_rows([sheets.out])
+    bank = banks.in_rows([sheets.out], "right")
     if bank is None:
         return None
     source, tracks = _spaced(
@@ -100,7 +110,7 @@ def _reading(sheets: Sheets, reached: Reached, fit: Fit) -> Picture | None:
             start = _top_of(source, row, column)
             trail = Trail.leaving(start).through((start[0], y), (source.right, y)).swerve((bent, lane), RIGHT)
             items += joint.wire(n, trail.through(joint.end_of(n, (edge, lane))))
-    items += Block().add(*bank.items).items(edge, 0)
+    items += moved(bank.items, (edge, 0))
     return Picture(enclosed(items), frozenset({"target"}), in_rows=True)
 
 
@@ -148,7 +158,7 @@ def _top_of(lattice: Lattice, row: int, column: int) -> Point:
 def _labels(lattice: Lattice, tracks: Tracks, ruler_after: bool) -> list[Text]:
     *leading, columns = lattice.sheet.array.shape
     texts = [
-        *lattice.title(min([lattice.top, *tracks.values()]) - LINE + 1),
+        *lattice.title(min([lattice.top, *tracks.values()]) - LINE + 1, "right" if ruler_after else "left"),
         *lattice.column_ruler(len(leading), range(columns), below=True),
     ]
     if leading:

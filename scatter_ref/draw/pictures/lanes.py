@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..blocks import Block, enclosed
+from ..blocks import enclosed, moved
 from ..parts.arrows import DOWN, RIGHT, Direction, Trail
 from ..parts.cells import GAP, CellSize, pill_width
 from ..parts.joints import OPERATOR_REACH, STRAIGHT_END, Joint, dropped
-from ..parts.lattice import LINE, Lattice
+from ..parts.lattice import LINE, Lattice, Spill
 from ..parts.sheet import Sheet
 from ..parts.sheets import Sheets
 from ..scene import Hook, Item, Point, Text
@@ -35,6 +35,7 @@ class _Places:
     direction: Direction
     cells: list[list[int]]
     lane_of: Mapping[int, int | None]
+    has_ruler_after: bool
 
     def lattice(self, sheet: Sheet, corner: Point, size: CellSize) -> Lattice:
         rows = self.cells if self.direction is RIGHT else np.transpose(self.cells).tolist()
@@ -42,7 +43,8 @@ class _Places:
 
     @property
     def ghost(self) -> float:
-        return len(self.cells) + _GHOST_GAP
+        """The lane of dropped writes."""
+        return len(self.cells) + _GHOST_GAP + self.has_ruler_after
 
 
 def lanes(sheets: Sheets, fit: Fit, direction: Direction) -> Picture | None:
@@ -61,9 +63,8 @@ def _places(story: Story, direction: Direction) -> _Places | None:
     filled = {n: write.cells.tolist() for n, write in story.writes.items()}
     if len(cells) > _MOST_PLACES or not all(filled[n] in cells for n, w in story.writes.items() if w.lands):
         return None
-    return _Places(
-        direction, cells, {n: cells.index(own) if own in cells else None for n, own in filled.items()}
-    )
+    lane_of = {n: cells.index(own) if own in cells else None for n, own in filled.items()}
+    return _Places(direction, cells, lane_of, has_ruler_after=direction is DOWN and target.ndim == 2)
 
 
 def _writing(sheets: Sheets, places: _Places, fit: Fit) -> Picture:
@@ -80,7 +81,7 @@ def _writing(sheets: Sheets, places: _Places, fit: Fit) -> Picture:
     bent = edge - reach
     # Tokens are centred over the target, but sheets keep one left edge with it.
     shift = (len(places.cells) - bank.lanes) / 2 if direction is DOWN and not bank.holds else 0
-    items = _moved(bank.items, direction.at(0, shift * size.pitch))
+    items = moved(bank.items, direction.at(0, shift * size.pitch))
 
     def middle(lane: float) -> float:
         return banks.lane_middle(lane, direction, size)
@@ -104,7 +105,7 @@ def _writing(sheets: Sheets, places: _Places, fit: Fit) -> Picture:
 
     out = places.lattice(sheets.out, direction.at(edge, 0), size)
     annotated = fit.squeeze.annotated and direction is RIGHT
-    labels = _labels(out, direction, is_last=True, ruled=not fit.beside_target)
+    labels = _labels(out, direction, is_last=True, ruled=not (fit.beside_target and story.result.ndim == 2))
     items += [*labels, *out.items(lettered=not annotated), *_ghost(story, places, edge, middle(places.ghost))]
     if annotated:
         items += _annotations(story, places, out, labels)
@@ -115,7 +116,7 @@ def _writing(sheets: Sheets, places: _Places, fit: Fit) -> Picture:
 def _reading(sheets: Sheets, places: _Places, fit: Fit) -> Picture | None:
     story, direction = sheets.story, places.direction
     size = _lane_size([sheets.target, sheets.out], [fit.squeeze.lane])
-    bank = banks.of_sheets([sheets.out], direction, size)
+    bank = banks.of_sheets([sheets.out], direction, size, "right")
     if bank is None:
         return None
     source = places.lattice(sheets.target, (0, 0), size)
@@ -128,17 +129,13 @@ def _reading(sheets: Sheets, places: _Places, fit: Fit) -> Picture | None:
         start, end = (banks.lane_middle(lane or 0, direction, size) for lane in (places.lane_of[n], n))
         trail = Trail.leaving(direction.at(depth + _CLEAR, start)).swerve(direction.at(bent, end), direction)
         items += joint.wire(n, trail.through(joint.end_of(n, direction.at(edge, end))))
-    items += _moved(bank.items, direction.at(edge, 0))
+    items += moved(bank.items, direction.at(edge, 0))
     return Picture(enclosed(items), frozenset({"target"}), in_rows=direction is RIGHT)
 
 
 def _lane_size(sheets: Sequence[Sheet], least_widths: Sequence[int]) -> CellSize:
     widest = max([*(sheet.size.width for sheet in sheets), *least_widths])
     return CellSize(widest, min(sheet.size.font for sheet in sheets))
-
-
-def _moved(items: Sequence[Item], offset: Point) -> list[Item]:
-    return list(Block().add(*items).items(*offset))
 
 
 def _losers_first(places: _Places, joints: Mapping[int, Joint]) -> list[tuple[int, int | None]]:
@@ -157,9 +154,14 @@ def _labels(lattice: Lattice, direction: Direction, is_last: bool, ruled: bool) 
     leading = shape[:-1] or shape
     places = [",".join(map(str, position)) for position in np.ndindex(leading)]
     rows = lattice.row_ruler(range(len(leading)), places, after=is_last) if ruled else []
+    spill: Spill = "right" if is_last else "left"
     if len(shape) == 1 or not ruled:
-        return [*lattice.title_above(), *rows]
-    return [*lattice.title(-3 * LINE + 4), *lattice.column_ruler(len(shape) - 1, range(shape[-1])), *rows]
+        return [*lattice.title_above(spill), *rows]
+    return [
+        *lattice.title(-3 * LINE + 4, spill),
+        *lattice.column_ruler(len(shape) - 1, range(shape[-1])),
+        *rows,
+    ]
 
 
 def _ghost(story: Story, places: _Places, edge: float, across: float) -> Iterator[Item]:

@@ -236,11 +236,11 @@ def _labels(
     if direction is DOWN:
         yield from lattice.row_ruler(axes[:1], range(rows), after=True)
         if is_out:
-            yield from lattice.title(lattice.bottom + LINE - 2, name)
+            yield from lattice.title(lattice.bottom + LINE - 2, name=name)
         else:
             yield from lattice.column_ruler(axes[1], lines[:columns])
-            yield from lattice.title(lattice.top - 3 * LINE + 4, name)
+            yield from lattice.title(lattice.top - 3 * LINE + 4, name=name)
     else:
-        yield from lattice.title(lattice.top - above - LINE + 2, name)
+        yield from lattice.title(lattice.top - above - LINE + 2, "right" if is_out else "left", name)
         yield from lattice.column_ruler(axes[1], range(columns), below=True)
         yield from lattice.row_ruler(axes[:1], lines[:rows], after=is_out)
