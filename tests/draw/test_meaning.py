@@ -34,7 +34,7 @@ def marks(scene, kind, role):
     [
         ("torch.scatter(x, 0, i, u)", "out[1] = 4, or 7"),
         ("torch.scatter(x, 0, i, u)", "Which update wins is not promised."),
-        ("numpy.put(x, i, u)", "out[1] = 4"),
+        ("numpy.setitem_iadd(x, i, u)", "out[1] = 20 + 4, or 27"),
         ("torch.scatter_add(x, 0, i, u)", "out[1] = 20 + 7 + 4"),
         ("paddle.scatter(x, i, u, overwrite=False)", "out[1] = 0 + 7 + 4"),
         ("paddle.scatter([[1, 2], [3, 4]], [1, 1], [[5, 6], [7, 8]])", "= b, or a"),
@@ -42,7 +42,6 @@ def marks(scene, kind, role):
         ("torch.scatter_reduce(x, 0, i, u, 'mean')", "out[1] = (20 + 7 + 4) / 3 = 10 (in int64)"),
         ("torch.scatter_reduce(x, 0, i, u, 'amax', include_self=False)", "out[1] = max(7, 4)"),
         ("torch.index_add(x, 0, i, u, alpha=-2)", "out[1] = 20 + (-2)*7 + (-2)*4"),
-        ("numpy.setitem_iadd(x, i, u)", "out[1] = 20 + 4"),
         ("tf.scatter_max(x, i, 25)", "updates is broadcast to (4,)."),
         ("tf.scatter_sub(x, i, u)", "every update is subtracted from the old value"),
         ("torch.scatter(x, 0, [3], u)", "src[1], src[2] and src[3] are never read."),

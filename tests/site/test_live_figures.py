@@ -1,5 +1,6 @@
 """Figures in a browser, in Sphinx's default theme."""
 
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -11,11 +12,13 @@ from tests.site.checks import scrolls_sideways, serious_axe_findings, smallest_f
 from tests.sphinxext.project import COLLISION, Project, fence
 
 OVERWRITTEN, ADDED = ["5", "4", "30", "2", "50"], ["5", "11", "30", "2", "50"]
+OPS = ("scatter", "scatter_add")
 FIGURES = {
     "modes": (":compare: overwrite=True | overwrite=False", COLLISION),
     "sum": ("torch.scatter_add([10, 20, 30], 0, [1, 1], [2, 7])",),
     "gather": ("torch.gather([10, 20, 30, 40], 0, [3, 0, 3])",),
     "refused": (":refused:", "# <b>bold</b>", "torch.scatter([10, 20], 0, [5], [1])"),
+    "front": ("x = [10, 20, 30, 40, 50]", *(f"torch.{op}(x, 0, [3, 1, 0, 1], [2, 7, 5, 4])" for op in OPS)),
     "strip": (":steps:", COLLISION),
 }
 
@@ -25,7 +28,7 @@ def url(tmp_path_factory, serve):
     figures = "".join(fence("{scatter-figure}", f":name: {name}", *lines) for name, lines in FIGURES.items())
     pages = {
         "index.md": f"# Figures\n\n{figures}",
-        "entry.md": "---\norphan: true\n---\n# Entry\n\n" + fence("{scatter-op} torch.scatter_add"),
+        "entry.md": "---\norphan: true\n---\n# Entry\n\n" + fence("{scatter-op} paddle.scatter"),
     }
     conf = "scatter_playground_url = 'play.html'\nhtml_favicon = 'icon.svg'"
     pages["icon.svg"] = '<svg xmlns="http://www.w3.org/2000/svg"/>'
@@ -45,12 +48,12 @@ def figure(page):
 
 
 def cell(figure, panel, flat):
-    return figure.locator(f'svg:visible [data-role="out"][data-panel="{panel}"][data-cell="{flat}"]').first
+    return figure.locator(f'[data-role="out"][data-panel="{panel}"][data-cell="{flat}"]:visible').first
 
 
 def values(figure, panel=0):
     return figure.locator(
-        f'svg:visible [data-role="out"][data-panel="{panel}"] [data-part="value"]'
+        f'svg:visible [data-role="out"][data-panel="{panel}"]:not([display]) [data-part="value"]'
     ).all_text_contents()
 
 
@@ -66,7 +69,7 @@ def press(figure, name, times=1):
 
 def test_each_value_is_painted_inside_its_cell(figure):
     for flat in range(5):
-        box, text = (cell(figure, 0, flat).locator(part).first.bounding_box() for part in ("path", "text"))
+        box, text = (cell(figure, 0, flat).locator(part).first.bounding_box() for part in ("rect", "text"))
         for start, size in (("x", "width"), ("y", "height")):
             assert box[start] < text[start] < text[start] + text[size] < box[start] + box[size]
 
@@ -128,7 +131,7 @@ def test_buttons_step_through_the_writes_and_back_to_the_figure(figure):
     assert seen == [("20", "0"), ("20", "0"), ("7", "7"), ("7", "7"), ("4", "11"), ("4", "11")]
     expect(figure.get_by_role("status")).to_be_empty()
     press(figure, "Previous write", times=3)
-    expect(figure.get_by_role("status")).to_contain_text("b: out[1] = b = 7")
+    expect(figure.get_by_role("status")).to_contain_text("overwrite=True › b: out[1] = b = 7")
     expect(figure.locator('svg:visible [data-role="arrow"][data-writes="3"]').first).to_have_css(
         "opacity", "0.1"
     )
@@ -157,15 +160,85 @@ def test_a_gather_fills_its_output_step_by_step(page):
     assert values(figure) == ["40", "10", ""]
 
 
-def test_another_order_changes_the_overwrite_and_not_the_sum(figure):
+def dashed(figure, role):
+    marks = figure.locator(f'[data-role="{role}"][data-panel="0"]:visible:has([stroke-dasharray])').all()
+    return {mark.get_attribute("data-writes") for mark in marks}
+
+
+def test_another_order_drives_the_whole_figure(page):
+    figure = page.locator("#front")
+    assert dashed(figure, "arrow") == dashed(figure, "update") == {"1"}
+    press(figure, "Table")
     figure.get_by_role("combobox").select_option("reversed")
-    assert (values(figure, 0), values(figure, 1)) == (["5", "7", "30", "2", "50"], ADDED)
-    expect(figure.get_by_role("status")).to_have_text("d c b a gives out[1] = b = 7")
-    expect(figure.locator("svg:visible g", has_text="out[1] = d = 4")).to_have_css("opacity", "0.22")
-    figure.locator('svg:visible [data-role="update"][data-writes="1"][data-panel="0"]').hover()
-    expect(figure.locator(".scatter-tip")).to_have_text("b: out[1] = b = 7")
+    assert (values(figure, 0)[1], values(figure, 1)[1]) == ("7", "31")
+    assert dashed(figure, "arrow") == dashed(figure, "update") == {"3"}
+    assert figure.locator('[data-role="verdict"]:visible').all_text_contents() == [
+        "out[1] = 7, or 4",
+        "out[1] = 20 + 4 + 7",
+    ]
+    expect(figure.get_by_role("status")).to_contain_text("torch.scatter › d c b a gives out[1] = b = 7")
+    figure.locator('[data-role="update"][data-writes="3"][data-panel="0"]:visible').hover()
+    expect(figure.locator(".scatter-tip")).to_have_text("d: 4 goes to out[1] (overwritten)")
+    rows = figure.get_by_role("table", name="torch.scatter", exact=True).locator("tbody tr").all_inner_texts()
+    assert [(row[0], "overwritten" in row) for row in rows] == [("d", True), *((x, False) for x in "cba")]
+    expect(figure.locator("svg:visible")).to_have_attribute("aria-label", re.compile(r"out is \[5, 7, "))
+    with page.expect_download() as started:
+        press(figure, "SVG")
+    saved = ElementTree.parse(started.value.path()).getroot()
+    said = [text.text for text in saved.iterfind(".//{*}text")]
+    assert "out[1] = 7, or 4" in said and "out[1] = 4, or 7" not in said
+    assert "out is [5, 7, " in saved.get("aria-label") and "out is [5, 4, " not in str(saved.attrib)
+
+
+def test_both_panels_step_in_the_chosen_order(page):
+    figure = page.locator("#front")
+    figure.get_by_role("combobox").select_option("reversed")
+    press(figure, "Step")
+    assert values(figure, 0) == values(figure, 1) == ["10", "20", "30", "40", "50"]
+    press(figure, "Step")
+    assert (values(figure, 0)[1], values(figure, 1)[1]) == ("4", "24")
+    assert figure.get_by_role("status").text_content().splitlines() == [
+        "torch.scatter › d: out[1] = d = 4",
+        "torch.scatter_add › d: out[1] = old + d = 20 + 4 = 24",
+    ]
+
+
+def test_after_back_the_menu_and_the_picture_agree(page, url):
+    page.locator("#front").get_by_role("combobox").select_option("reversed")
+    page.goto(f"{url}entry.html")
+    page.go_back()
+    figure = page.locator("#front")
+    chosen = figure.get_by_role("combobox").input_value()
+    assert values(figure)[1] == {"index order": "4", "reversed": "7"}[chosen]
+
+
+@pytest.mark.parametrize("room_below", [2, 30, 300])
+@pytest.mark.parametrize(("width", "height"), [(1280, 800), (390, 720), (320, 568)])
+def test_the_step_button_stays_put_and_its_words_stay_on_screen(site_url, visit, width, height, room_below):
+    page = visit(site_url)
+    page.set_viewport_size({"width": width, "height": height})
+    figure = page.locator(".scatter-figure").first
+    figure.locator(".scatter-dock").evaluate(
+        "(dock, y) => scrollBy({top: dock.getBoundingClientRect().bottom - y, behavior: 'instant'})",
+        height - room_below,
+    )
+    step = figure.get_by_role("button", name="Step")
+    box = step.bounding_box()
+    for done in range(4):
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        expect(figure.locator(".scatter-counter")).to_have_text(f"{done} / 4")
+        assert step.bounding_box() == box
+        expect(figure.get_by_role("status")).to_be_in_viewport(ratio=1)
+
+
+def test_on_a_phone_the_controls_stick_while_the_result_is_in_view(site_url, visit):
+    page = visit(site_url)
+    page.set_viewport_size({"width": 390, "height": 720})
+    figure = page.locator(".scatter-figure").first
     press(figure, "Step", times=2)
-    assert values(figure) == ["10", "4", "30", "40", "50"]
+    cell(figure, 0, 1).evaluate("(cell) => cell.scrollIntoView({block: 'center', behavior: 'instant'})")
+    for part in (cell(figure, 0, 1), figure.get_by_role("button", name="Step"), figure.get_by_role("status")):
+        expect(part).to_be_in_viewport(ratio=1)
 
 
 def test_a_figure_offers_only_the_controls_that_work(page):
@@ -211,7 +284,7 @@ def test_downloads_hold_the_finished_figure_in_the_pages_colours(page, figure):
     assert [
         e.text for e in svg.iterfind(".//*[@data-role='out']/*[@data-part='value']")
     ] == OVERWRITTEN + ADDED
-    assert "var(" not in text and "tabindex" not in text
+    assert "var(" not in text and "tabindex" not in text and "#1b1f27" not in text
     image = Image.open(download(figure, "PNG")).convert("RGB")
     assert image.size == (2 * int(svg.get("width")), 2 * int(svg.get("height")))
     assert image.getpixel((0, 0)) == (19, 20, 22)

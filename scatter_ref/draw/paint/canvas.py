@@ -30,14 +30,14 @@ _GLYPHS = TextToPath()
 def pixels(scene: Scene, theme: str, scale: int) -> bytes:
     """RGBA, row by row."""
     renderer = RendererAgg(scene.width * scale, scene.height * scale, _POINTS_PER_INCH * scale)  # type: ignore[no-untyped-call]
-    _SceneArtist(scene, theme).draw(renderer)
+    _SceneArtist(scene, theme, is_bitmap=True).draw(renderer)
     return bytes(renderer.buffer_rgba())  # type: ignore[no-untyped-call]
 
 
 def pdf(scene: Scene, theme: str) -> bytes:
     size = (scene.width / _POINTS_PER_INCH, scene.height / _POINTS_PER_INCH)
-    figure, buffer = Figure(size, frameon=False, layout="none"), io.BytesIO()
-    figure.add_artist(_SceneArtist(scene, theme))
+    figure, buffer = Figure(size, frameon=False), io.BytesIO()
+    figure.add_artist(_SceneArtist(scene, theme, is_bitmap=False))
     FigureCanvasPdf(figure).print_pdf(buffer, metadata={"CreationDate": None, "Subject": scene.alt})  # type: ignore[no-untyped-call]
     return buffer.getvalue()
 
@@ -45,7 +45,14 @@ def pdf(scene: Scene, theme: str) -> bytes:
 @cache
 def _font(size: float, mono: bool, bold: bool) -> FontProperties:
     family = "DejaVu Sans Mono" if mono else "DejaVu Sans"
-    return FontProperties([family], "normal", "normal", "bold" if bold else "normal", "normal", size)
+    return FontProperties(
+        family=[family],
+        style="normal",
+        variant="normal",
+        stretch="normal",
+        weight="bold" if bold else "normal",
+        size=size,
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -78,9 +85,9 @@ def _outline(item: Box | Path) -> Outline:
 class _SceneArtist(Artist):
     """One artist for the whole scene, which is several times faster than one for each item."""
 
-    def __init__(self, scene: Scene, theme: str) -> None:
+    def __init__(self, scene: Scene, theme: str, is_bitmap: bool) -> None:
         super().__init__()
-        self.scene = scene
+        self.scene, self.is_bitmap = scene, is_bitmap
         self.colours = {name: to_rgba(value) for name, value in THEMES[theme].items()}
 
     def draw(self, renderer: RendererBase) -> None:
@@ -116,7 +123,7 @@ class _SceneArtist(Artist):
         (x, y), (left, _, _, bottom) = item.baseline, item.bounds
         x, y = transform.transform((x, bottom) if item.upright else (left, y))
         context.set_foreground(colour)
-        if isinstance(renderer, RendererAgg):
+        if self.is_bitmap:
             # As outlines, because hinting would make the text wider than the scene has measured it.
             context.set_linewidth(0)
             placed = Affine2D().scale(scale).rotate_deg(angle).translate(x, y)

@@ -1,6 +1,7 @@
 """The middle of a figure: arrows from where values are to where they go, ending in `out`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ..parts.arrows import DOWN, RIGHT
 from ..parts.folding import WHOLE_UP_TO
@@ -31,3 +32,6 @@ def _with_arrows(sheets: Sheets, fit: Fit) -> Iterator[Picture | None]:
         yield lanes(sheets, fit, direction)
     yield tracks(sheets, fit)
     yield gutters(sheets, fit)
+    if fit.with_inputs and fit.squeeze == SQUEEZES[-1]:
+        # Tokens take less room than the inputs that they stand for.
+        yield from _with_arrows(sheets, replace(fit, with_inputs=False))

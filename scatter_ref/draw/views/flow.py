@@ -136,7 +136,6 @@ class _Arrangement:
     def _stacked(self) -> Block:
         """One panel under another, each as comfortable as it can be with arrows."""
         fits = [Fit(self.width, squeeze, self._is_single, False) for squeeze in SQUEEZES]
-        fits += [Fit(self.width, squeeze, False, False) for squeeze in SQUEEZES if self._is_single]
         bodies = []
         for call in self.calls:
             tried = (self._body(call, fit, self.width) for fit in fits)
