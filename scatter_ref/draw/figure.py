@@ -20,8 +20,8 @@ from .views.index_diagram import index_diagram
 from .views.legend import legend
 from .views.mismatch import complaints, mismatch
 from .views.steps import animation, strip
+from .words.alt import alt_text
 from .words.calls import headings
-from .words.text import alt_text
 
 VIEWS = ("flow", "index", "steps", "legend")
 FORMATS = ("svg", "png", "pdf", "gif")

@@ -194,8 +194,7 @@ def test_other_orders_come_only_where_the_winner_is_open():
     assert [order["name"] for order in overwrite["orders"]][:2] == ["index order", "reversed"]
     assert overwrite["orders"][1]["cells"]["1"] == "out[1] = b = 7"
     assert [step["letter"] for step in accumulate["orders"][1]["steps"]] == list("dcba")
-    for text in ("torch.scatter_add(x, 0, i, u)", "numpy.setitem(x, i, u)"):
-        assert not scene(text).reordered
+    assert not scene("torch.scatter_add(x, 0, i, u)").reordered
     assert [step["cells"] for step in accumulate["orders"][0]["steps"]][1::2] == [
         {"1": ["27", "b"]},
         {"1": ["31", "b,d"]},
@@ -209,9 +208,9 @@ def test_another_order_is_drawn_whole():
     assert "out is [5, 7, 30, 2, 50]" in reversed_.alt and "may also be 4" in reversed_.alt
 
 
-def test_a_call_that_promises_its_order_keeps_it():
-    open_, promised = scene("torch.scatter(x, 0, i, u)\nnumpy.setitem(x, i, u)").script
-    assert (len(open_["orders"]), len(promised["orders"])) == (2, 1)
+def test_a_gather_beside_a_scatter_keeps_its_order():
+    scatter, gather = scene("torch.scatter(x, 0, i, u)\ntorch.gather(x, 0, i)").script
+    assert (len(scatter["orders"]), len(gather["orders"])) == (2, 1)
 
 
 def test_each_update_of_a_collision_wins_in_some_order():

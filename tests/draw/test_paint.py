@@ -21,8 +21,8 @@ from scatter_ref.draw.metrics import text_width
 from scatter_ref.draw.paint import to_bytes
 from scatter_ref.draw.palette import HUES, THEMES
 from scatter_ref.draw.scene import Text
-from scatter_ref.live import stylesheet
 from scatter_ref.draw.svg import to_svg
+from scatter_ref.live import stylesheet
 
 
 def example():

@@ -22,7 +22,7 @@ def build(tmp_path, *blocks, conf=""):
 
 
 def outputs(svg, panel):
-    cells = svg.select(f'[data-role="out"][data-panel="{panel}"] [data-part="value"]')
+    cells = svg.select(f'[data-role="out"][data-panel="{panel}"]:not([display]) [data-part="value"]')
     return [int(cell.text) for cell in cells]
 
 
@@ -76,7 +76,7 @@ def test_steps_draws_a_frame_for_each_write_and_keeps_the_table(tmp_path):
     )
     frames = [text.text for text in figure.svg.select("text") if text.text.startswith("step ")]
     assert frames == ["step 1", "step 2", "step 3", "step 4"]
-    assert len(data(figure)["script"][0]["table"]["rows"]) == 4
+    assert len(data(figure)["script"][0]["orders"][0]["rows"]) == 4
 
 
 def test_refused_draws_the_message(tmp_path):

@@ -66,7 +66,7 @@ def notes(story: Story, width: float, with_promise: bool = True) -> Block:
     """`with_promise` says who wins a collision, which a legend leaves to its facts."""
     trace, plan = story.trace, story.plan
     texts = [
-        remarks.promise(story) if with_promise else "",
+        remarks.promise(trace) if with_promise else "",
         *remarks.detours(story),
         *remarks.spreading(story),
         remarks.unused(trace),

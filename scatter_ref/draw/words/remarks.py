@@ -33,17 +33,11 @@ def unpromised(trace: Trace, most: int = 2, exact: bool = False, story: Story | 
     return f"{what} is not promised: {'; '.join(clauses)}."
 
 
-def promise(story: Story) -> str:
-    """What decides a collision that the picture shows being won."""
-    reduction = story.plan.reduction
-    if story.trace.unpromised.any():
-        return (
-            "Which update wins is not promised."
-            if reduction.overwrites
-            else "The result with NaN is not promised."
-        )
-    is_won = story.collision is not None and reduction.overwrites and reduction.order_promised
-    return "The last update wins." if is_won else ""
+def promise(trace: Trace) -> str:
+    if not trace.unpromised.any():
+        return ""
+    what = "Which update wins" if trace.plan.reduction.overwrites else "The result with NaN"
+    return f"{what} is not promised."
 
 
 def spreading(story: Story) -> list[str]:
