@@ -54,6 +54,7 @@ def smallest_figure_text(page):
         """[...document.querySelectorAll('.scatter-figure > svg')]
             .filter((svg) => svg.checkVisibility())
             .map((svg) => svg.getScreenCTM().a * Math.min(
-                ...[...svg.querySelectorAll('text')].map((text) => parseFloat(getComputedStyle(text).fontSize))))"""
+                ...[...svg.querySelectorAll('text')]
+                    .map((text) => parseFloat(getComputedStyle(text).fontSize))))"""
     )
     return min(sizes, default=None)

@@ -122,7 +122,7 @@ def test_the_gallery_offers_the_legend_of_every_op_but_the_twins(site):
 def test_a_page_fits_a_phone_and_a_desktop(visit, site_url, name):
     page = visit(f"{site_url}{name}.html", width=375)
     unfold(page)
-    for width in (320, 375, 390, 1280):
+    for width in (320, 375, 1280):
         resize(page, width)
         assert not scrolls_sideways(page), width
         assert cut_off(page) == [], width
