@@ -47,4 +47,12 @@ DEPARTURES = [
             write_indices=case["write_indices"] % max(case["past_cache"].shape[case["axis"]], 1)
         ),
     ),
+    Departure(
+        id="onnx-default-before-its-opset",
+        ops=("onnx.GatherND",),
+        reason="Opset 11 has no `batch_dims`, so ONNX refuses even a 0. The reference takes 0 as left out.",
+        example="onnx.GatherND([10, 20], [[1]], batch_dims=0, opset=11)",
+        applies=lambda case: case["opset"] == 11 and case.accepted and "batch_dims" in case.call.kwargs,
+        twin=lambda case: case.but(opset=12),
+    ),
 ]
