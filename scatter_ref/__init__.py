@@ -1,11 +1,16 @@
 """The scatter ops of six array frameworks, as a reference implementation that draws itself."""
 
+from typing import TYPE_CHECKING, Any
+
 from . import jax, numpy, onnx, paddle, tf, torch
 from .checking import check
 from .core.options import options
 from .core.rules import ScatterError
 from .explanation import compare, explain
 from .porting import translate
+
+if TYPE_CHECKING:
+    from .watching import watch
 
 __version__ = "0.1.0"
 
@@ -22,4 +27,13 @@ __all__ = [
     "tf",
     "torch",
     "translate",
+    "watch",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name != "watch":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from .watching import watch
+
+    return watch

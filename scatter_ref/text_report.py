@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from .core.checks import listed
+from .core.rules import listed
 from .core.trace import Trace
 from .draw import Panel
 from .draw.words import remarks

@@ -30,13 +30,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         if not module.name.startswith("_"):
             importlib.import_module(f"{__name__}.{module.name}").register(subparsers)
     arguments = parser.parse_args(argv)
-    for stream in (sys.stdin, sys.stdout):
+    # A watched program keeps its streams as they are.
+    streams = () if arguments.command == "run" else (sys.stdin, sys.stdout)
+    for stream in streams:
         # A pipe on Windows would otherwise use a code page that has no "≈".
         if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
             stream.reconfigure(encoding="utf-8")
     try:
         status = arguments.run(arguments)
-        sys.stdout.flush()
+        if streams:
+            sys.stdout.flush()
     except BrokenPipeError:
         # The reader, such as `head`, has left. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

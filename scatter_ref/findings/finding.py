@@ -12,7 +12,8 @@ Kind = Literal["order-dependent", "lost-updates", "dropped", "unused", "rounding
 class Finding:
     """`count` is how many positions, indices, updates or cells the `sentence` speaks of.
 
-    `where` is the line of a watched program. `write` is the number of a write that shows the fault.
+    `where` is the line of a watched program. The fault shows in the write numbered `write`, at its cell
+    numbered `column`.
     """
 
     kind: Kind
@@ -21,6 +22,7 @@ class Finding:
     mend: str
     where: str = ""
     write: int | None = None
+    column: int = 0
 
     def __repr__(self) -> str:
         text = f"{self.kind}: {self.sentence} {self.mend}"

@@ -20,6 +20,7 @@ class Strays:
 
     numbers: Array
     first: str
+    first_index: int
 
 
 def index_findings(writes: Writes) -> list[Finding]:
@@ -63,8 +64,8 @@ def strays(writes: Writes, wrapped: bool = False) -> Strays | None:
         text = (
             f"= {value} wraps to {used}" if wrapped else f"= {value} is out of range for {room}, and {fate}"
         )
-        said.append((number, f"{subject} {text}"))
-    return Strays(np.flatnonzero(marks), min(said)[1]) if said else None
+        said.append((number, f"{subject} {text}", int(value)))
+    return Strays(np.flatnonzero(marks), *min(said)[1:]) if said else None
 
 
 def _overwritten(writes: Writes) -> Iterator[Finding]:
@@ -83,23 +84,22 @@ def _overwritten(writes: Writes) -> Iterator[Finding]:
     with np.errstate(all="ignore"):
         values = (values if plan.dtypes[0].kind in "cb" else values.real).astype(plan.dtypes[0], copy=False)
         odd = values != 0 if accumulates else ~same_value(values, values[np.repeat(starts, loads)])
-    odd = odd.any(axis=1)
-    faulty = np.flatnonzero(np.logical_or.reduceat(odd, starts))
+    faulty = np.flatnonzero(np.logical_or.reduceat(odd.any(axis=1), starts))
     if not faulty.size:
         return
     group, count = faulty[0], faulty.size
     place, load = writes.place(int(heads[group])).capitalize(), int(loads[group])
     more = f"; the same befalls {counted(count - 1, 'more position')}" if count > 1 else ""
-    first = int(numbers[starts[group]])
+    first, (row, column) = int(numbers[starts[group]]), divmod(int(odd.argmax()), odd.shape[1])
     if accumulates:
         sentence = f"{place} is indexed {times(load)}, but only one of its updates is applied{more}."
         mend = "To apply all, use np.add.at in NumPy, or index_put_(accumulate=True) in PyTorch."
-        yield Finding("lost-updates", count, sentence, mend, write=first)
+        yield Finding("lost-updates", count, sentence, mend, write=first, column=column)
         return
-    pair = " and ".join(writes.part(plan.updates, n) for n in (first, int(numbers[odd.argmax()])))
+    pair = " and ".join(writes.part(plan.updates, n) for n in (first, int(numbers[row])))
     sentence = f"{place} is written {times(load)} with different values ({pair}), and any may win{more}."
     mend = "Make the indices distinct, or reduce with a sum or a maximum."
-    yield Finding("order-dependent", count, sentence, mend, write=first)
+    yield Finding("order-dependent", count, sentence, mend, write=first, column=column)
 
 
 def _dropped(writes: Writes) -> Iterator[Finding]:

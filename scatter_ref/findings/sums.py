@@ -67,7 +67,8 @@ def rounding(writes: Writes, result: Array) -> Iterator[Finding]:
         f"in {result.dtype}, but the exact {what} is {exacts[0]:.9g}{more}."
     )
     wider = {2: "in float32", 4: "in float64"}.get(result.dtype.itemsize, "terms of like size first")
-    yield Finding("rounding", count, sentence, f"Accumulate {wider}.", write=first)
+    column = int(np.argmax(writes.heads[first] + writes.offsets == cell))
+    yield Finding("rounding", count, sentence, f"Accumulate {wider}.", write=first, column=column)
 
 
 def _is_float_sum(plan: Plan) -> bool:

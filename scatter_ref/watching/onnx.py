@@ -1,0 +1,216 @@
+"""ONNX's hooks, for onnxruntime and for the reference evaluator.
+
+onnxruntime shows only a model's outputs. So the program's own session runs untouched, and a second one, which
+also gives each scatter's inputs and output, runs beside it.
+"""
+
+import functools
+import sys
+import weakref
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from ..core.arrays import Array
+from ..core.call import Call
+from .examining import CannotSee, Examination, error_text, harmless, observe
+from .patching import Function, methods, scatters
+from .places import Line, Place, here
+from .sites import OPEN, miss
+
+NODES = {op.name.removeprefix("onnx.") for op in scatters("onnx")}
+_STANDARD = ("", "ai.onnx")
+_FATAL_ONLY = 4
+
+
+class BadModel(Exception):
+    """A file is no model, or the arrays are not its inputs."""
+
+
+def runtime_hooks() -> AbstractContextManager[None]:
+    shadows: weakref.WeakKeyDictionary[Any, Shadow] = weakref.WeakKeyDictionary()
+
+    def examine(session: Any, feeds: Mapping[str, Any], place: Place, error: Exception | None) -> None:
+        with harmless(place):
+            if session not in shadows:
+                model = _load(session._model_path or session._model_bytes)
+                shadows[session] = Shadow(model, session.get_providers())
+            shadows[session].examine(feeds, lambda _, name: place._replace(within=name), error)
+
+    def run(
+        real: Function, session: Any, output_names: Any, input_feed: Any, *args: Any, **kwargs: Any
+    ) -> Any:
+        run_real = functools.partial(real, session, output_names, input_feed, *args, **kwargs)
+        if not OPEN:
+            return run_real()
+        try:
+            result = run_real()
+        except Exception as error:
+            examine(session, input_feed, here(), error)
+            raise
+        examine(session, input_feed, here(), None)
+        return result
+
+    def other(real: Function, /, *args: Any, **kwargs: Any) -> Any:
+        miss(f"a model that was run by {real.__name__}", here())
+        return real(*args, **kwargs)
+
+    session = sys.modules["onnxruntime"].InferenceSession
+    return methods(session, {name: other for name in dir(session) if name.startswith("run_")} | {"run": run})
+
+
+@contextmanager
+def evaluator_hooks() -> Iterator[None]:
+    from onnx.reference import ops
+
+    def run(real: Function, op: Any, /, *args: Any, **kwargs: Any) -> Any:
+        node = op.onnx_node
+        return observe(
+            lambda: real(op, *args, **kwargs),
+            lambda: _call(node, args, op.run_params["opsets"]),
+            lambda outputs: outputs[0],
+            in_place=False,
+            within=_name(node),
+        )
+
+    with ExitStack() as stack:
+        for name in NODES & vars(ops._op_list).keys():
+            stack.enter_context(methods(getattr(ops._op_list, name), {"run": run}))
+        yield
+
+
+def run_model(path: Path, arrays: Mapping[str, Array]) -> None:
+    """Run a model file once. A site's line is the number of its node, from 1."""
+    try:
+        model = _load(str(path))
+    except Exception as error:
+        raise BadModel(f"{path} cannot be read as an ONNX model ({error_text(error)})") from None
+    if not model.graph.node:
+        raise BadModel(f"{path} has no nodes")
+    inputs = [value.name for value in model.graph.input]
+    if missing := set(inputs) - {value.name for value in model.graph.initializer} - arrays.keys():
+        raise BadModel(f"the model also needs {', '.join(sorted(missing))}; give them with --load FILE.npz")
+    arrays = {name: arrays[name] for name in inputs if name in arrays}
+    shadow = Shadow(model, ["CPUExecutionProvider"])
+
+    def place(number: int, name: str) -> Place:
+        return Place(Line(str(path), number + 1), None, name)
+
+    try:
+        shadow.run(shadow.model.graph.node, [output.name for output in shadow.model.graph.output], arrays)
+    except Exception as error:
+        with harmless(Place(Line(str(path), 0))):
+            shadow.examine(arrays, place, error)
+        raise
+    with harmless(Place(Line(str(path), 0))):
+        shadow.examine(arrays, place, None)
+
+
+class Shadow:
+    """A copy of a model, from which any value can be had."""
+
+    def __init__(self, model: Any, providers: Sequence[str]) -> None:
+        self.model, self._providers = model, providers
+        self._opsets = {entry.domain: entry.version for entry in model.opset_import}
+        self._scatters = [(n, node) for n, node in enumerate(model.graph.node) if _is_known(node)]
+        self._hidden = [(n, node) for n, node in enumerate(model.graph.node) if _hides_scatters(node)]
+        self._sessions: dict[tuple[str, ...], Any] = {}
+
+    def examine(
+        self, feeds: Mapping[str, Any], place: Callable[[int, str], Place], error: Exception | None
+    ) -> None:
+        """`error` is what the whole model raised."""
+        for number, node in self._hidden:
+            miss("a scatter that is inside a subgraph or is not a standard node", place(number, _name(node)))
+        if error is not None:
+            self._examine_until_failure(feeds, place, error)
+        elif self._scatters:
+            names = [name for _, node in self._scatters for name in (*node.input, *node.output)]
+            values = self.run(self.model.graph.node[: self._scatters[-1][0] + 1], names, feeds)
+            for number, node in self._scatters:
+                self._examination(node, values, place(number, _name(node))).returned(values[node.output[0]])
+
+    def run(self, nodes: Sequence[Any], names: Sequence[str], feeds: Mapping[str, Any]) -> dict[str, Any]:
+        """The named values, from these nodes alone."""
+        onnxruntime = import_module("onnxruntime")
+        wanted = tuple(dict.fromkeys(name for name in names if name and name not in feeds))
+        if not wanted:
+            return dict(feeds)
+        if wanted not in self._sessions:
+            options = onnxruntime.SessionOptions()
+            options.log_severity_level = _FATAL_ONLY
+            model = self._part(nodes, wanted).SerializeToString()
+            self._sessions[wanted] = onnxruntime.InferenceSession(model, options, self._providers)
+        # The base class has the method without our hook.
+        run = onnxruntime.InferenceSession.__base__.run
+        return {**feeds, **dict(zip(wanted, run(self._sessions[wanted], wanted, dict(feeds)), strict=True))}
+
+    def _part(self, nodes: Sequence[Any], outputs: Sequence[str]) -> Any:
+        import onnx
+
+        model = onnx.ModelProto()
+        model.CopyFrom(self.model)
+        del model.graph.node[len(nodes) :], model.graph.output[:]
+        model.graph.output.extend(map(onnx.helper.make_empty_tensor_value_info, outputs))
+        return model
+
+    def _examine_until_failure(
+        self, feeds: Mapping[str, Any], place: Callable[[int, str], Place], error: Exception
+    ) -> None:
+        """A failed run gives nothing, so run up to each scatter in turn, and then through it."""
+        nodes = self.model.graph.node
+        for number, node in self._scatters:
+            at = place(number, _name(node))
+            try:
+                values = self.run(nodes[:number], node.input, feeds)
+            except Exception:
+                miss("the scatters from this node on, as the model failed before them", at)
+                return
+            examination = self._examination(node, values, at)
+            try:
+                output = self.run(nodes[: number + 1], node.output, feeds)[node.output[0]]
+            except Exception:
+                examination.raised(error)
+                return
+            examination.returned(output)
+
+    def _examination(self, node: Any, values: Mapping[str, Any], place: Place) -> Examination:
+        return Examination(
+            _call(node, [values[name] if name else None for name in node.input], self._opsets), place
+        )
+
+
+def _load(source: str | bytes) -> Any:
+    try:
+        import onnx.inliner
+    except ImportError:
+        raise CannotSee("a model in onnxruntime, as reading it needs the onnx package") from None
+    model = onnx.load_from_string(source) if isinstance(source, bytes) else onnx.load(source)
+    return onnx.inliner.inline_local_functions(model) if model.functions else model
+
+
+def _call(node: Any, inputs: Sequence[Any], opsets: Mapping[str, int]) -> Call:
+    import onnx
+
+    given = {attribute.name: onnx.helper.get_attribute_value(attribute) for attribute in node.attribute}
+    given = {name: value.decode() if isinstance(value, bytes) else value for name, value in given.items()}
+    opset = next(opsets[domain] for domain in _STANDARD if domain in opsets)
+    return Call(f"onnx.{node.op_type}", tuple(inputs), {**given, "opset": opset})
+
+
+def _name(node: Any) -> str:
+    return f"node {node.name}" if node.name else f"the node that makes {node.output[0]}"
+
+
+def _is_known(node: Any) -> bool:
+    return node.domain in _STANDARD and node.op_type in NODES
+
+
+def _hides_scatters(node: Any) -> bool:
+    inner = [
+        n for attribute in node.attribute for graph in (attribute.g, *attribute.graphs) for n in graph.node
+    ]
+    is_foreign = "Scatter" in node.op_type and not _is_known(node)
+    return is_foreign or any(_is_known(n) or _hides_scatters(n) for n in inner)

@@ -1,0 +1,102 @@
+"""Where in a program a call is made."""
+
+import functools
+import os
+import sys
+import sysconfig
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from types import FrameType
+from typing import NamedTuple
+
+OURS = f"{Path(__file__).parent.parent}{os.sep}"
+# The frames of these packages are passed over, for the line that called them.
+FRAMEWORKS = frozenset({"jax", "jaxlib", "numpy", "onnx", "onnxruntime", "paddle", "tensorflow", "torch"})
+_PYTHON = (*(f"{sysconfig.get_path(name)}{os.sep}" for name in ("stdlib", "scripts")), "<frozen ")
+_INSTALLED = ("site-packages", "dist-packages")
+
+
+class Line(NamedTuple):
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        """Short enough for a table: from the library's folder, or from the working directory."""
+        path = Path(self.file)
+        if cuts := [n for n, part in enumerate(path.parts) if part in _INSTALLED]:
+            path = Path(*path.parts[cuts[-1] + 1 :])
+        elif path.is_relative_to(Path.cwd()):
+            path = path.relative_to(Path.cwd())
+        return f"{path}:{self.line}" if self.line else str(path)
+
+
+class Place(NamedTuple):
+    """The line that makes a call, and for a library's line the user's that led to it.
+
+    `within` tells apart the calls that one line sets off, such as the steps of a backward pass.
+    """
+
+    at: Line
+    caller: Line | None = None
+    within: str = ""
+
+    def __str__(self) -> str:
+        within = f" ({self.within})" if self.within else ""
+        return f"{self.at}{within}" + (f", from {self.caller}" if self.caller else "")
+
+
+@functools.lru_cache(maxsize=4096)
+def owner(file: str) -> str:
+    """Whose code a file is: "ours", "library", "python" or "user"."""
+    if file.startswith(OURS):
+        return "ours"
+    if any(folder in file for folder in _INSTALLED):
+        return "library"
+    return "python" if file.startswith(_PYTHON) else "user"
+
+
+def stack(frame: FrameType | None) -> Iterator[FrameType]:
+    while frame is not None:
+        yield frame
+        frame = frame.f_back
+
+
+def module_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__"))
+
+
+def program_frames() -> Iterator[FrameType]:
+    """The frames of the user and of libraries, from the innermost."""
+    for frame in stack(sys._getframe()):
+        if _is_program(frame):
+            yield frame
+
+
+def here(within: str = "") -> Place:
+    # A framework's own thread, such as that of a backward pass on a GPU, works for the main one.
+    frame = next(program_frames(), None) or next(filter(_is_program, _main_stack()), None)
+    if frame is None:
+        return Place(Line("<no source>", 0), None, within)
+    user = next(filter(_is_users, stack(frame)), frame)
+    return Place(_line(frame), None if user is frame else _line(user), within)
+
+
+def _main_stack() -> Iterator[FrameType]:
+    return stack(sys._current_frames().get(threading.main_thread().ident or 0))
+
+
+def _is_program(frame: FrameType) -> bool:
+    is_program = owner(frame.f_code.co_filename) in ("user", "library")
+    return is_program and module_of(frame).partition(".")[0] not in FRAMEWORKS
+
+
+def _is_users(frame: FrameType) -> bool:
+    """Code that a library generates, as torch_geometric does, lies elsewhere but has the library's name."""
+    package = sys.modules.get(module_of(frame).partition(".")[0])
+    is_generated = "." in module_of(frame) and owner(str(getattr(package, "__file__", ""))) == "library"
+    return _is_program(frame) and owner(frame.f_code.co_filename) == "user" and not is_generated
+
+
+def _line(frame: FrameType) -> Line:
+    return Line(frame.f_code.co_filename, frame.f_lineno or 0)

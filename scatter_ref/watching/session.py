@@ -1,0 +1,94 @@
+"""`watch`, and what it gives."""
+
+import os
+import threading
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+from ..findings import Finding
+from . import hooks
+from .sites import OPEN, Record, Site, Unseen
+from .table import table
+
+_lock = threading.RLock()
+# The first watch to open installs the hooks, and the last to close removes them.
+_hooks = ExitStack()
+
+
+class Watch:
+    """The scatters that ran inside a `with` block. Print it, save it, or let a notebook draw it."""
+
+    def __init__(self, check_all: bool = False, sees_numpy: bool = False) -> None:
+        self._record = Record(check_all)
+        self._sees_numpy = sees_numpy
+
+    def __enter__(self) -> Self:
+        with _lock:
+            if self._record in OPEN:
+                raise RuntimeError("This watch is open already.")
+            OPEN.append(self._record)
+            if len(OPEN) == 1:
+                _hooks.enter_context(hooks.installed())
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        with _lock:
+            # In a forked child it is closed already.
+            if self._record not in OPEN:
+                return
+            try:
+                hooks.settle()
+                if len(OPEN) == 1:
+                    _hooks.close()
+            finally:
+                OPEN.remove(self._record)
+
+    @property
+    def sites(self) -> list[Site]:
+        """One for each line and op, in the order of their first calls."""
+        return list(self._record.sites.values())
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for site in self.sites for finding in site.findings]
+
+    @property
+    def unseen(self) -> list[Unseen]:
+        return list(self._record.unseen.values())
+
+    @property
+    def scope(self) -> str:
+        """What no watch of this kind looks at."""
+        if self._sees_numpy:
+            return "NumPy is watched in your own source files, and not in installed libraries."
+        return "NumPy is watched only under `scatter-ref run`."
+
+    def save(self, path: str | os.PathLike[str], *, playground: str = "") -> None:
+        """Write a self-contained .html page, or a .json file. `playground` is the address for links."""
+        from .page import page
+        from .stored import stored
+
+        path = Path(path)
+        suffix = path.suffix.lower()
+        if suffix not in (".html", ".htm", ".json"):
+            raise ValueError(f"The file's suffix is {path.suffix!r}, not '.html' or '.json'.")
+        path.write_text(stored(self) if suffix == ".json" else page(self, playground), encoding="utf-8")
+
+    def __str__(self) -> str:
+        return table(self)
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        from .page import framed
+
+        return framed(self)
+
+
+def watch(*, check_all: bool = False) -> Watch:
+    """Watch the scatters inside a `with` block.
+
+    The framework's output is checked on each site's first calls, or with `check_all` on every call.
+    """
+    return Watch(check_all)

@@ -1,0 +1,32 @@
+"""A watch as JSON. docs/howto/watch.md defines the fields."""
+
+from typing import TYPE_CHECKING, Any
+
+from ..json_report import describe_explanation, describe_finding, to_json
+from .sites import Site
+
+if TYPE_CHECKING:
+    from .session import Watch
+
+MOST_VALUES = 10_000
+
+
+def stored(seen: "Watch") -> str:
+    sites, unseen = [_site(site) for site in seen.sites], [unseen._asdict() for unseen in seen.unseen]
+    return to_json({"sites": sites, "unseen": unseen}) + "\n"
+
+
+def _site(site: Site) -> dict[str, Any]:
+    plan = site.example.plan
+    return {
+        "file": site.file,
+        "line": site.line,
+        "caller": site.caller and site.caller._asdict(),
+        "within": site.within or None,
+        "op": site.op,
+        "calls": site.calls,
+        "findings": [{**describe_finding(f), "calls": site.calls_with[f.kind]} for f in site.findings],
+        "example": describe_explanation(
+            site.example, brief=plan is not None and plan.target.size > MOST_VALUES
+        ),
+    }
