@@ -36,15 +36,17 @@ class elsewhere(nodes.General, nodes.Element):
 
 
 def _move_figures(app: Sphinx, doctree: nodes.document, docname: str) -> None:
-    if not is_for_browsers(app.builder):
+    entries = [node for node in doctree.findall(nodes.container) if "scatter-op" in node["classes"]]
+    if not is_for_browsers(app.builder) or not any(
+        "scatter-sibling" in entry["classes"] for entry in entries
+    ):
         return
-    for entry in doctree.findall(nodes.container):
-        if "scatter-sibling" in entry["classes"] and entry["ids"]:
-            for fold in entry.findall(folded):
-                if fold.next_node(picture) is not None:
-                    op, title = entry["ids"][0], fold["title"]
-                    file = f"{op}-{nodes.make_id(title)}.html"
-                    fold[:] = [elsewhere("", *fold.children, file=file, title=f"{op}: {title}")]
+    for entry in entries:
+        for fold in entry.findall(folded):
+            if entry["ids"] and fold.next_node(picture) is not None:
+                op, title = entry["ids"][0], fold["title"]
+                file = f"{op}-{nodes.make_id(title)}.html"
+                fold[:] = [elsewhere("", *fold.children, file=file, title=f"{op}: {title}")]
 
 
 def _visit(translator: HTML5Translator, node: elsewhere) -> None:

@@ -69,7 +69,7 @@ def test_the_entry_has_every_part(built):
     assert len(entry.select(":scope > .scatter-block")) == 1
     assert ">>> import scatter_ref as sr" in entry.select_one(":scope > .highlight-pycon").text
     assert len(entry.select(".scatter-figure")) == 3
-    assert "Duplicates" in texts(entry.select_one(".scatter-figure"), "text")
+    assert "Duplicates" in entry.select_one(".scatter-figure svg").text
     assert "rounded once" in entry.text
     assert "def moved(" in entry.text
     assert OPS["torch.scatter_add"].entry.framework.checked in entry.select_one(".scatter-checked").text
