@@ -37,14 +37,14 @@ def lined_up(sheet: Sheet, direction: Direction) -> list[list[int]] | None:
     """The sheet's cells in rows and columns, if lane n across `direction` holds just those of write n."""
     if sheet.array.ndim not in (1, 2) or not 0 < sheet.array.size == len(sheet.cells):
         return None
-    cells = sheet.numbered
-    if cells.ndim == 1:
-        cells = cells[:, None] if direction is RIGHT else cells[None]
-    lanes = cells if direction is RIGHT else cells.T
-    owners = [(n, sheet.looks[flat].hook) for n, lane in enumerate(lanes.tolist()) for flat in lane]
-    hooked = [(n, hook) for n, hook in owners if hook]
-    in_place = hooked and all(hook.writes == (n,) for n, hook in hooked)
-    return cells.tolist() if in_place and len(lanes) <= _MOST_LANES else None
+    # A vector runs across the lanes, or along the only one.
+    for cells in [sheet.numbered] if sheet.array.ndim == 2 else [sheet.numbered[:, None], sheet.numbered[None]]:
+        lanes = (cells if direction is RIGHT else cells.T).tolist()
+        hooks = [(n, hook) for n, lane in enumerate(lanes) for flat in lane if (hook := sheet.looks[flat].hook)]
+        is_spare = sheet.array.ndim == 1 and len(lanes) == 1 and len(hooks) < sheet.array.size
+        if hooks and all(hook.writes == (n,) for n, hook in hooks) and len(lanes) <= _MOST_LANES and not is_spare:
+            return cells.tolist()
+    return None
 
 
 def in_rows(sheets: Sequence[Sheet], spill: Spill = "both") -> Bank | None:
@@ -91,7 +91,9 @@ def of_sheets(sheets: Sequence[Sheet], direction: Direction, size: CellSize, spi
 def sources(sheets: Sheets, direction: Direction, size: CellSize, with_inputs: bool) -> Bank:
     """Where a scatter's arrows start. `size` is that of a lane of a picture that flows down."""
     assert sheets.updates is not None
-    if with_inputs:
+    # One number that fills whole slices is shown best by tokens.
+    fills = sheets.updates.array.size == 1 and sheets.story.plan.address.size > len(sheets.story.writes)
+    if with_inputs and not fills:
         carried = sheets.spread if sheets.story.is_broadcast else sheets.updates
         held: set[Role] = set() if sheets.story.is_broadcast else {"updates"}
         if bank := of_sheets([*sheets.indices, carried], direction, size, "left"):
@@ -103,8 +105,11 @@ def sources(sheets: Sheets, direction: Direction, size: CellSize, with_inputs: b
 
 def token_values(story: Story) -> Mapping[int, str]:
     """What each token shows besides its letter: the value, if the write has just one."""
-    writes = story.writes.items()
-    return {n: number(story.trace.values[w.elements[0]]) if w.elements.size == 1 else "" for n, w in writes}
+    trace = story.trace
+    return {
+        n: number(trace.values[write.elements[0]]) if np.ptp(trace.sources[write.elements]) == 0 else ""
+        for n, write in story.writes.items()
+    }
 
 
 def _tokens(story: Story, direction: Direction, size: CellSize) -> Bank:

@@ -12,6 +12,7 @@ from .flow import flow
 
 _PADDING = 10
 _SWATCH = 14
+_SHARES = (1, 0.9, 0.8, 0.7, 0.6)
 # Fits the column of Sphinx's default theme.
 _USUAL_WIDTH = 640
 
@@ -31,8 +32,14 @@ def legend(panels: Sequence[Panel], stories: Sequence[Story | None], width: floa
         return picture
     inside = min(width, max(picture.width, _USUAL_WIDTH)) - 2 * _PADDING
     entries = [*_facts(common, inside), *_key(picture, list(known))]
-    footer = wrap(entries, inside, gap=18, align=0.5, leading=2, justify=0.5)
+    footer = _balanced(entries, inside)
     return column([picture, framed(centred(footer, inside), across=_PADDING, down=5)], gap=10, align=0.5)
+
+
+def _balanced(entries: Sequence[Block], width: float) -> Block:
+    """In the fewest lines, and those of about one length."""
+    wrapped = [wrap(entries, width * share, gap=18, align=0.5, leading=2, justify=0.5) for share in _SHARES]
+    return min(wrapped, key=lambda block: (block.height, block.width))
 
 
 def _facts(lines: Mapping[str, str], width: float) -> Iterator[Block]:

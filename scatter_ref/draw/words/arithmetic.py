@@ -139,7 +139,17 @@ def _remark(trace: Trace, cells: Sequence[Cell]) -> str:
         remarks.append(counted(first.elements.size, "update"))
     if not all(_holds_in_real_numbers(trace, cell) for cell in cells):
         remarks.append(f"in {first.result.dtype}")
+        if kind(first.result.dtype) in "iu" and kind(first.values.dtype) in "iu" and len(cells) == 1:
+            remarks += _rounding(trace, first)
     return f" ({', '.join(remarks)})" if remarks else ""
+
+
+def _rounding(trace: Trace, cell: Cell) -> list[str]:
+    """Which way an integer quotient was rounded, where that alone explains it."""
+    ideal = _ideal(trace, cell)
+    if trace.plan.reduction.kind not in ("div", "mean") or not abs(ideal - int(cell.result)) < 1:
+        return []
+    return ["rounded down" if int(cell.result) < ideal else "rounded toward zero"]
 
 
 def _bracketed(term: str) -> str:
@@ -156,8 +166,8 @@ def _joined(terms: list[str], reduction: Reduction, divisor: int) -> str:
     return f"({joined}) / {divisor}" if reduction.kind == "mean" else joined
 
 
-def _holds_in_real_numbers(trace: Trace, cell: Cell) -> bool:
-    """False where the dtype's rounding or overflow would make the equation look wrong."""
+def _ideal(trace: Trace, cell: Cell) -> Any:
+    """What the equation gives in the widest floats."""
     plan, reduction = trace.plan, trace.plan.reduction
     wide = np.complex128 if kind(cell.values.dtype) == "c" else np.float64
     with np.errstate(all="ignore"):
@@ -166,11 +176,16 @@ def _holds_in_real_numbers(trace: Trace, cell: Cell) -> bool:
             terms = terms * plan.scale.array.astype(wide)
         if reduction.uses_old:
             terms = np.append(wide(cell.old), terms)
-        if reduction.kind in ("min", "max"):
-            return True
         if reduction.kind in ("add", "mean"):
-            ideal = terms.sum() / (terms.size if reduction.kind == "mean" else 1)
-        else:
-            ideal = functools.reduce(lambda old, new: combine(old, new, reduction), terms[:1000])
-        tolerance = 1e-5 if kind(cell.result.dtype) in "fc" else 1e-14
-        return bool(np.isclose(ideal, wide(cell.result), rtol=tolerance, atol=0, equal_nan=True))
+            return terms.sum() / (terms.size if reduction.kind == "mean" else 1)
+        return functools.reduce(lambda old, new: combine(old, new, reduction), terms[:1000])
+
+
+def _holds_in_real_numbers(trace: Trace, cell: Cell) -> bool:
+    """False where the dtype's rounding or overflow would make the equation look wrong."""
+    if trace.plan.reduction.kind in ("min", "max"):
+        return True
+    ideal, tolerance = _ideal(trace, cell), 1e-5 if kind(cell.result.dtype) in "fc" else 1e-14
+    with np.errstate(all="ignore"):
+        result = np.asarray(cell.result).astype(np.result_type(ideal))
+        return bool(np.isclose(ideal, result, rtol=tolerance, atol=0, equal_nan=True))

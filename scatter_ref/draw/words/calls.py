@@ -80,7 +80,7 @@ def contrasts(traces: Sequence[Trace]) -> list[str]:
     strays = [lookup for trace in traces for n in trace.detours[:8] for lookup in trace.write(n).lookups]
     signs = {lookup.given < 0 for lookup in strays if lookup.fate != "direct"}
     for name in ("Negative index" if negative else "Out of range" for negative in sorted(signs)):
-        candidates.append([f"{name.lower()}: {facts(trace.plan)[name]}" for trace in traces])
+        candidates.append([f"{name.lower()}: {facts(trace.plan).get(name, 'cannot occur')}" for trace in traces])
     return next((texts for texts in candidates if len(set(texts)) > 1), behaviours)
 
 
@@ -100,7 +100,7 @@ def reading(plan: Plan, word: str) -> str:
     if len(address.target_shape) == 1:
         return "each index value names one cell"
     if address.style == "tuple":
-        return f"each tuple gives the coordinates on {named}"
+        return f"each tuple names a {'cell' if len(axes) == len(address.target_shape) else 'slice'}"
     chosen, other = ("row", "column")[:: -1 if axes[0] else 1]
     is_matrix = len(address.target_shape) == 2
     if address.style == "slice":
@@ -111,14 +111,12 @@ def reading(plan: Plan, word: str) -> str:
 
 
 def facts(plan: Plan) -> dict[str, str]:
-    """A legend's four lines."""
+    """A legend's lines. Those on bad indices are left out where there is no index array."""
     bounds = next((c.bounds for _, c, index in plan.address.indexed() if index.mask is None), None)
-    return {
-        "Duplicates": _duplicates(plan, bounds),
-        "Negative index": "no index array" if bounds is None else _negative(bounds, plan),
-        "Out of range": "no index array" if bounds is None else _action(bounds.above, plan),
-        "Old value": _old_value(plan),
-    }
+    lines = {"Duplicates": _duplicates(plan, bounds), "Old value": _old_value(plan)}
+    if bounds is not None:
+        lines |= {"Negative index": _negative(bounds, plan), "Out of range": _action(bounds.above, plan)}
+    return lines
 
 
 def _duplicates(plan: Plan, bounds: Bounds | None) -> str:

@@ -41,16 +41,15 @@ def promise(trace: Trace) -> str:
 
 
 def spreading(story: Story) -> list[str]:
-    """Say which arguments are used more than once."""
+    """Say which arrays are used more than once."""
     plan, address, sentences = story.plan, story.plan.address, []
-    if address.style == "axis" and 0 < story.trace.write_count < address.size:
-        sentences += [f"{index.name} is broadcast to {address.shape}." for _, _, index in address.indexed()]
-    if plan.updates is not None and story.is_broadcast:
-        how = (
-            "is repeated until every index has a value"
-            if plan.updates.flat
-            else f"is broadcast to {address.shape}"
-        )
+    for index in {index.name: index for _, _, index in address.indexed()}.values():
+        if index.mask_cells is not None and np.unique(index.mask_cells).size < index.mask_cells.size:
+            sentences.append(f"{index.name} is broadcast to {plan.target.shape}.")
+        elif address.style == "axis" and 0 < story.trace.write_count < address.size:
+            sentences.append(f"{index.name} is broadcast to {address.shape}.")
+    if plan.updates is not None and plan.updates.array.ndim and story.is_broadcast:
+        how = "repeats until every index has a value" if plan.updates.flat else f"is broadcast to {address.shape}"
         sentences.append(f"{plan.updates.name} {how}.")
     return sentences
 
