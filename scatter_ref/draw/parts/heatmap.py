@@ -14,7 +14,7 @@ from ..words.numbers import counted
 
 _TILE = 16
 _MOST_ROWS = 12
-_MOST_COLUMNS = 28
+_MOST_COLUMNS = 20
 
 
 def heatmap(story: Story, width: float) -> Block:

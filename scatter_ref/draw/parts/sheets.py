@@ -28,7 +28,7 @@ def write_look(story: Story, number: int, hook: Hook, lost: bool = False) -> Loo
 
 def letters_text(story: Story, numbers: Sequence[int]) -> str:
     if len(numbers) > _MOST_LETTERS:
-        return f"×{len(numbers)}"
+        return f"n={len(numbers)}"
     return ",".join(story.letters[n] for n in numbers)
 
 
@@ -38,11 +38,11 @@ def contributors(story: Story, elements: Array, winner: int | None) -> str:
         return "old"
     elements = elements if winner is None else elements[winner : winner + 1]
     if elements.size > _MOST_LETTERS:
-        return f"×{elements.size}" if elements.size < 1000 else "many"
+        return f"n={elements.size}" if elements.size < 100 else "many"
     numbers = sorted(story.write_of(element) for element in elements)
     if all(number in story.letters for number in numbers):
         return letters_text(story, numbers)
-    return f"×{elements.size}" if elements.size > 1 else ""
+    return f"n={elements.size}" if elements.size > 1 else ""
 
 
 @dataclass(frozen=True, eq=False)

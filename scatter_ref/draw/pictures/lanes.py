@@ -106,6 +106,9 @@ def _writing(sheets: Sheets, places: _Places, fit: Fit) -> Picture:
     out = places.lattice(sheets.out, direction.at(edge, 0), size)
     annotated = fit.squeeze.annotated and direction is RIGHT
     labels = _labels(out, direction, is_last=True, ruled=not (fit.beside_target and story.result.ndim == 2))
+    if annotated:
+        # The name of the axis would stand between each row and its arithmetic.
+        labels = [text for text in labels if not text.upright]
     items += [*labels, *out.items(lettered=not annotated), *_ghost(story, places, edge, middle(places.ghost))]
     if annotated:
         items += _annotations(story, places, out, labels)
