@@ -30,9 +30,12 @@ def describe(
             texts.append((name, None))
         elif names & parts.keys() or type(value) is tuple:
             drawn |= {part: item for part, item in parts.items() if part in names}
-            spelt = [part if part in names else _spelt(item) for part, item in parts.items()]
-            text = f"({', '.join(spelt)}{',' * (len(spelt) == 1)})"
-            texts.append((name, None if parts and parts.keys() <= names else text))
+            if names & parts.keys():
+                texts.append((name, None))
+                texts += [(part, _spelt(item)) for part, item in parts.items() if part not in names]
+            else:
+                spelt = [_spelt(item) for item in parts.values()]
+                texts.append((name, f"({', '.join(spelt)}{',' if len(spelt) == 1 else ''})"))
         else:
             texts.append((name, _spelt(value)))
     return tuple(texts), drawn
@@ -50,7 +53,7 @@ def snapshot(values: dict[str, Any]) -> tuple[Arg, ...]:
 
 
 def _given(op: Op, call: Call) -> Iterator[tuple[str, Any]]:
-    """What the caller passed, and the defaults that are numbers or choose a behaviour."""
+    """What the caller passed, and the axis even where it is the default."""
     try:
         bound = op.bind(call.args, call.kwargs)
     except ScatterError:
@@ -61,9 +64,7 @@ def _given(op: Op, call: Call) -> Iterator[tuple[str, Any]]:
         default = parameter.default
         if name in bound.arguments:
             yield name, bound.arguments[name]
-        elif type(default) is int or (
-            name in op.entry.modes and isinstance(default, bool | str) and default != ""
-        ):
+        elif name == op.entry.framework.axis_word and type(default) is int:
             yield name, default
 
 
@@ -101,8 +102,10 @@ def _has_axes(value: object) -> bool:
 
 def _spelt(value: Any) -> str:
     if isinstance(value, slice):
-        parts = ["" if part is None else _spelt(part) for part in (value.start, value.stop, value.step)]
-        return ":".join(parts if parts[2] else parts[:2])
+        parts = [_spelt(part) for part in (value.start, value.stop, value.step)]
+        if value.step is None:
+            parts = parts[1:2] if value.start is None else parts[:2]
+        return f"slice({', '.join(parts)})"
     if hasattr(value, "_asdict"):
         fields = (f"{name}={_spelt(part)}" for name, part in value._asdict().items() if str(part) != "()")
         return f"({', '.join(fields)})"

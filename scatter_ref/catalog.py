@@ -99,8 +99,9 @@ class Entry:
     rules
         Each rule, with call text that breaks it.
     legend
-        Call text for the API legend: one call, or two modes on one input. Its first call is also the
-        index diagram.
+        Call text for the API legend: one call, or two modes on one input.
+    diagram
+        Call text for the index diagram, where the legend's first call leaves something to guess.
     counterpart
         Call text for two calls on one input, the overwriting one first, of which one is this op. None where
         indices cannot repeat, and for gathers.
@@ -124,6 +125,7 @@ class Entry:
     fit: Fit | None
     rules: Mapping[Rule[...], str]
     legend: str
+    diagram: str | None = None
     counterpart: str | None = None
     modes: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
     half_precision: Literal["round each step", "round once"] | None = None

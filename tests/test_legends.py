@@ -27,10 +27,6 @@ def legend(tmp_path):
     return tmp_path / f"{OP}.svg"
 
 
-def from_another_matplotlib(path):
-    edit(path, "</metadata>", "rc1</metadata>")
-
-
 @each_op
 def test_the_committed_legend_is_up_to_date(op):
     assert fault_of(ROOT / "figures" / f"{op.name}.svg", op) is None, "Run `make legends`."
@@ -65,30 +61,20 @@ def test_check_passes_whatever_the_line_ends(legend):
     assert legends(legend.parent, OP, "--check") == 0
 
 
-@pytest.mark.parametrize("other_version", [False, True])
 @pytest.mark.parametrize(
     ("old", "new"),
     [(">10<", ">19<"), ("#0072b2", "#0072b3"), (' x="', ' x="1'), ("</svg>", "<g /></svg>"), ("</svg>", "")],
 )
-def test_check_names_an_edited_file_and_leaves_it(legend, capsys, old, new, other_version):
+def test_check_names_an_edited_file_and_leaves_it(legend, capsys, old, new):
     edit(legend, old, new)
-    if other_version:
-        from_another_matplotlib(legend)
     edited = legend.read_bytes()
     assert legends(legend.parent, OP, "--check") == 1
     assert str(legend) in capsys.readouterr().err
     assert legend.read_bytes() == edited
 
 
-def test_only_another_matplotlib_may_round_differently(legend):
-    edit(legend, 'd="M0 0', 'd="M0.000001 0')
-    assert legends(legend.parent, OP, "--check") == 1
-    from_another_matplotlib(legend)
-    assert legends(legend.parent, OP, "--check") == 0
-
-
 def test_check_notices_a_change_to_the_painter(legend, tmp_path):
-    edit(copy_package(tmp_path) / "draw/paint/svg.py", '"stroke-linejoin"', '"stroke-linecap"')
+    edit(copy_package(tmp_path) / "draw/svg.py", '"stroke-linejoin"', '"stroke-linecap"')
     command = [sys.executable, "-m", "scatter_ref", "legends", OP, "--check", "--out", "."]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 1

@@ -6,7 +6,7 @@ The updates form a grid, the *update space*, and are applied in its row-major or
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -30,7 +30,7 @@ class Operand:
     the one it follows is cropped. With `flat` the array counts as 1-D, and repeats if it is too short.
 
     An index made from a boolean mask has the mask in `mask`, and in `mask_cells` the mask's flat position
-    for each element of `array`.
+    for each element of `array`. Updates that are `unread` meet an empty update space, and may have any shape.
     """
 
     name: str
@@ -39,6 +39,7 @@ class Operand:
     flat: bool = False
     mask: Array | None = None
     mask_cells: Array | None = None
+    unread: bool = False
 
     @property
     def follows(self) -> tuple[int, ...]:
@@ -86,7 +87,7 @@ class Coordinate:
     """One coordinate of the destination: `index + start + step * position[along]`.
 
     Either term may be absent. With both, the index starts a window, which must fit as a whole; then `start`
-    is 0 and `step` is 1.
+    is 0 and `step` is 1. A formula gives `start` and `step` by the names of their arguments, where known.
     """
 
     index: Operand | None = None
@@ -94,6 +95,8 @@ class Coordinate:
     along: int | None = None
     start: int = 0
     step: int = 1
+    start_name: str = field(default="", compare=False)
+    step_name: str = field(default="", compare=False)
 
     def extent(self, shape: Shape) -> int:
         return 1 if self.along is None else shape[self.along]

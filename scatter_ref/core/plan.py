@@ -2,10 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from .addressing import Address, Operand
 from .arrays import Arg, Array, DType, Shape
 from .reductions import ASSIGN, Reduction
+
+
+class Gloss(NamedTuple):
+    argument: str
+    setting: str
+    meaning: str
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,8 @@ class Plan:
         By default the target's. Floats that an integer result cannot hold are clamped, and NaN becomes 0.
     gather_shape
         The shape of a gather's result, where it is a reshape of the update space.
+    glosses
+        What the parts of an argument mean in this call, where a picture cannot show it.
     """
 
     target: Arg
@@ -37,6 +46,7 @@ class Plan:
     step_dtype: DType | None = None
     result_dtype: DType | None = None
     gather_shape: Shape | None = None
+    glosses: tuple[Gloss, ...] = ()
 
     @property
     def is_gather(self) -> bool:

@@ -78,7 +78,7 @@ def checked_index(index: Arg) -> Arg:
 
 def unread(updates: Arg, address: Address) -> Operand:
     """Lay updates of any shape over an empty update space."""
-    return Operand(updates.name, updates.array, (address.shape.index(0),), flat=True)
+    return Operand(updates.name, updates.array, (address.shape.index(0),), flat=True, unread=True)
 
 
 def broadcast_fault(arg: Arg, shape: Shape) -> Fault | None:

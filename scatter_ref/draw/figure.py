@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..core.arrays import Array
-from ..core.checks import listed
+from ..core.rules import listed
 from .blocks import MARGIN, Block, ruled
 from .palette import THEMES
 from .panel import Panel

@@ -11,6 +11,7 @@ from ..core.indexing import EXPRESSION_RULES, Part, by_expression, is_integer, r
 from ..core.plan import Plan
 from ..core.reductions import Kind
 from ..core.rules import Fault, rule
+from ..samples import diagrams
 from . import _common as common
 from . import loops, samples
 from ._common import JAX, Mode, known_mode, not_boolean
@@ -47,6 +48,7 @@ def entry(kind: Kind, legend: str) -> Entry:
         probe=Probe("{x}, array({index}), {updates}", common.probe_modes(kind)),
         fit=Fit("broadcast", form="expression"),
         rules=rules,
+        diagram=diagrams.WHOLE_ROWS,
         legend=legend,
         counterpart=f"""
             x = [10, 20, 30, 40, 50]

@@ -8,7 +8,7 @@ from ..core.addressing import Address, Coordinate, Fixed, Operand
 from ..core.arrays import Arg, ArrayLike, read_index
 from ..core.bounds import Bounds
 from ..core.indexing import integers
-from ..core.plan import Plan
+from ..core.plan import Gloss, Plan
 from ..core.reductions import Kind
 from ..core.rules import Rule
 from ..core.shared_rules import same_dtype
@@ -27,7 +27,7 @@ _CELLS = "ScatterDimensionNumbers((), (0,), (0,))"
 
 _LEGEND_UPDATES = {
     "min": "[[4, 36], [2, 15], [9, 7], [5, 6]]",
-    "max": "[[58, 25], [42, 7], [44, 69], [95, 96]]",
+    "max": "[[58, 15], [42, 7], [44, 69], [95, 96]]",
 }
 
 
@@ -50,10 +50,10 @@ def entry(kind: Kind) -> Entry:
         fit=Fit("exact"),
         rules=rules,
         legend=f"""
-            operand = [[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]]
+            operand = [[10, 11, 12, 13], [20, 21, 22, 23]]
             updates = {_LEGEND_UPDATES.get(kind, "[[2, 3], [4, 8], [6, 7], [5, 9]]")}
-            dims = ScatterDimensionNumbers((1,), (0,), (0, 1))
-            OP(operand, [[2, 1], [0, 0], [2, 2], [1, 3]], updates, dims)
+            dims = ScatterDimensionNumbers((1,), (0,), (1, 0))
+            OP(operand, [[1, 1], [0, 0], [2, 1], [3, 0]], updates, dims)
         """,
         counterpart=f"""
             operand = [10, 20, 30, 40, 50]
@@ -80,7 +80,22 @@ def lower(
     order = (*update_scatter_dims(dims, values), *dims.update_window_dims)
     address = _by_window(target, index, tuple(values.shape[d] for d in order), dims, common.bounds(mode))
     laid = Operand(values.name, values.array, tuple(map(order.index, range(values.ndim))))
-    return Plan(target, address, laid, common.reduction(kind, target.dtype))
+    return Plan(target, address, laid, common.reduction(kind, target.dtype), glosses=_glosses(dims))
+
+
+def _glosses(dims: ScatterDimensionNumbers) -> tuple[Gloss, ...]:
+    meanings = {
+        "scatter_dims_to_operand_dims": "the axes of operand that an index entry gives, in order",
+        "update_window_dims": "the axes of updates that run over a window",
+        "inserted_window_dims": "the axes of operand on which a window is one cell",
+        "operand_batching_dims": "the axes of operand on which each entry keeps its own position",
+        "scatter_indices_batching_dims": "the axes of scatter_indices that give that position",
+    }
+    return tuple(
+        Gloss("dimension_numbers", f"{field}={axes}", meaning)
+        for field, meaning in meanings.items()
+        if (axes := getattr(dims, field))
+    )
 
 
 def _by_window(

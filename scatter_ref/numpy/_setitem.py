@@ -20,6 +20,7 @@ from ..core.indexing import (
 from ..core.plan import Plan
 from ..core.reductions import Reduction
 from ..core.rules import Fault, rule
+from ..samples import diagrams
 from . import loops, samples
 from ._common import INDEX_RULES, NUMBER_TOO_LARGE, NUMPY, numbers_fit, read_assigned, read_operand
 
@@ -60,6 +61,7 @@ SETITEM = Entry(
         updates_broadcast: "OP([10, 20, 30], [2, 0], [1, 2, 3])",
         numbers_fit: NUMBER_TOO_LARGE,
     },
+    diagram=diagrams.WHOLE_ROWS,
     legend="""
         a = [[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]]
         OP(a, ([2, 0, 2, 1], [1, 3, 1, 0]), [5, 6, 4, 7])

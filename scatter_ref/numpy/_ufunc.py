@@ -12,6 +12,7 @@ from ..core.indexing import broadcast_over, by_expression, read_parts, updates_b
 from ..core.plan import Plan
 from ..core.reductions import Kind, Reduction
 from ..core.rules import Fault, rule
+from ..samples import diagrams
 from . import loops, samples
 from ._common import INDEX_RULES, NUMPY, read_operand
 
@@ -44,6 +45,7 @@ def entry(ufunc: np.ufunc, legend: str, values: str = "[2, 7, 5, 4]") -> Entry:
         probe=Probe("{x}, {index}, {updates}"),
         fit=Fit("broadcast", form="expression"),
         rules=rules,
+        diagram=diagrams.WHOLE_ROWS,
         legend=legend,
         counterpart=f"""
             a = [10, 20, 30, 40, 50]

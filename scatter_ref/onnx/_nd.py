@@ -16,6 +16,7 @@ from ..core.shared_rules import (
     shape_fault,
     target_has_an_axis,
 )
+from ..samples import diagrams
 from . import loops, samples
 from ._opsets import LATEST, ONNX, needs_opset, opset_rule, read_data, tuple_dtype
 from ._reductions import REDUCTIONS, reduce, reduction_rules
@@ -77,6 +78,7 @@ SCATTER_ND = Entry(
         updates_shape: "OP([[10, 11], [20, 21]], [[1]], [[5]])",
         **reduction_rules("OP({}, [[0]], [1], {})"),
     },
+    diagram=diagrams.TUPLE_WRITE,
     legend="""
         data = [[10, 11], [20, 21], [30, 31], [40, 41]]
         updates = [[2, 3], [4, 5], [6, 8]]
@@ -130,6 +132,7 @@ GATHER_ND = Entry(
         same_batch_shape: "OP([[10, 11]], [[1], [0]], batch_dims=1)",
         gather_depth: "OP([10, 20, 30], [2, 0])",
     },
+    diagram=diagrams.TUPLE_READ,
     legend="""
         data = [[10, 11], [20, 21], [30, 31], [40, 41]]
         OP(data, [[2], [0], [2]])

@@ -129,7 +129,7 @@ PUT_ALONG_AXIS = Entry(
         flag_argument: "OP([10, 20], [0], [1], 0, broadcast=0)",
     },
     legend="""
-        arr = [[10, 11, 12], [20, 21, 22], [30, 31, 32], [40, 41, 42]]
+        arr = [[10, 11], [20, 21], [30, 31]]
         OP(arr, [[2], [0]], [[7], [5]], 0, broadcast=True)
         OP(arr, [[2], [0]], [[7], [5]], 0, broadcast=False)
     """,

@@ -21,7 +21,8 @@ from ..core.torch_style import (
     read_indices,
     unread,
 )
-from ..torch.examples import PUT_COUNTERPART, PUT_LEGEND, PUT_RULES
+from ..samples import diagrams
+from ..torch.examples import PUT_COUNTERPART, PUT_DIAGRAM, PUT_LEGEND, PUT_RULES
 from ..torch.loops import index_put as index_put_loop
 from ..torch.samples import index_put as index_put_sample
 from . import loops, samples
@@ -82,6 +83,7 @@ SCATTER_ND_ADD = Entry(
         updates_shape: "OP([10, 20], [[1], [0]], [1])",
         WRAP.rule: "OP([10, 20], [[2]], [1])",
     },
+    diagram=diagrams.TUPLE_WRITE,
     legend="""
         x = [[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]]
         OP(x, [[2, 1], [0, 3], [2, 1]], [3, 6, 4])
@@ -137,6 +139,7 @@ SCATTER_ND = Entry(
         updates_shape: "OP([[1], [0]], [1], [2])",
         WRAP.rule: "OP([[2]], [1], [2])",
     },
+    diagram=diagrams.TUPLE_WRITE_INTO_ZEROS,
     legend="OP([[2, 1], [0, 3], [2, 1]], [3, 6, 4], [3, 4])",
     counterpart="""
         index = [[3], [1], [0], [1]]
@@ -174,6 +177,7 @@ GATHER_ND = Entry(
         index_depth: "OP([10, 20], [1, 0])",
         WRAP.rule: "OP([10, 20], [[2]])",
     },
+    diagram=diagrams.TUPLE_READ,
     legend="""
         x = [[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]]
         OP(x, [[2, 1], [0, 3], [2, 1]])
@@ -216,6 +220,7 @@ INDEX_PUT = Entry(
         any_paddle_dtype: 'OP(array([10, 20], dtype="uint32"), ([0],), [1])',
         put_ranks: "OP([10, 20], (array(0),), [1])",
     },
+    diagram=PUT_DIAGRAM,
     legend=PUT_LEGEND,
     counterpart=PUT_COUNTERPART,
     facts={"Out of range": "unchecked in Paddle; an error here"},

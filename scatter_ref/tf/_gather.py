@@ -16,6 +16,7 @@ from ..core.shared_rules import (
     same_batch_shape,
     target_has_an_axis,
 )
+from ..samples import diagrams
 from . import loops, samples
 from ._common import MAX_DEPTH, POLICIES, TF, index_int16_to_int64, known_policy, read_policy
 
@@ -56,6 +57,7 @@ GATHER_ND = Entry(
         STRICT.rule: "OP([10, 20, 30], [[-1]])",
         known_policy: "OP([10, 20], [[0]], bad_indices_policy='ignore')",
     },
+    diagram=diagrams.TUPLE_READ,
     legend="""
         params = [[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]]
         OP(params, [[2, 1], [0, 3], [1, 0], [0, 3]])

@@ -20,6 +20,7 @@ from ..core.shared_rules import (
     shape_argument,
     target_has_an_axis,
 )
+from ..samples import diagrams
 from . import _nd_rules as shapes
 from . import loops, samples
 from ._common import (
@@ -95,6 +96,7 @@ def _entry(kind: Kind, combine: Callable[[Array, Array], Array], legend: str) ->
         ),
         fit=Fit("exact"),
         rules=rules,
+        diagram=diagrams.TUPLE_WRITE,
         legend=legend,
         counterpart=counterpart(
             kind, "tensor", "[[3], [1], [0], [1]]", "tf.tensor_scatter_nd_update", "tf.tensor_scatter_nd_add"
@@ -227,6 +229,7 @@ SCATTER_ND = Entry(
         STRICT.rule: "OP([[-1]], [1], [3])",
         known_policy: "OP([[0]], [1], [3], bad_indices_policy='ignore')",
     },
+    diagram=diagrams.TUPLE_WRITE_INTO_ZEROS,
     legend="OP([[2, 1], [0, 3], [1, 0], [0, 3]], [2, 7, 6, 4], [3, 4])",
     counterpart="""
         indices = [[3], [1], [0], [1]]

@@ -141,6 +141,7 @@ def _scatter_rules(rest: str = "") -> dict[Rule[...], str]:
     }
 
 
+_ALONG_ROWS = "OP([[10, 11, 12, 13], [20, 21, 22, 23]], 1, [[3, 0], [1, 1]], [[5, 4, 8], [7, 6, 9]]"
 _COUNTERPART = """
     input = [10, 20, 30, 40, 50]
     index = [3, 1, 0, 1]
@@ -161,9 +162,10 @@ SCATTER = Entry(
         known_scatter_reduce: 'OP([10, 20], 0, [0], [1], reduce="sum")',
     },
     legend="""
-        input = [[10, 11, 12], [20, 21, 22], [30, 31, 32], [40, 41, 42]]
-        OP(input, 0, [[2, 0, 3], [0, 1, 3]], [[5, 4, 8], [7, 6, 9]])
+        input = [[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]]
+        OP(input, 0, [[2, 0, 1], [0, 1, 1]], [[5, 4, 8, 2], [7, 6, 9, 3]])
     """,
+    diagram=_ALONG_ROWS + ")",
     counterpart=_COUNTERPART + "    OP(input, 0, index, src)\n    torch.scatter_add(input, 0, index, src)",
     modes={"reduce": ("add", "multiply")},
     half_precision="round once",
@@ -208,6 +210,7 @@ SCATTER_ADD = Entry(
     fit=Fit("crop"),
     rules=_scatter_rules(),
     legend=SCATTER.legend,
+    diagram=SCATTER.diagram,
     counterpart=_COUNTERPART + "    torch.scatter(input, 0, index, src)\n    OP(input, 0, index, src)",
     half_precision="round once",
 )
@@ -251,6 +254,7 @@ SCATTER_REDUCE = Entry(
         flag_argument: 'OP([10, 20], 0, [0], [1], "sum", include_self=0)',
         reducible_dtype: 'OP([True, False], 0, [0], [True], "mean")',
     },
+    diagram=_ALONG_ROWS + ', "sum")',
     legend="""
         input = [[10, 11], [20, 21], [30, 31]]
         index = [[2, 0], [2, 1]]

@@ -22,7 +22,7 @@ from ..core.torch_style import (
 )
 from . import loops, samples
 from ._common import TORCH, has_kernel, in_place, number_fits, read_scalar, unless_slices_are_empty
-from .examples import PUT_COUNTERPART, PUT_LEGEND, PUT_RULES
+from .examples import PUT_COUNTERPART, PUT_DIAGRAM, PUT_LEGEND, PUT_RULES
 
 INDEX_PUT = Entry(
     framework=TORCH,
@@ -36,6 +36,7 @@ INDEX_PUT = Entry(
         has_kernel: 'OP(array([10, 20], dtype="uint32"), ([0],), [1])',
         number_fits: 'OP(array([10, 20], dtype="uint8"), ([True, False],), 300)',
     },
+    diagram=PUT_DIAGRAM,
     legend=PUT_LEGEND,
     counterpart=PUT_COUNTERPART,
     modes={"accumulate": (False, True)},
@@ -159,7 +160,7 @@ MASKED_SCATTER = Entry(
     rules=_mask_rules(mask_broadcasts_with),
     legend="""
         input = [[10, 11, 12], [20, 21, 22]]
-        OP(input, [[False, True, True], [True, False, False]], [[1, 2], [3, 4]])
+        OP(input, [False, True, True], [1, 2, 3, 4, 5])
     """,
 )
 

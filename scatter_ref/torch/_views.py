@@ -83,7 +83,13 @@ def slice_scatter(
     end = None if end is None else read_integer("end", end)
     chosen = range(target.shape[axis])[start:end:step]
     coordinates = [Coordinate(along=d) for d in range(target.ndim)]
-    coordinates[axis] = Coordinate(along=axis, start=chosen.start, step=step if len(chosen) > 1 else 1)
+    coordinates[axis] = Coordinate(
+        along=axis,
+        start=chosen.start,
+        step=step if len(chosen) > 1 else 1,
+        start_name="start" if start == chosen.start else "",
+        step_name="step",
+    )
     return _plan(target, src, (*target.shape[:axis], len(chosen), *target.shape[axis + 1 :]), coordinates)
 
 
@@ -121,7 +127,7 @@ def select_scatter(input: ArrayLike, src: ArrayLike, dim: int, index: int) -> Pl
     axis, index = read_axis("dim", dim, target.ndim), read_integer("index", index)
     position_in_range(index, axis, target.shape[axis])
     coordinates = [Coordinate(along=d) for d in range(target.ndim - 1)]
-    coordinates.insert(axis, Coordinate(start=index % target.shape[axis]))
+    coordinates.insert(axis, Coordinate(start=index % target.shape[axis], start_name="index"))
     return _plan(target, src, (*target.shape[:axis], *target.shape[axis + 1 :]), coordinates)
 
 
@@ -163,8 +169,11 @@ def diagonal_scatter(input: ArrayLike, src: ArrayLike, offset: int = 0, dim1: in
     }
     length = min(target.shape[d] - start for d, start in first.items())
     others = [d for d in range(target.ndim) if d not in first]
+    names = {rows: "-offset" if offset < 0 else "", columns: "offset" if offset > 0 else ""}
     coordinates = [
-        Coordinate(along=len(others), start=first[d]) if d in first else Coordinate(along=others.index(d))
+        Coordinate(along=len(others), start=first[d], start_name=names[d])
+        if d in first
+        else Coordinate(along=others.index(d))
         for d in range(target.ndim)
     ]
     return _plan(target, src, (*(target.shape[d] for d in others), length), coordinates)

@@ -19,11 +19,11 @@ PUT_RULES: dict[Rule[...], str] = {
     flag_argument: "OP([10, 20], ([0],), [1], accumulate=1)",
 }
 PUT_LEGEND = """
-    x = [[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]]
-    indices = ([2, 0, 2], [1, 3, 1])
-    OP(x, indices, [3, 6, 4], accumulate=False)
-    OP(x, indices, [3, 6, 4], accumulate=True)
+    x = [[10, 11], [20, 21], [30, 31], [40, 41]]
+    OP(x, ([2, 0, 2],), [[1], [3], [6]], accumulate=False)
+    OP(x, ([2, 0, 2],), [[1], [3], [6]], accumulate=True)
 """
+PUT_DIAGRAM = "OP([[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]], ([2, 0, 2], [1, 3, 1]), [3, 6, 4])"
 PUT_COUNTERPART = """
     x = [10, 20, 30, 40, 50]
     OP(x, ([3, 1, 0, 1],), [2, 7, 5, 4], accumulate=False)

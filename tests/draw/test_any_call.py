@@ -146,8 +146,9 @@ def test_random_calls(op):
 
 @each_op
 def test_catalog_figures(op):
-    for text in filter(None, [op.entry.legend, op.entry.counterpart]):
+    for text in filter(None, [op.entry.legend, op.entry.diagram, op.entry.counterpart]):
         comparison = Comparison([Explanation(call) for call in parse(op.text(text))])
+        assert "is refused" not in comparison.scene("index", WIDE).alt
         for view, width in itertools.product(("legend", "index"), (WIDE, NARROW)):
             assert not flaws(comparison.scene(view, width), width), (view, width)
 

@@ -7,12 +7,14 @@ import pytest
 
 import scatter_ref as sr
 from scatter_ref.calltext import parse
+from scatter_ref.catalog import OPS
 from scatter_ref.draw import NARROW, WIDE
 from scatter_ref.draw.palette import HUES
 from scatter_ref.draw.scene import Box, Path, Text
 from scatter_ref.draw.views.steps import animation
 from scatter_ref.draw.words.numbers import number
 from scatter_ref.explanation import Explanation
+from scatter_ref.legends import legend_scene
 
 INPUT = "x = [10, 20, 30, 40, 50]\ni = [3, 1, 0, 1]\nu = [2, 7, 5, 4]\n"
 
@@ -39,7 +41,10 @@ def marks(scene, kind, role):
         ("paddle.scatter(x, i, u, overwrite=False)", "out[1] = 0 + 7 + 4"),
         ("paddle.scatter([[1, 2], [3, 4]], [1, 1], [[5, 6], [7, 8]])", "= b, or a"),
         ("paddle.index_add([[1, 2], [3, 4]], [1, 1], 0, [[5, 6], [7, 8]])", "= old + a + b"),
-        ("torch.scatter_reduce(x, 0, i, u, 'mean')", "out[1] = (20 + 7 + 4) / 3 = 10 (in int64, rounded down)"),
+        (
+            "torch.scatter_reduce(x, 0, i, u, 'mean')",
+            "out[1] = (20 + 7 + 4) / 3 = 10 (in int64, rounded down)",
+        ),
         ("torch.scatter_reduce(x, 0, i, u, 'amax', include_self=False)", "out[1] = max(7, 4)"),
         ("torch.index_add(x, 0, i, u, alpha=-2)", "out[1] = 20 + (-2)*7 + (-2)*4"),
         ("jax.at.max(x, i, [25])", "values is broadcast to (4,)."),
@@ -266,8 +271,36 @@ def test_a_gather_has_the_colours_of_its_backward_pass():
     assert hues("torch.gather(x, 0, [2, 0, 2])") == hues("torch.scatter_add(x, 0, [2, 0, 2], [1, 2, 3])")
 
 
-def test_a_formula_shows_the_clip():
-    assert "out[clip(ind[i])] = v[i]" in said(scene("numpy.put(x, [9], [1], mode='clip')", "legend"))
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [
+        ("numpy.put(x, [9], [1], mode='clip')", "out[clip(ind[i])] = v[i]"),
+        ("numpy.put(x, [9], [1], mode='wrap')", "out[ind[i] % a.shape[0]] = v[i]"),
+        ("jax.at.set(x, [-1], [1], mode='clip')", "out[clip(wrap(index[i]))] = values[i]"),
+        ("torch.slice_scatter(x, [1, 2], start=1, step=2)", "out[start + step*i] = src[i]"),
+        ("torch.slice_scatter(x, [1, 2], start=-2)", "out[3 + i] = src[i]"),
+        ("torch.diagonal_scatter(zeros((2, 3)), [5, 6], 1)", "out[i, offset + i] = src[i]"),
+        ("torch.select_scatter(zeros((2, 3)), [5, 6], 1, 2)", "out[i, index] = src[i]"),
+        (
+            "torch.scatter_add(zeros((2, 3)), 0, zeros((0, 3), 'int64'), zeros((0, 3)))",
+            "out[index[i, j], j] += src[i, j]",
+        ),
+        ("torch.index_add(x, 0, i, u)", "torch.index_add(input, dim, index, source) with dim=0"),
+        ("onnx.ScatterElements(x, i, u)", "onnx.ScatterElements(data, indices, updates, axis=0)"),
+        (
+            "numpy.add.at(zeros((1, 5)), (slice(None), i), u)",
+            "numpy.add.at(a, indices, b) with indices[0]=slice(None)",
+        ),
+    ],
+)
+def test_formulas_and_titles_speak_of_the_arguments_that_matter(call, expected):
+    assert expected in said(scene(call, "legend"))
+
+
+def test_legends_are_landscape():
+    scenes = [legend_scene(op) for op in OPS.values()]
+    assert all(scene.height < scene.width <= WIDE for scene in scenes)
+    assert sum(scene.height <= 500 for scene in scenes) >= 0.9 * len(scenes)
 
 
 def test_no_letter_is_the_name_of_an_array():

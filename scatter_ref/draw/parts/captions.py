@@ -62,6 +62,14 @@ def _equations(story: Story, says: str) -> Iterator[tuple[str, Hook]]:
             )
 
 
+def glosses(story: Story, width: float) -> Block:
+    lines = (
+        wrap([code(gloss.setting, width, 12), prose(gloss.meaning, width, 12)], width, 8, align=0, leading=0)
+        for gloss in story.plan.glosses
+    )
+    return column(lines, gap=0)
+
+
 def notes(story: Story, width: float, with_promise: bool = True) -> Block:
     """`with_promise` says who wins a collision, which a legend leaves to its facts."""
     trace, plan = story.trace, story.plan

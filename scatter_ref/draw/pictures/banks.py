@@ -38,11 +38,20 @@ def lined_up(sheet: Sheet, direction: Direction) -> list[list[int]] | None:
     if sheet.array.ndim not in (1, 2) or not 0 < sheet.array.size == len(sheet.cells):
         return None
     # A vector runs across the lanes, or along the only one.
-    for cells in [sheet.numbered] if sheet.array.ndim == 2 else [sheet.numbered[:, None], sheet.numbered[None]]:
+    for cells in (
+        [sheet.numbered] if sheet.array.ndim == 2 else [sheet.numbered[:, None], sheet.numbered[None]]
+    ):
         lanes = (cells if direction is RIGHT else cells.T).tolist()
-        hooks = [(n, hook) for n, lane in enumerate(lanes) for flat in lane if (hook := sheet.looks[flat].hook)]
+        hooks = [
+            (n, hook) for n, lane in enumerate(lanes) for flat in lane if (hook := sheet.looks[flat].hook)
+        ]
         is_spare = sheet.array.ndim == 1 and len(lanes) == 1 and len(hooks) < sheet.array.size
-        if hooks and all(hook.writes == (n,) for n, hook in hooks) and len(lanes) <= _MOST_LANES and not is_spare:
+        if (
+            hooks
+            and all(hook.writes == (n,) for n, hook in hooks)
+            and len(lanes) <= _MOST_LANES
+            and not is_spare
+        ):
             return cells.tolist()
     return None
 

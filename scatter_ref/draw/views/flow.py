@@ -12,7 +12,7 @@ from ..parts.sheets import Sheets
 from ..pictures import SQUEEZES, Fit, Picture, Squeeze, picture
 from ..scene import line
 from ..story import Story
-from ..words.calls import behaviour, contrasts, headings, reading
+from ..words.calls import behaviour, contrasts, glossed_call_line, headings, reading
 from ..words.formula import formula, route
 from . import inputs
 from .refusal import refusal
@@ -53,7 +53,9 @@ def flow(
         return column([captions.heading(common, width), refusal(panels[0], width)], gap=14, align=0.5)
     if len(panels) == 1:
         sheets = Sheets(known[0])
-        head = [captions.heading(common, width, "" if footnote else behaviour(known[0].plan))]
+        head = [
+            captions.heading(glossed_call_line(known[0]), width, "" if footnote else behaviour(known[0].plan))
+        ]
         rule, given, calls = formula(known[0].plan), Inputs.of(sheets), [_Call(panels[0], sheets, "", "", "")]
     else:
         is_one_op = len({panel.op for panel in panels}) == 1
@@ -226,6 +228,7 @@ class _Arrangement:
         parts = [
             captions.equations(story, body.picture.says, room),
             captions.notes(story, room, with_promise=self.footnote is None),
+            captions.glosses(story, room) if self._is_single else None,
             self.footnote(story, room) if self.footnote else None,
         ]
         return column(parts, gap=2, align=0.5)

@@ -8,7 +8,7 @@ from ..parts.routes import routes
 from ..parts.sharing import Inputs
 from ..parts.sheets import Sheets
 from ..story import Story
-from ..words.calls import call_line, reading
+from ..words.calls import glossed_call_line, reading
 from ..words.formula import formula
 from . import inputs
 
@@ -16,13 +16,14 @@ from . import inputs
 def index_diagram(story: Story, width: float) -> Block:
     sheets = Sheets(story)
     table = column([routes(story, width), detours(story, width)], gap=12, align=0.5)
-    heading = captions.heading(call_line(story.panel), width, reading(story.plan, story.panel.axis_word))
+    heading = captions.heading(glossed_call_line(story), width, reading(story.plan, story.panel.axis_word))
     return column(
         [
             column([heading, captions.rule(formula(story.plan), width)], gap=5, align=0.5),
             inputs.across(Inputs.of(sheets), width),
             wrap([table, grid(sheets.out, width)], width, gap=32, align=0.5, justify=0.5),
             captions.notes(story, width),
+            captions.glosses(story, width),
         ],
         gap=12,
         align=0.5,

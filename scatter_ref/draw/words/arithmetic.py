@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from ...core.arrays import kind
-from ...core.checks import listed
 from ...core.reductions import Reduction, combine
-from ...core.rules import subscript
+from ...core.rules import listed, subscript
 from ...core.trace import Cell, Trace, Write
 from ..story import LONGEST_VECTOR, Site, Story, shown_places
 from .formula import SIGNS, cell_name, start_name

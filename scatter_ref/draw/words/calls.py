@@ -1,23 +1,34 @@
 """Say what a call is and how it behaves."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from ...core.bounds import Bounds
 from ...core.plan import Plan
 from ...core.trace import Trace
 from ..panel import Panel
+from ..story import Story
 from .formula import start_name
 from .numbers import counted
 
 
 def call_line(panel: Panel, without: Collection[str] = ()) -> str:
-    """The call with arrays by name. A value that stands before an array is given after the call."""
-    arguments = [(name, value) for name, value in panel.arguments if name not in without]
+    """The call with arrays by name. A value that stands before an array, or inside one, is given after it."""
+    given = [(name, value) for name, value in panel.arguments if name not in without]
+    parts = [(name, value) for name, value in given if name.endswith("]")]
+    arguments = [pair for pair in given if pair not in parts]
     last_array = max((i for i, (_, value) in enumerate(arguments) if value is None), default=-1)
     leading, trailing = arguments[: last_array + 1], arguments[last_array + 1 :]
     inside = [name for name, _ in leading] + [f"{name}={value}" for name, value in trailing]
-    given = _settings(leading)
-    return f"{panel.op}({', '.join(inside)})" + (f" with {given}" if given else "")
+    after = _settings([*leading, *parts])
+    return f"{panel.op}({', '.join(inside)})" + (f" with {after}" if after else "")
+
+
+def glossed_call_line(story: Story) -> str:
+    """For a figure that spells out the plan's glosses below."""
+    glossed = {gloss.argument for gloss in story.plan.glosses}
+    arguments = tuple((name, None if name in glossed else value) for name, value in story.panel.arguments)
+    return call_line(replace(story.panel, arguments=arguments))
 
 
 def headings(panels: Sequence[Panel]) -> tuple[str, list[str]]:
@@ -80,7 +91,9 @@ def contrasts(traces: Sequence[Trace]) -> list[str]:
     strays = [lookup for trace in traces for n in trace.detours[:8] for lookup in trace.write(n).lookups]
     signs = {lookup.given < 0 for lookup in strays if lookup.fate != "direct"}
     for name in ("Negative index" if negative else "Out of range" for negative in sorted(signs)):
-        candidates.append([f"{name.lower()}: {facts(trace.plan).get(name, 'cannot occur')}" for trace in traces])
+        candidates.append(
+            [f"{name.lower()}: {facts(trace.plan).get(name, 'cannot occur')}" for trace in traces]
+        )
     return next((texts for texts in candidates if len(set(texts)) > 1), behaviours)
 
 

@@ -1,5 +1,7 @@
 """Spell where updates go: for any position, and for one write."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...core.addressing import Fixed, Operand
@@ -45,7 +47,12 @@ def _sides(plan: Plan) -> tuple[str, str]:
     place = subscript(addressed_name(plan), parts)
     if plan.updates is None:
         return subscript("out", tuple(map(variable, range(len(plan.result_shape))))), place
-    return place, f"{plan.scale.name} * {reference(plan.updates)}" if plan.scale else reference(plan.updates)
+    updates = plan.updates
+    if updates.unread:
+        updates = replace(
+            updates, axes=tuple(range(len(address.shape))) if updates.array.ndim else (), flat=False
+        )
+    return place, f"{plan.scale.name} * {reference(updates)}" if plan.scale else reference(updates)
 
 
 def route(plan: Plan) -> str:
@@ -83,10 +90,10 @@ def _coordinate(plan: Plan, axis: int) -> str:
     terms = [reference(coordinate.index)] if coordinate.index else []
     if coordinate.bounds.above == "clip":
         terms = [f"clip(wrap({term}))" if coordinate.bounds.wrap else f"clip({term})" for term in terms]
-    if coordinate.start or (not terms and coordinate.along is None):
-        terms.append(str(coordinate.start))
+    if coordinate.start_name or coordinate.start or (not terms and coordinate.along is None):
+        terms.append(coordinate.start_name or str(coordinate.start))
     if coordinate.along is not None:
-        factor = {1: "", -1: "-"}.get(coordinate.step, f"{coordinate.step}*")
+        factor = {1: "", -1: "-"}.get(coordinate.step, f"{coordinate.step_name or coordinate.step}*")
         terms.append(factor + variable(coordinate.along))
     text = " + ".join(terms).replace("+ -", "- ")
     if coordinate.index and coordinate.bounds.above == "modulo":

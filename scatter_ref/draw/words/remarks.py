@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.checks import listed
+from ...core.rules import listed
 from ...core.trace import Lookup, Trace
 from ..story import Story
 from .formula import cell_name
@@ -49,7 +49,11 @@ def spreading(story: Story) -> list[str]:
         elif address.style == "axis" and 0 < story.trace.write_count < address.size:
             sentences.append(f"{index.name} is broadcast to {address.shape}.")
     if plan.updates is not None and plan.updates.array.ndim and story.is_broadcast:
-        how = "repeats until every index has a value" if plan.updates.flat else f"is broadcast to {address.shape}"
+        how = (
+            "repeats until every index has a value"
+            if plan.updates.flat
+            else f"is broadcast to {address.shape}"
+        )
         sentences.append(f"{plan.updates.name} {how}.")
     return sentences
 
