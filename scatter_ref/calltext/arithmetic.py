@@ -68,12 +68,22 @@ def binary(apply: Callable[[Any, Any], Any], left: Any, right: Any, budget: Budg
     raise ValueError("this operator takes numbers or arrays")
 
 
+def _with_64_bit_integers(apply: Callable[[Any, Any], Any], left: Any, right: Any) -> tuple[Any, Any]:
+    """Beside booleans a Python integer takes NumPy's default dtype, which has 32 bits in a browser."""
+    if type(left) is int and right.dtype == bool:
+        return np.int64(left), right
+    # NumPy turns `** 2` into `square`, which gives int8 everywhere.
+    if type(right) is int and left.dtype == bool and (apply, right) != (operator.pow, 2):
+        return left, np.int64(right)
+    return left, right
+
+
 def _on_arrays(apply: Callable[[Any, Any], Any], left: Any, right: Any, budget: Budget) -> Tensor:
     origin = next((x.origin for x in (left, right) if isinstance(x, Tensor) and x.origin), None)
     maker = Maker(origin, budget)
     operands: list[Any] = [x if isinstance(x, Number) else maker.read(x) for x in (left, right)]
     budget.spend(np.broadcast_shapes(*map(np.shape, operands)))
-    result = apply(*operands)
+    result = apply(*_with_64_bit_integers(apply, *operands))
     if origin in ("numpy", None):
         return Tensor(result, origin)
     dtype, *others = {x.dtype for x in operands if not isinstance(x, Number)}

@@ -40,6 +40,10 @@ def _has_dtype(value: Any) -> bool:
     return isinstance(value, Tensor) or (isinstance(value, list | tuple) and any(map(_has_dtype, value)))
 
 
+def _has_python_integer(value: Any) -> bool:
+    return type(value) is int or (isinstance(value, list | tuple) and any(map(_has_python_integer, value)))
+
+
 def _count(value: Any) -> int:
     if isinstance(value, Tensor):
         return value.array.size
@@ -62,6 +66,9 @@ class Maker:
             raise ValueError("the rows of this array have different lengths") from None
         if kind(array.dtype) not in "biufc":
             raise ValueError("an array holds booleans, or numbers of at most 64 bits")
+        if array.dtype == np.int32 and _has_python_integer(data):
+            # NumPy's default integer has 32 bits in a browser.
+            array = array.astype(np.int64)
         if dtype is not None:
             wanted = read_dtype(dtype, self.origin)
         elif _has_dtype(data) and self.origin != "jax":
@@ -150,7 +157,12 @@ class Maker:
         return self.tensor(np.moveaxis(self.read(arrays), 0, whole(axis if dim is None else dim)).copy())
 
     def ix_(self, *indices: Any) -> tuple[Tensor, ...]:
-        return tuple(map(self.tensor, np.ix_(*map(self.read, indices))))
+        given = [self.read(index) for index in indices]
+        # NumPy turns a mask or an empty index into its default integers, which have 32 bits in a browser.
+        return tuple(
+            self.tensor(axis.astype(np.int64) if axis.dtype != index.dtype else axis)
+            for index, axis in zip(given, np.ix_(*given), strict=True)
+        )
 
     def _floating(self, dtype: Any) -> DType:
         return (
