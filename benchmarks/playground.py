@@ -35,6 +35,7 @@ EDIT = """async ([selector, value]) => {
     observer.observe(root, { attributeFilter: ["aria-busy"] });
   });
   await new Promise(requestAnimationFrame);
+  field.focus();
   const start = performance.now();
   field.value = value;
   field.dispatchEvent(new Event("input"));

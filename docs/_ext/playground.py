@@ -12,8 +12,7 @@ from sphinx.util import logging
 from sphinx.util.typing import ExtensionMetadata
 
 from docs._playground import assets, runtime
-from docs._playground.bridge import controls
-from scatter_ref.calltext import parse
+from docs._playground.first import first_example
 from scatter_ref.catalog import OPS
 from scatter_ref.sphinxext._fallback import is_for_browsers
 from scatter_ref.sphinxext._figures import ScatterDirective
@@ -30,7 +29,7 @@ class Playground(ScatterDirective):
             self.env.note_dependency(path)
         text = "\n".join(self.content)
         data = {
-            "first": {"text": text, "controls": controls(parse(text))},
+            "first": first_example(text),
             "examples": {name: op.text(op.entry.legend) for name, op in OPS.items()},
         }
         markup = Template((assets.STATIC / "page.html").read_text("utf-8"))

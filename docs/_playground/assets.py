@@ -14,7 +14,7 @@ from . import runtime
 HERE = Path(__file__).parent
 STATIC = HERE / "static"
 PACKAGE = Path(scatter_ref.__file__).parent
-_SCRIPTS = ("link", "engine", "cells", "modes", "views", "main")
+_SCRIPTS = ("link", "address", "engine", "undo", "cells", "modes", "views", "main")
 
 
 def script(names: tuple[str, ...] = _SCRIPTS) -> str:

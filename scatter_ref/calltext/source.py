@@ -10,6 +10,8 @@ from .printed import STRING_OR_COMMENT, add_missing_commas, rewrite_printed_form
 
 # What word processors, web pages and CJK keyboards put in place of ASCII.
 _TYPOGRAPHY = str.maketrans("“”„‘’−–‑，（）［］＝：\u00a0\u2009\u202f\u3000\f", '"""\'\'---,()[]=:' + " " * 5)
+_BYTE_ORDER_MARK = "\ufeff"
+_LINE_BREAK = re.compile(r"\r\n|\r|\n")
 _PROMPT = re.compile(r"\s*(>>>|In \[\d*\]:|\(Pdb\)|ipdb>)\s*")
 _CONTINUATION = re.compile(r"\s*\.\.\.:?(\s+|$)")
 _FENCE = re.compile(r"\s*(```|~~~)[\w{}-]*\s*$")
@@ -26,7 +28,9 @@ class Source:
     def __init__(self, text: str) -> None:
         if len(text) > MAX_CHARACTERS:
             raise CallTextError(f"the text is past the limit of {MAX_CHARACTERS:,} characters")
-        pasted = re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff").translate(_TYPOGRAPHY))
+        pasted = _LINE_BREAK.split(text.removeprefix(_BYTE_ORDER_MARK).translate(_TYPOGRAPHY))
+        first = int(text.startswith(_BYTE_ORDER_MARK))
+        self._line_starts = [first, *(found.end() for found in _LINE_BREAK.finditer(text))]
         self._margins = self._find_margins(pasted)
         code = "\n".join(line[margin:] for line, margin in zip(pasted, self._margins, strict=True))
         self.lines = add_missing_commas(rewrite_printed_forms(code)).split("\n")
@@ -45,8 +49,19 @@ class Source:
             raise CallTextError("the text holds bytes that are not text") from None
 
     def error(self, cause: str, node: ast.expr | ast.stmt) -> CallTextError:
-        before = self.lines[node.lineno - 1].encode()[: node.col_offset].decode(errors="ignore")
-        return CallTextError(cause, node.lineno, self._margins[node.lineno - 1] + len(before) + 1)
+        return CallTextError(cause, node.lineno, self._column(node.lineno, node.col_offset) + 1)
+
+    def span(self, node: ast.expr | ast.keyword) -> tuple[int, int]:
+        """Where the node starts and ends, as indices into the pasted text."""
+        assert node.end_lineno is not None and node.end_col_offset is not None
+        return (
+            self._line_starts[node.lineno - 1] + self._column(node.lineno, node.col_offset),
+            self._line_starts[node.end_lineno - 1] + self._column(node.end_lineno, node.end_col_offset),
+        )
+
+    def _column(self, line: int, byte: int) -> int:
+        """From a place as `ast` counts it to the characters before it in the pasted line."""
+        return self._margins[line - 1] + len(self.lines[line - 1].encode()[:byte].decode(errors="ignore"))
 
     def between(self, left: ast.expr, right: ast.expr) -> str:
         """The text from the end of one node to the start of a later one."""

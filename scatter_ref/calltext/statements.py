@@ -38,10 +38,14 @@ def parse(
     if framework is not None and framework not in FRAMEWORKS:
         raise CallTextError(f"the framework is {listed(FRAMEWORKS)}, not {framework!r}")
     with _reading(text, framework, arrays) as evaluator:
-        for statement in evaluator.source.tree().body:
-            with evaluator.at(statement):
-                _read(evaluator, statement)
         calls = evaluator.recorder.calls
+        try:
+            for statement in evaluator.source.tree().body:
+                with evaluator.at(statement):
+                    _read(evaluator, statement)
+        except CallTextError as error:
+            error.calls = calls
+            raise
         if not calls:
             raise CallTextError("there is no call of an op, such as torch.scatter(x, 0, index, src)")
         return calls if compare is None else _variants(evaluator, compare)

@@ -1,8 +1,11 @@
-"""A site that holds only the playground, and a reader's view of its page."""
+"""A reader's view of the playground's page."""
 
+import os
 from urllib.parse import quote
 
-from tests.sphinxext.project import ROOT, Project, fence
+import pytest
+
+from docs._playground import runtime
 
 FIRST = """\
 x = [10, 20, 30, 40, 50]
@@ -12,17 +15,16 @@ paddle.scatter(x, index, [2, 7, 5, 4], overwrite=False)"""
 PATIENCE_MS = 180_000
 
 
-def project(folder, conf=""):
-    pages = {
-        "index.md": f"# Playground\n\n{fence('{playground}', FIRST)}## Below\n",
-        "entry.md": f"---\norphan: true\n---\n# Entry\n\n{fence('{scatter-op} paddle.scatter')}",
-    }
-    settings = [
-        "extensions.append('docs._ext.playground')",
-        "html_theme = 'furo'",
-        f"html_favicon = {str(ROOT / 'docs/_static/logo.svg')!r}",
-    ]
-    return Project(folder, pages, "\n".join([*settings, conf]))
+def give_up(reason):
+    """What a developer's machine may lack, CI must have."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def require_runtime():
+    try:
+        runtime.fetch()
+    except runtime.Unavailable as cause:
+        give_up(f"The runtime is missing: {cause}.")
 
 
 def link(text):
@@ -55,12 +57,32 @@ class Reader:
         self.page.get_by_role("tab", name=tab).click()
         return self.wait()
 
+    def type(self, cell, keys):
+        """One key at a time, each answered before the next."""
+        self.cell(cell).click()
+        for key in keys:
+            self.page.keyboard.press(key)
+            self.wait()
+        return self
+
+    def copy_link(self):
+        self.page.get_by_role("button", name="Copy link").click()
+        self.page.get_by_role("button", name="Copied").wait_for()
+        return self.page.evaluate("navigator.clipboard.readText()")
+
+    def menu(self, name):
+        return self.page.get_by_role("combobox", name=name, exact=True)
+
     def cell(self, name):
         return self.page.get_by_role("textbox", name=name, exact=True)
 
     @property
     def text(self):
         return self.editor.input_value()
+
+    @property
+    def tab(self):
+        return self.page.get_by_role("tab", selected=True)
 
     @property
     def alt(self):

@@ -1,21 +1,25 @@
 """The playground in Chromium, with the real runtime."""
 
-import os
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
 
-from docs._playground import runtime
 from scatter_ref.calltext import parse
 from scatter_ref.catalog import OPS
 from scatter_ref.explanation import Comparison, Explanation
 from scatter_ref.porting import Translation
 from tests.site.checks import scrolls_sideways, serious_axe_findings, smallest_figure_text
-from tests.site.playground import FIRST, Reader, link, project
+from tests.site.playground import FIRST, Reader, link, require_runtime
 
 TABS = ["Figure", "Index diagram", "Text", "Same input in other frameworks", "Ported code"]
+CLIPBOARD = ["clipboard-read", "clipboard-write"]
+CHAIN = """\
+x = torch.zeros(3)  # mine
+y = x.scatter_add(0, torch.tensor([0, 1]), torch.tensor([1., 2.]))
+z = y.scatter_add(0, torch.tensor([0, 2]), torch.tensor([4., 8.]))"""
+TWO_MODES = FIRST + "\npaddle.scatter(x, index, [2, 7, 5, 4])"
 # These fragments are out in the world. Add to them, and never change one.
 VERSION_1_LINKS = {
     "#call=torch.scatter_add%28%5B10%2C%2020%5D%2C%200%2C%20%5B1%2C%201%5D%2C%20%5B3%2C%204%5D%29": (
@@ -28,6 +32,7 @@ VERSION_1_LINKS = {
         "out is [1, 9]"
     ),
     "#call=tf.scatter_nd%28%5B%5B4%5D%5D%2C%20%5B1%5D%2C%20%5B3%5D%29": "refused: indices[0, 0] is 4",
+    "#call=numpy.put([1,2],[0],[5])&view=flow&of=9&to=later": "out is [5, 2]",
 }
 # The browser's `intp` has 32 bits.
 PAST_32_BITS = [
@@ -43,29 +48,28 @@ PAST_32_BITS = [
     "numpy.setitem(np.full(3, 7), 0, 2**40)",
     "numpy.put(np.zeros(3, dtype=int), np.arange(2), [2**40, 1])",
     "torch.scatter_add(torch.arange(4), 0, torch.tensor([1, 1]), torch.arange(2))",
+    "a = (np.arange(3) > 0) * 2000000000\nnp.add.at(a, [1], 2000000000)",
+    "numpy.add.at(2**40 - (arange(3) > 0), [1], 1)",
+    "numpy.add.at((arange(3) > 0) ** 3 * 2**31, [1], 1)",
+    "torch.index_add((torch.arange(3) > 0) * 2**40, 0, [1], [1])",
+    "numpy.add.at(np.array([np.int16(1), 2000000000]), [1], 2000000000)",
+    "numpy.add.at(np.stack([arange(2) > 0, [1, 2000000000]]), 1, 2000000000)",
+    "numpy.add.at(np.ix_([False, True])[0] * 2000000000, [0], 2000000000)",
+    "numpy.add.at(arange(-2000000000, 2100000000, 2000000000), [2], 2000000000)",
 ]
 
 
 @pytest.fixture(scope="module")
-def fetched():
-    try:
-        runtime.fetch()
-    except runtime.Unavailable as cause:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"The runtime is missing: {cause}.")
-
-
-@pytest.fixture(scope="module")
-def url(fetched, tmp_path_factory, serve):
-    built = project(tmp_path_factory.mktemp("playground")).build()
-    assert built.warnings == []
-    return f"{serve(built.out)}index.html"
+def url(site_url):
+    require_runtime()
+    return f"{site_url}playground.html"
 
 
 @pytest.fixture(scope="module")
 def loaded(chromium, url):
     """One page for most tests, because Python is slow to start."""
-    context = chromium.new_context(permissions=["clipboard-read", "clipboard-write"], has_touch=True)
-    faults, site = [], url.removesuffix("index.html")
+    context = chromium.new_context(permissions=CLIPBOARD, has_touch=True)
+    faults, site = [], url.removesuffix("playground.html")
     context.on("weberror", lambda error: faults.append(str(error.error)))
     context.on("console", lambda message: message.type == "error" and faults.append(message.text))
     context.on("request", lambda r: r.url.removeprefix("blob:").startswith(site) or faults.append(r.url))
@@ -85,11 +89,22 @@ def reader(loaded):
     assert faults == []
 
 
+@pytest.fixture
+def loading(visit, url):
+    """A reader whose Python is held back, and the function that lets it load."""
+    page, held = visit(url.replace("playground.html", "genindex.html"), permissions=CLIPBOARD), []
+    page.context.route("**/*.whl", lambda route: held.append(route))
+    page.goto(url)
+    reader = Reader(page)
+    page.wait_for_function("document.querySelector('progress').value > 0")
+    return reader, lambda: held[0].continue_()
+
+
 def natively(text):
     return Comparison([Explanation(call) for call in parse(text)])
 
 
-def test_a_figures_link_opens_its_call_and_only_then_loads_python(fetched, visit, site_url):
+def test_a_figures_link_opens_its_call_and_only_then_loads_python(url, visit, site_url):
     page = visit(f"{site_url}index.html")
     requests = []
     page.context.on("request", lambda request: requests.append(request.url))
@@ -103,19 +118,38 @@ def test_a_figures_link_opens_its_call_and_only_then_loads_python(fetched, visit
     expect(page).to_have_url(f"{site_url}ops/torch/scatter_add.html#torch.scatter_add")
 
 
-def test_the_first_example_is_alive_while_python_loads_and_an_early_edit_is_kept(visit, url):
-    page, held = visit(url.replace("index", "entry")), []
-    page.context.route("**/*.whl", lambda route: held.append(route))
-    page.goto(url)
-    reader = Reader(page)
-    page.wait_for_function("document.querySelector('progress').value > 0")
+def test_the_first_example_is_alive_while_python_loads(loading):
+    reader, _ = loading
     expect(reader.status).to_contain_text("Loading Python")
     assert "out is [5, 11, 30, 2, 50]" in reader.alt
     reader.figure.locator('[data-role="out"][data-cell="1"]').hover()
-    expect(page.locator(".scatter-tip")).to_contain_text("7 + 4 = 11")
-    reader.cell("index[0]").fill("4")
-    held[0].continue_()
-    assert "out is [5, 11, 30, 40, 2]" in reader.wait().alt
+    expect(reader.page.locator(".scatter-tip")).to_contain_text("7 + 4 = 11")
+
+
+def test_an_edit_while_python_loads_is_in_the_text_the_link_and_at_last_the_figure(loading, url):
+    reader, finish = loading
+    edited = reader.text.replace("[3, 1", "[4, 1").replace("30", "-2.5").replace("False", "True")
+    for cell, keys in {"index[0]": "4", "x[2]": "-2.5", "x[0]": "7x"}.items():
+        reader.cell(cell).click()
+        reader.page.keyboard.type(keys)
+    expect(reader.message).to_contain_text("Until Python has loaded")
+    reader.menu("overwrite").select_option("True")
+    assert reader.copy_link() == reader.page.url == url + link(edited)
+    assert (reader.text, reader.cell("x[0]").input_value()) == (edited, "10")
+    expect(reader.panel).to_have_attribute("inert", "")
+    finish()
+    assert reader.wait().alt == natively(edited).scene("flow", 720).alt
+
+
+def test_text_typed_while_python_loads_puts_the_old_cells_and_figure_out_of_use(loading):
+    reader, _ = loading
+    reader.editor.fill("torch.scatter([1, 2], 0, [1], [7])")
+    expect(reader.cell("x[0]")).to_be_disabled()
+    expect(reader.panel).to_have_attribute("inert", "")
+    reader.page.reload()
+    expect(reader.editor).to_have_value("torch.scatter([1, 2], 0, [1], [7])")
+    expect(reader.menu("Op")).to_have_value("")
+    expect(reader.figure).to_be_hidden()
 
 
 def test_an_edit_redraws_with_hover_stepping_and_a_download(reader):
@@ -162,6 +196,157 @@ def test_a_cell_that_is_no_number_changes_nothing_and_is_restored(reader):
     reader.editor.focus()
     expect(reader.cell("x[0]")).to_have_value("10")
     expect(reader.message).to_be_empty()
+
+
+@pytest.mark.parametrize(("keys", "cause"), [("300", "cannot hold 300"), ("2.5", "cannot hold 2.5")])
+@pytest.mark.parametrize("array", ["np.array([7, 7], dtype=np.uint8)", "np.full(2, 7, dtype=np.uint8)"])
+def test_a_value_that_does_not_fit_leaves_none_of_its_first_keystrokes(reader, array, keys, cause):
+    text = f"np.add.at({array}, [1], 1)"
+    expect(reader.write(text).type("a[0]", keys).message).to_contain_text(cause)
+    reader.editor.focus()
+    expect(reader.cell("a[0]")).to_have_value("7")
+    assert reader.wait().text == text and "out is [7, 8]" in reader.alt
+
+
+@pytest.mark.parametrize("keys", [["5", "Backspace"], ["5", "Backspace", "-"], "5x"])
+def test_a_cell_left_unfinished_gets_its_old_value_even_before_python_answers(reader, keys):
+    reader.cell("x[0]").click()
+    for key in [*keys, "Enter"]:
+        reader.page.keyboard.press(key)
+    assert reader.wait().text == FIRST
+    expect(reader.cell("x[0]")).to_have_value("10")
+    assert reader.page.locator('[aria-invalid="true"]').count() == 0
+
+
+@pytest.mark.parametrize("leaves", [True, False])
+def test_an_index_out_of_range_and_back_keeps_a_chain(reader, leaves):
+    reader.write(CHAIN).type("index of call 1[1]", "9")
+    assert reader.text == CHAIN.replace("[0, 1]", "[0, 9]")
+    assert "refused: index[1] is 9" in reader.alt
+    expect(reader.message).to_contain_text("the call on line 2 has no result")
+    if leaves:
+        reader.editor.focus()
+        reader.type("index[1]", "2")
+    else:
+        reader.page.keyboard.press("Backspace")
+        reader.page.keyboard.press("2")
+    assert reader.wait().text == CHAIN.replace("[0, 1]", "[0, 2]")
+    assert "out is [5, 0, 10]" in reader.alt
+    expect(reader.message).to_be_empty()
+    expect(reader.cell("input of call 2[2]")).to_have_value("2")
+
+
+def test_a_result_of_an_earlier_call_cannot_be_typed_over(reader):
+    expect(reader.write(CHAIN).type("input of call 2[0]", "9").message).to_contain_text("is computed")
+    assert reader.text == CHAIN
+
+
+def test_undo_and_redo_take_in_cells_menus_and_typing(reader):
+    reader.type("x[0]", "123").menu("overwrite").select_option("True")
+    texts = [FIRST, FIRST.replace("10", "123"), reader.wait().text]
+    reader.editor.press("Control+End")
+    reader.page.keyboard.type("#")
+    for text in reversed(texts):
+        reader.page.keyboard.press("Control+z")
+        assert reader.wait().text == text
+    expect(reader.cell("x[0]")).to_have_value("10")
+    reader.page.keyboard.press("Control+Shift+z")
+    assert reader.wait().text == texts[1]
+
+
+@pytest.mark.parametrize("width", [1280, 390, 320])
+def test_every_cell_and_menu_lies_within_its_column(reader, width):
+    reader.page.set_viewport_size({"width": width, "height": 900})
+    longest = max(OPS.values(), key=lambda op: max(map(len, op.entry.modes), default=0))
+    for text in [
+        *(op.text(op.entry.legend) for op in (OPS["tf.scatter_nd"], OPS["jax.lax.scatter"], longest)),
+        "numpy.add.at(arange(20), [1], 1)",
+        "numpy.add.at(arange(40).reshape(2, 20) / 7, [1], 1)",
+    ]:
+        sticking_out = (
+            reader.write(text)
+            .page.locator("#playground-controls")
+            .evaluate(
+                """(column) => [...column.querySelectorAll("input, select")]
+                .filter((it) => it.getBoundingClientRect().right > column.getBoundingClientRect().right + 1)
+                .map((it) => it.outerHTML)"""
+            )
+        )
+        assert sticking_out == [], text
+
+
+def test_up_and_down_follow_the_lines_of_a_wrapped_row(reader):
+    reader.write("numpy.add.at(arange(20), [1], 1)").cell("a[1]").press("ArrowDown")
+    start, below = (cell.bounding_box() for cell in (reader.cell("a[1]"), reader.page.locator(":focus")))
+    assert 1 < (below["y"] - start["y"]) / start["height"] < 2
+    assert abs(below["x"] - start["x"]) < start["width"]
+    reader.page.keyboard.press("ArrowUp")
+    expect(reader.cell("a[1]")).to_be_focused()
+
+
+@pytest.mark.parametrize(
+    ("text", "ending", "followed"),
+    [
+        ("x = [1, 2]\nx.scatter(0, [1], [7])", "`import torch` or `import paddle`", "import torch\n{}"),
+        ("torch.scatter(torch.rand(2), 0, [1], [7])", "on each run; paste the values", None),
+        ("torch.scatter(torch.ones(2).bfloat16(), 0, [1], [7])", "write float16 or float32", None),
+    ],
+)
+def test_advice_is_what_a_browser_can_follow(reader, text, ending, followed):
+    assert reader.write(text).message.text_content().endswith(ending.replace("`", ""))
+    if followed:
+        assert "out is [1, 7]" in reader.write(followed.format(text)).alt
+
+
+def test_a_number_for_updates_has_lookalikes(reader):
+    reader.write("torch.zeros(2,3).scatter_(1, torch.tensor([[2],[0]]), 1.)").open("Same input")
+    assert {"numpy.put_along_axis", "paddle.put_along_axis"} <= {*reader.panel.locator("a").all_inner_texts()}
+
+
+def test_the_menu_of_calls_names_their_modes(reader):
+    reader.write(TWO_MODES)
+    for tab in ["Same input", "Ported code"]:
+        assert reader.open(tab).menu("Call").locator("option").all_text_contents() == [
+            "1: paddle.scatter, overwrite=False",
+            "2: paddle.scatter, overwrite=True",
+        ]
+
+
+def test_back_and_reload_restore_the_text_the_tab_and_its_menus_past_a_heading(visit, url):
+    reader = Reader(visit(url)).write(TWO_MODES).open("Ported code")
+    reader.menu("Call").select_option("1")
+    reader.wait().menu("Port to").select_option("jax")
+    address = f"{url}{link(TWO_MODES)}&view=port&of=2&to=jax"
+
+    def check():
+        expect(reader.page).to_have_url(address)
+        expect(reader.editor).to_have_value(TWO_MODES)
+        expect(reader.wait().tab).to_have_text("Ported code")
+        menus = [reader.menu(name).input_value() for name in ("Op", "Call", "Port to")]
+        assert menus == ["paddle.scatter", "1", "jax"]
+        assert reader.panel.locator("pre").text_content() == Translation(parse(TWO_MODES)[1], "jax").code
+
+    check()
+    reader.menu("Op").select_option("tf.scatter_nd")
+    reader.open("Text").page.go_back()
+    check()
+    reader.page.locator('h2 a[href="#limits"]').dispatch_event("click")
+    expect(reader.page.locator("#limits h2")).to_be_in_viewport()
+    check()
+    reader.page.reload()
+    check()
+    reader.page.get_by_role("link", name="Reference", exact=True).click()
+    reader.page.wait_for_url("**/ops/**")
+    reader.page.go_back()
+    check()
+
+
+def test_an_untouched_page_keeps_a_headings_address(loading, url):
+    reader, _ = loading
+    assert reader.page.url == url
+    reader.page.locator('h2 a[href="#limits"]').dispatch_event("click")
+    expect(reader.page.locator("#limits h2")).to_be_in_viewport()
+    assert reader.page.url == f"{url}#limits"
 
 
 def test_a_mode_rewrites_the_text(reader):
@@ -214,11 +399,9 @@ def test_the_ported_code_and_its_notes_are_those_of_translate(reader):
 
 def test_the_address_and_the_copied_link_hold_the_text(reader, url):
     text = FIRST + "  # 100% & 'more' (é*!)"
-    reader.write(text).page.get_by_role("button", name="Copy link").click()
-    expect(reader.page.get_by_role("button", name="Copied")).to_be_visible()
-    assert reader.page.evaluate("navigator.clipboard.readText()") == url + link(text)
+    assert reader.write(text).copy_link() == url + link(text)
     expect(reader.page).to_have_url(url + link(text))
-    assert reader.follow("#below").text == text
+    assert reader.follow("#links").text == text
     expect(reader.page.get_by_role("button", name="Copy link")).to_be_visible()
 
 

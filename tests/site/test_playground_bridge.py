@@ -17,15 +17,14 @@ def ask(text, **request):
     return json.loads(answer(json.dumps({"text": text, "view": "text", **request})))
 
 
-def with_cell(text, name, cell, value):
-    grid = next(grid for grid in ask(text)["controls"]["grids"] if grid["name"] == name)
-    return ask(
-        text, edits=[{"kind": "cell", "change": {"places": grid["places"], "cell": cell, "value": value}}]
-    )
+def with_cell(text, name, cell, value, call=0):
+    grids = ask(text)["controls"]["grids"]
+    places = next(grid["places"] for grid in grids if grid["name"] == name and grid["places"][0][0] == call)
+    return ask(text, edit={"kind": "cell", "change": {"places": places, "cell": cell, "value": value}})
 
 
 def with_mode(text, name, value, call=0):
-    return ask(text, edits=[{"kind": "mode", "change": {"call": call, "name": name, "value": value}}])
+    return ask(text, edit={"kind": "mode", "change": {"call": call, "name": name, "value": value}})
 
 
 def cards(text):
@@ -45,6 +44,10 @@ def cards(text):
         ("y = torch.scatter([1, @], 0, [0], [5])\ntorch.gather(y, 0, [1])", "input", 1, "2", "8"),
         ("numpy.setitem([1, 2], [True, @], 7)", "index", 1, "False", "True"),
         ("numpy.setitem(array([1, @], dtype=float16), 0, 7)", "a", 1, "0.1", "0.3"),
+        ("numpy.setitem(np.array([1, 2, @, 4]).reshape(2, 2), 0, 7)", "a", 2, "3", "8"),
+        ("i = [0, @]\ntorch.scatter([1, 2], 0, i, i)", "src", 1, "1", "0"),
+        (">>> x = tensor([0, @])\r\n>>> x.scatter(0, [0], [5])\r\ntensor([5, 0])", "input", 1, "0", "7"),
+        ("\ufeff  x = [1 @ 3]\n  torch.scatter（x, 0, [0], [5])", "input", 1, "2", "77"),
     ],
 )
 def test_a_cell_is_changed_where_it_is_written(template, name, cell, old, new):
@@ -52,15 +55,47 @@ def test_a_cell_is_changed_where_it_is_written(template, name, cell, old, new):
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("made", "written"),
     [
-        "torch.scatter(torch.zeros(3), 0, [0], [5])",
-        ">>> x = torch.tensor([0., 0., 0.])\n>>> x.scatter(0, [0], [5])\ntensor([5., 0., 0.])",
+        ("zeros(3)", "array([0.0, 0.0, 7.0], dtype=float64)"),
+        ("torch.zeros(n)", "torch.tensor([0.0, 0.0, 7.0], dtype=torch.float32)"),
+        ("np.arange(3) * 10", "np.array([0, 10, 7], dtype=np.int64)"),
+        ("[0] * 3", "[0, 0, 7]"),
+        ("torch.tensor([1, 2, 3.])", "torch.tensor([1, 2, 7.0])"),
     ],
 )
-def test_a_cell_that_is_not_written_out_is_changed_by_writing_the_text_afresh(text):
-    (call,) = parse(with_cell(text, "input", 2, " 7 ")["text"])
-    np.testing.assert_array_equal(call.args[0], np.float32([0, 0, 7]), strict=True)
+def test_a_cell_that_is_not_written_out_is_changed_by_writing_out_its_array(made, written):
+    text = "n = 3\nx = {}  # mine\ntorch.scatter(x, 0, [0], 5)"
+    assert with_cell(text.format(made), "input", 2, " 7 ")["text"] == text.format(written)
+
+
+def test_an_edit_of_a_chain_changes_one_value_and_can_be_taken_back():
+    chain = "y = torch.scatter([1, 2, 3], 0, [0, {}], [5, 6])\nz = torch.scatter(y, 0, [{}, 1], [7, 8])"
+    broken = with_cell(chain.format(1, 2), "index", 1, "9")
+    assert broken["text"] == chain.format(9, 2)
+    assert "line 1 has no result" in broken["error"]["cause"] and "index[1] is 9" in broken["output"]["text"]
+    assert with_cell(broken["text"], "index", 1, "1")["text"] == chain.format(1, 2)
+    assert with_cell(chain.format(1, 0), "index", 1, "2")["text"] == chain.format(2, 0).replace(
+        "0, 1]", "0, 2]"
+    )
+
+
+def test_a_mode_that_refuses_a_call_keeps_its_chain():
+    chain = 'y = numpy.put([1, 2], [5], [7], mode="{}")\ntorch.gather(y, 0, [0])'
+    assert with_mode(chain.format("clip"), "mode", '"raise"')["text"] == chain.format("raise")
+
+
+@pytest.mark.parametrize(
+    ("text", "call"),
+    [
+        ("y = torch.scatter([1, 2], 0, [0], [5])\ntorch.gather(y, 0, [1])", 1),
+        ("a = torch.arange(2)\ntorch.gather(a * 2 + a, 0, [1])", 0),
+        ("torch.gather(torch.full((2,),  # mine\n  5), 0, [1])", 0),
+    ],
+)
+def test_a_cell_that_could_change_only_by_losing_text_changes_nothing(text, call):
+    reply = with_cell(text, "input", 0, "8", call)
+    assert reply["text"] == text and "is computed by the text" in reply["rejected"]
 
 
 @pytest.mark.parametrize(
@@ -80,11 +115,17 @@ def test_a_value_that_does_not_fit_changes_nothing(value, cause):
         ("torch.scatter_reduce([1], 0, [0], [2], 'sum')", "reduce", '"amax"', '[2], "amax")'),
         ("torch.scatter([1], 0, [0], [2], reduce='add')", "reduce", "not given", "[0], [2])"),
         ("x = jnp.zeros(3)\nx.at[5].add(2)", "mode", '"clip"', 'x.at[5].add(2, mode="clip")'),
+        (">>> paddle.scatter([1], [0], [2])\n[2]", "overwrite", "False", "[2], overwrite=False)\n[2]"),
     ],
 )
 def test_a_mode_is_changed_where_it_is_written(before, name, value, after):
     text = with_mode(before, name, value)["text"]
     assert text.startswith(before[:16]) and text.endswith(after)
+
+
+def test_a_number_past_the_range_of_a_float_changes_nothing():
+    reply = with_cell("numpy.put(array([1, 2], dtype=float16), [0], [5])", "a", 0, "1e5")
+    assert reply["rejected"] == "a is float16, which cannot hold 100000.0."
 
 
 def test_a_mode_belongs_to_one_call():
@@ -102,7 +143,7 @@ def test_every_mode_and_grid_of_an_op_can_be_set(name):
             assert with_mode(text, mode["name"], option)["controls"]["modes"][0][at]["value"] == option
     for grid in controls["grids"]:
         change = {"places": grid["places"], "cell": 0, "value": "1"}
-        reply = ask(text, edits=[{"kind": "cell", "change": change}])
+        reply = ask(text, edit={"kind": "cell", "change": change})
         changed = next(new for new in reply["controls"]["grids"] if grid["places"][0] in new["places"])
         assert changed["cells"] in (["1", *grid["cells"][1:]], ["True", *grid["cells"][1:]])
 

@@ -10,9 +10,21 @@ import pytest
 from playwright.sync_api import expect
 
 from docs._playground import assets, runtime
-from tests.site.playground import Reader, project
+from tests.site.playground import FIRST, Reader
+from tests.sphinxext.project import ROOT, Project, fence
 
 ABC_SHA256 = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
+
+
+def project(folder, conf=""):
+    """A site that holds only the playground."""
+    settings = [
+        "extensions.append('docs._ext.playground')",
+        "html_theme = 'furo'",
+        f"html_favicon = {str(ROOT / 'docs/_static/logo.svg')!r}",
+    ]
+    pages = {"index.md": f"# Playground\n\n{fence('{playground}', FIRST)}"}
+    return Project(folder, pages, "\n".join([*settings, conf]))
 
 
 def pin(code):

@@ -1,22 +1,29 @@
 """What the playground's worker runs: one request of JSON in, one reply out.
 
-A request is {text, edits, view, width, call, to}. `edits` change the text first. `call` numbers the call that
+A request is {text, edit, view, width, call, to}. `edit` changes the text first. `call` numbers the call that
 the views "others" and "port" are about, and `to` is the framework to port to.
 
-A reply has the `text` after the edits, then `controls` and `output`, or an `error` of {cause, line, column}.
-An edit that cannot be made leaves the text alone and is explained in `rejected`.
+A reply has the `text` after the edit, the `controls` and `output` of the calls that could be read, and any
+`error`, as {cause, line, column}. An edit that cannot be made leaves the text alone and is explained in
+`rejected`.
 """
 
 import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from scatter_ref.calltext import CallTextError, parse
+from scatter_ref.calltext.errors import Advice
 from scatter_ref.core.call import Call
 
 from . import cells, modes, views
+from .rewriting import Reading, Rejected, read
 
-_EDITS: dict[str, Callable[..., tuple[str, list[Call]]]] = {"cell": cells.edit, "mode": modes.edit}
+EDITS: dict[str, Callable[..., Reading]] = {"cell": cells.edit, "mode": modes.edit}
+_IN_A_BROWSER = {
+    Advice.NAME_THE_FRAMEWORK: "or start the text with `import torch` or `import paddle`",
+    Advice.LOAD_ARRAYS: "paste the values",
+    Advice.INSTALL_ML_DTYPES: "is not available in a browser; write float16 or float32",
+}
 
 
 def answer(request: str) -> str:
@@ -25,35 +32,37 @@ def answer(request: str) -> str:
 
 def reply_to(
     text: str,
-    edits: Sequence[dict[str, Any]] = (),
+    edit: dict[str, Any] | None = None,
     view: str = "flow",
     width: int = 720,
     call: int = 0,
     to: str = "",
 ) -> dict[str, Any]:
-    reply: dict[str, Any] = {"text": text}
+    reply: dict[str, Any] = {}
+    reading = read(text)
+    if edit:
+        try:
+            reading = EDITS[edit["kind"]](reading, **edit["change"])
+        except Rejected as cause:
+            reply["rejected"] = str(cause)
+    reply["text"], calls, error = reading
+    if error:
+        reply["error"] = {"cause": error.worded(_IN_A_BROWSER), "line": error.line, "column": error.column}
     try:
-        calls = parse(text)
-        for edit in edits:
-            try:
-                reply["text"], calls = _EDITS[edit["kind"]](reply["text"], calls, **edit["change"])
-                reply.pop("rejected", None)
-            except ValueError as error:
-                reply["rejected"] = str(error)
-        reply["controls"] = controls(calls)
-        reply["output"] = views.output(calls, view, width, min(call, len(calls) - 1), to)
-    except CallTextError as error:
-        reply["error"] = {"cause": error.cause, "line": error.line, "column": error.column}
-    except views.Unshown as error:
-        reply["error"] = {"cause": str(error)}
+        if calls:
+            reply["controls"] = controls(calls)
+            reply["output"] = views.output(calls, view, width, min(call, len(calls) - 1), to)
+    except views.Unshown as cause:
+        reply.setdefault("error", {"cause": str(cause)})
     except MemoryError:
-        reply["error"] = {"cause": "This call needs more memory than the browser gives."}
+        reply.setdefault("error", {"cause": "This call needs more memory than the browser gives."})
     return reply
 
 
 def controls(calls: Sequence[Call]) -> dict[str, Any]:
     return {
         "ops": [call.op for call in calls],
+        "titles": modes.titles(calls),
         "grids": cells.grids(calls),
         "modes": [modes.choices(call) for call in calls],
     }

@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import copy
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -10,15 +11,19 @@ import numpy as np
 
 from scatter_ref.calltext import CallTextError, parse_value
 from scatter_ref.calltext.formatting import spell
+from scatter_ref.calltext.source import Source
 from scatter_ref.catalog import OPS
 from scatter_ref.core.call import Call
 from scatter_ref.draw.words.numbers import number
 
-from .arguments import named, with_argument
-from .rewriting import Patch, replacing, rewrite
+from .arguments import named
+from .rewriting import Patch, Reading, Rejected, rewrite
 
 MOST_CELLS = 100
 _LITERALS = {"torch": "tensor", "paddle": "to_tensor", "tf": "constant", "jnp": "array", "np": "array"}
+# These make values that depend on no other array's.
+_FILLS = re.compile(r"(zeros|ones)(_like)?$|\b(arange|eye)$")
+Number = int | float | complex
 # A call's number, an argument's name, and which item of it where it is a tuple.
 Place = tuple[int, str, int | None]
 
@@ -66,70 +71,98 @@ def _text(cell: Any) -> str:
     return number(cell, exact=True) if isinstance(cell, np.generic) else spell(cell)
 
 
-def edit(
-    text: str, calls: Sequence[Call], places: Sequence[Place], cell: int, value: str
-) -> tuple[str, list[Call]]:
-    typed, wanted = _number(value), list(calls)
-    for n, name, item in places:
-        old = (
-            {(a, b): given for a, b, given in _values(calls[n])}.get((name, item)) if n < len(calls) else None
-        )
-        if (cells := _cells(old)) is None or cell >= cells.size:
-            raise ValueError(f"The text no longer has this cell of {name}.")
-        new, whole = _changed(name, old, cells, cell, typed), named(calls[n])[name]
-        if item is not None:
-            new = type(whole)([*whole[:item], new, *whole[item + 1 :]])
-        wanted[n] = with_argument(wanted[n], name, new)
-    assert cells is not None
+def edit(reading: Reading, places: Sequence[Place], cell: int, value: str) -> Reading:
+    """Calls that share a grid may each write it out, so each place is changed in its turn."""
+    typed = _number(value)
+    for place in places:
+        # A call that the edit has cut off, by making an earlier one fail, stays as it is.
+        if place is places[0] or place[0] < len(reading.calls):
+            reading = _edit_at(reading, place, cell, typed)
+    return reading
 
-    def guesses(nodes: list[ast.AST]) -> Iterator[list[Patch]]:
+
+def _argument(call: Call, name: str, item: int | None) -> Any:
+    return next((value for *place, value in _values(call) if place == [name, item]), None)
+
+
+def _edit_at(reading: Reading, place: Place, cell: int, typed: Number) -> Reading:
+    call, name, item = place
+    old = _argument(reading.calls[call], name, item) if call < len(reading.calls) else None
+    if (cells := _cells(old)) is None or cell >= cells.size:
+        raise Rejected(f"The text no longer has this cell of {name}.")
+    new = _changed(name, cells, cell, typed)
+
+    def is_wanted(found: Call) -> bool:
+        given = _cells(_argument(found, name, item))
+        return given is not None and _spelt(given) == _spelt(new)
+
+    def guesses(source: Source, nodes: list[ast.AST]) -> Iterator[Patch]:
         inner = {item for node in nodes if isinstance(node, ast.List) for item in node.elts}
-        literals = [
-            leaves[cell]
-            for node in nodes
-            if node not in inner
-            and (leaves := _leaves(node, cells.shape))
-            and _reads_as(leaves[cell], cells, cell)
-        ]
-        patches = [replacing(leaf, spell(typed)) for leaf in literals]
-        if len(patches) > 1:
-            yield patches
-        yield from ([patch] for patch in patches)
-        # Writing out only the constructor keeps later calls tied to the results of earlier ones.
+        outer = [node for node in nodes if isinstance(node, ast.expr) and node not in inner]
+        # As typed, 2.0 would make floats of an array of integers, and 2 the reverse.
+        spellings = dict.fromkeys([spell(typed), spell(new.item(cell))])
+        for leaf in _literals(outer, cells, cell):
+            yield from (Patch(*source.span(leaf), spelling) for spelling in spellings)
+        for node in outer:
+            if _makes(node, cells):
+                yield Patch(*source.span(node), _written_out(new, like=node))
+
+    if is_wanted(reading.calls[call]):
+        return reading
+    if changed := rewrite(reading.text, guesses, call, is_wanted):
+        return changed
+    raise Rejected(f"This value of {name} is computed by the text. Change what it is computed from.")
+
+
+def _spelt(cells: np.ndarray) -> str:
+    return spell(cells.tolist() if cells.dtype == object else cells)
+
+
+def _literals(nodes: list[ast.expr], cells: np.ndarray, cell: int) -> Iterator[ast.expr]:
+    """Where the cell's value may be written: in nested lists, or in a flat one that is then reshaped."""
+    for shape in dict.fromkeys([cells.shape, (cells.size,), (cells.size, 1)]):
         for node in nodes:
-            if isinstance(node, ast.Call) and (written := _written_out(node, cells, cell, typed)):
-                yield [replacing(node, written)]
-
-    return rewrite(text, wanted, guesses, settled=places[-1][0] + 1)
+            if (leaves := _leaves(node, shape)) and _reads_as(leaves[cell], cells, cell):
+                yield leaves[cell]
 
 
-def _written_out(node: ast.Call, cells: np.ndarray, cell: int, typed: int | float | complex) -> str | None:
-    """For a constructor such as `torch.zeros(3)` that gives `cells`, the same framework's literal array."""
-    source = ast.unparse(node)
-    prefix = source.partition(".")[0]
+def _makes(node: ast.expr, cells: np.ndarray) -> bool:
+    """Whether this may make `cells` from no other array, as `torch.zeros(n)` and `[0] * 3` do."""
+    if isinstance(node, ast.Call) and _FILLS.search(ast.unparse(node.func)):
+        return True
     with contextlib.suppress(CallTextError):
-        if prefix in _LITERALS and cells.dtype != object and spell(parse_value(source)) == spell(cells):
-            values = _changed("", cells, cells, cell, typed).tolist()
-            return f"{prefix}.{_LITERALS[prefix]}({spell(values)}, dtype={prefix}.{cells.dtype})"
-    return None
+        if isinstance(node, ast.Call | ast.BinOp | ast.Compare | ast.Attribute | ast.Subscript):
+            made = _cells(parse_value(ast.unparse(node)))
+            return made is not None and _spelt(made) == _spelt(cells)
+    return False
 
 
-def _number(text: str) -> int | float | complex:
+def _written_out(cells: np.ndarray, like: ast.expr) -> str:
+    """On one line, and as an array of the framework that `like` names."""
+    values = " ".join(spell(cells.tolist()).split())
+    if cells.dtype == object:
+        return values
+    names = (node.id for node in ast.walk(like) if isinstance(node, ast.Name))
+    if prefix := next((name for name in names if name in _LITERALS), None):
+        return f"{prefix}.{_LITERALS[prefix]}({values}, dtype={prefix}.{cells.dtype})"
+    return f"array({values}, dtype={cells.dtype})"
+
+
+def _number(text: str) -> Number:
     with contextlib.suppress(CallTextError):
-        if isinstance(value := parse_value(text), int | float | complex):
+        if isinstance(value := parse_value(text), Number):
             return value
-    raise ValueError("A cell takes one number, such as 3, -0.5, nan or True.")
+    raise Rejected("A cell takes one number, such as 3, -0.5, nan or True.")
 
 
-def _changed(name: str, old: Any, cells: np.ndarray, cell: int, typed: int | float | complex) -> Any:
+def _changed(name: str, cells: np.ndarray, cell: int, typed: Number) -> np.ndarray:
     new = copy.copy(cells)
-    with contextlib.suppress(OverflowError, ValueError, TypeError), np.errstate(all="ignore"):
-        new.flat[cell] = typed
-        if new.dtype == object:
-            return new.tolist()
-        if new.dtype.kind in "fc" or new.flat[cell].item() == typed:
-            return new if isinstance(old, np.ndarray) else new[()]
-    raise ValueError(f"{name} is {cells.dtype}, which cannot hold {spell(typed):.24}.")
+    with contextlib.suppress(OverflowError, ValueError, TypeError, FloatingPointError):
+        with np.errstate(all="ignore", over="raise"):
+            new.flat[cell] = typed
+        if new.dtype.kind in "Ofc" or new.item(cell) == typed:
+            return new
+    raise Rejected(f"{name} is {cells.dtype}, which cannot hold {spell(typed):.24}.")
 
 
 def _leaves(node: ast.AST, shape: tuple[int, ...]) -> list[ast.expr]:

@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 from enum import Enum
 from typing import Any
 
+from scatter_ref.calltext import format_calls
 from scatter_ref.calltext.formatting import spell
+from scatter_ref.calltext.source import Source
 from scatter_ref.catalog import OPS
 from scatter_ref.core.call import Call
 
 from .arguments import named, parameters, with_argument, without_keyword
-from .rewriting import Patch, end_of, replacing, rewrite
+from .rewriting import Patch, Reading, Rejected, rewrite
 
 NOT_GIVEN = "not given"
 
@@ -24,6 +26,21 @@ def choices(call: Call) -> list[dict[str, Any]]:
         value = NOT_GIVEN if value is inspect.Parameter.empty or _is_sentinel(value) else spell(value)[:40]
         found.append({"name": name, "options": list(dict.fromkeys([*options, value])), "value": value})
     return found
+
+
+def titles(calls: Sequence[Call]) -> list[str]:
+    """Each call's op, with every mode that it or another call of that op gives."""
+    given = {(call.op, name) for call in calls for name in named(call)}
+
+    def title(call: Call) -> str:
+        modes = [
+            f"{mode['name']}{' ' if mode['value'] == NOT_GIVEN else '='}{mode['value']}"
+            for mode in choices(call)
+            if (call.op, mode["name"]) in given
+        ]
+        return ", ".join([call.op, *modes])
+
+    return [title(call) for call in calls]
 
 
 def _is_sentinel(default: object) -> bool:
@@ -40,29 +57,34 @@ def _options(call: Call) -> dict[str, dict[str, Any]]:
     }
 
 
-def edit(text: str, calls: Sequence[Call], call: int, name: str, value: str) -> tuple[str, list[Call]]:
-    options = _options(calls[call]).get(name, {}) if call < len(calls) else {}
+def edit(reading: Reading, call: int, name: str, value: str) -> Reading:
+    options = _options(reading.calls[call]).get(name, {}) if call < len(reading.calls) else {}
     if value not in options:
-        raise ValueError(f"This call has no mode {name}={value}.")
-    old, drops = calls[call], value == NOT_GIVEN
-    new = without_keyword(old, name) if drops else with_argument(old, name, options[value])
+        raise Rejected(f"This call has no mode {name}={value}.")
+    old, drops = reading.calls[call], value == NOT_GIVEN
+    goal = format_calls([without_keyword(old, name) if drops else with_argument(old, name, options[value])])
+    if goal == format_calls([old]):
+        return reading
 
-    def guesses(nodes: list[ast.AST]) -> Iterator[list[Patch]]:
-        written = [node for node in nodes if isinstance(node, ast.Call) and (node.args or node.keywords)]
-        for node in written:
+    def guesses(source: Source, nodes: list[ast.AST]) -> Iterator[Patch]:
+        for node in nodes:
+            if not isinstance(node, ast.Call):
+                continue
             arguments: list[ast.expr | ast.keyword] = [*node.args, *node.keywords]
+            ends = sorted(source.span(argument)[1] for argument in arguments)
             keyword = next((keyword for keyword in node.keywords if keyword.arg == name), None)
             if keyword and drops:
-                yield [Patch(end_of(arguments[arguments.index(keyword) - 1]), end_of(keyword), "")]
+                end = source.span(keyword)[1]
+                yield Patch(ends[ends.index(end) - 1], end, "")
             elif keyword:
-                yield [replacing(keyword.value, value)]
-            elif name not in named(old):
-                yield [Patch(end_of(arguments[-1]), end_of(arguments[-1]), f", {name}={value}")]
-            else:
-                for argument in node.args:
-                    if isinstance(argument, ast.Constant) and spell(argument.value) == spell(
-                        named(old)[name]
-                    ):
-                        yield [replacing(argument, value)]
+                yield Patch(*source.span(keyword.value), value)
+            elif name in named(old):
+                for argument in reversed(node.args):
+                    if isinstance(argument, ast.Constant | ast.Name | ast.Attribute):
+                        yield Patch(*source.span(argument), value)
+            elif ends:
+                yield Patch(ends[-1], ends[-1], f", {name}={value}")
 
-    return rewrite(text, [*calls[:call], new, *calls[call + 1 :]], guesses, settled=call + 1)
+    if changed := rewrite(reading.text, guesses, call, lambda new: format_calls([new]) == goal):
+        return changed
+    raise Rejected(f"The menu finds no place for {name} in this call. Change it in the text.")

@@ -11,10 +11,6 @@ class Engine {
     this.start();
   }
 
-  get isFree() {
-    return this.isReady && !this.settle;
-  }
-
   start() {
     this.isReady = false;
     this.report("loading", 0);

@@ -3,23 +3,37 @@
 const LONGEST_FRAGMENT = 100_000;
 const LINK_LIMIT = `A link holds up to ${LONGEST_FRAGMENT.toLocaleString("en")} characters`;
 
+const USUAL = { view: "flow", call: 0, to: "" };
+
 /** Undefined for a text that is too long. Brackets and quotes are encoded too, or Markdown would cut the link. */
-function fragmentFor(text) {
+function fragmentFor(state) {
+  const { text, view, call, to } = { ...USUAL, ...state };
   const escape = (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`;
-  const fragment = `call=${encodeURIComponent(text.toWellFormed()).replace(/[!'()*]/g, escape)}`;
+  const fields = [`call=${encodeURIComponent(text.toWellFormed()).replace(/[!'()*]/g, escape)}`];
+  if (view !== USUAL.view) fields.push(`view=${view}`);
+  if (call !== USUAL.call && ["others", "port"].includes(view)) fields.push(`of=${call + 1}`);
+  if (to !== USUAL.to && view === "port") fields.push(`to=${to}`);
+  const fragment = fields.join("&");
   return fragment.length > LONGEST_FRAGMENT ? undefined : `#${fragment}`;
 }
 
-/** {text, damage}, or undefined for a fragment that holds no call. */
+/** {text, view, call, to, damage}, or undefined for a fragment that holds no call. */
 function readFragment(hash) {
-  const field = hash.slice(1).split("&").find((field) => field.startsWith("call="));
-  if (field === undefined) return undefined;
-  if (hash.length - 1 > LONGEST_FRAGMENT) return { text: "", damage: `${LINK_LIMIT}, and this one has more.` };
+  const fields = hash.slice(1).split("&");
+  const field = (name) => fields.find((field) => field.startsWith(`${name}=`))?.slice(name.length + 1);
+  const call = field("call");
+  if (call === undefined) return undefined;
+  const word = (name) => field(name)?.match(/^\w+$/)?.[0] ?? USUAL[name];
+  const chosen = { view: word("view"), call: /^[1-9]\d?$/.test(field("of")) ? field("of") - 1 : 0, to: word("to") };
+  if (hash.length - 1 > LONGEST_FRAGMENT) {
+    return { ...chosen, text: "", damage: `${LINK_LIMIT}, and this one has more.` };
+  }
   try {
-    return { text: decodeURIComponent(field.slice("call=".length)) };
+    return { ...chosen, text: decodeURIComponent(call) };
   } catch {
     return {
-      text: new URLSearchParams(field.replaceAll("+", "%2B")).get("call"),
+      ...chosen,
+      text: new URLSearchParams(`call=${call.replaceAll("+", "%2B")}`).get("call"),
       damage: "The link has a broken % escape, and may have been cut short. This is what could be read.",
     };
   }

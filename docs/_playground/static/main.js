@@ -1,66 +1,112 @@
 const BASE = document.currentScript.src;
-const ADDRESS_DELAY_MS = 400;
+const PLAIN_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;
 
 const root = document.querySelector(".playground");
 const part = (name) => document.getElementById(`playground-${name}`);
 const { first, examples } = JSON.parse(root.dataset.playground);
 const editor = part("text");
 const panels = [...part("views").querySelectorAll("[data-view]")];
-const cells = new Cells(part("cells"), (change) => edit("cell", change));
-const modes = new Modes(part("modes"), (change) => edit("mode", change));
+const tabs = part("views").querySelector('[role="tablist"]');
+const cells = new Cells(part("cells"), (change, visit) => edit("cell", change, visit));
+const modes = new Modes(part("modes"), (change, visit) => edit("mode", change, visit));
 
-/** What the next request will ask for. `isDue` says that the page does not show it yet. */
-const wish = { view: "flow", call: 0, to: "", edits: [], isDue: true };
-let engine, entries, addressTimer, drawnWidth, damage;
+/** With the editor's text, this is all that the page shows. */
+const chosen = { ...USUAL };
+const address = new Address(() => ({ text: editor.value, ...chosen }), first.text);
+/** What cells and menus have asked for, and Python has yet to write into the text. */
+let edits = [];
+let rewrites = new Rewrites();
+/** Whether the page has yet to ask for what it should show. */
+let isDue = true;
+let engine, entries, drawnWidth, damage, textError, answering, isOff;
 
 // Asking and showing
 
-function refresh(changes = {}) {
-  Object.assign(wish, changes, { isDue: true });
+function refresh() {
+  isDue = true;
   pump();
 }
 
-function edit(kind, change) {
-  wish.edits.push({ kind, change });
+function choose(changes) {
+  Object.assign(chosen, changes);
+  if (!damage) address.update();
   refresh();
 }
 
+function edit(kind, change, visit) {
+  if (edits.at(-1)?.visit === visit) edits.pop();
+  const isEarly = !engine?.isReady && !edits.length && typeof visit.word === "number";
+  isEarly ? editEarly(change.value, visit) : edits.push({ kind, change, visit });
+  refresh();
+}
+
+/** Each keystroke of a visit changes the text that the first one found, so a rejected value leaves no trace. */
+function textBefore(visit) {
+  if (visit.after !== editor.value) visit.before = editor.value;
+  return visit.before;
+}
+
+function showEdit(visit, text, rejected) {
+  visit.input?.setAttribute("aria-invalid", Boolean(rejected));
+  visit.after = text;
+  if (text === editor.value) return;
+  rewrites.record(visit.before, text, editor.value !== visit.before);
+  editor.value = text;
+  textChanged();
+}
+
+/** The build has found each control's word in the first example, so the text need not wait for Python. */
+function editEarly(value, visit) {
+  const fits = !visit.input || PLAIN_NUMBER.test(value);
+  let count = 0;
+  const words = new RegExp(first.word, "g");
+  const text = textBefore(visit).replace(words, (word) => (count++ === visit.word && fits ? value : word));
+  showEdit(visit, text, !fits);
+  showMessage(!fits && { cause: "Until Python has loaded, a cell takes a plain number, such as 3 or -0.5." });
+}
+
 /** One request is out at a time. Whatever changes meanwhile goes into the next. */
-async function pump() {
-  root.setAttribute("aria-busy", wish.isDue && !damage);
-  if (!wish.isDue || damage || !engine?.isFree) return;
-  const { view, call, to } = wish;
-  const request = { text: editor.value, edits: wish.edits.splice(0), view, call, to, width: viewWidth() };
-  wish.isDue = false;
+function pump() {
+  if (answering) return;
+  root.setAttribute("aria-busy", isDue && !damage && !isOff);
+  if (!isDue || damage || !engine?.isReady) return;
+  answering = askAndShow().finally(() => {
+    answering = undefined;
+    pump();
+  });
+}
+
+async function askAndShow() {
+  const { visit, ...edit } = edits.shift() ?? {};
+  const request = { ...chosen, text: visit ? textBefore(visit) : editor.value, edit, width: viewWidth() };
+  const shown = editor.value;
+  isDue = edits.length > 0;
   drawnWidth = request.width;
   const reply = await engine.ask(request);
   if (engine.isReady) showStatus();
-  if (editor.value === request.text && !damage) show(reply, request);
-  pump();
+  if (editor.value !== shown || damage) return;
+  if (visit) showEdit(visit, reply.text ?? editor.value, reply.rejected);
+  show(reply, request);
 }
 
-function show({ text, controls, output, error, rejected }, request) {
-  if (text !== undefined && text !== request.text) {
-    editor.value = text;
-    textChanged();
-  }
+function show({ controls, output, error, rejected }, request) {
   // Values that the reader has changed since must not jump back.
-  if (controls && !wish.edits.length) showControls(controls);
-  if (request.edits.length) cells.reject(Boolean(rejected));
+  if (controls && !edits.length) showControls(controls);
   part("controls").disabled = !controls;
-  showMessage(error ?? (rejected && { cause: rejected }));
+  textError = error;
+  showMessage(rejected ? { cause: rejected } : error);
   const panel = panels.find(({ dataset }) => dataset.view === request.view);
   panel.inert = !output;
   if (!output) return;
-  const page = { ops: controls.ops, view: request.view, call: Math.min(request.call, controls.ops.length - 1) };
-  VIEWS[request.view](panel.lastElementChild, output, { ...page, choose: refresh });
+  const page = { ...controls, view: request.view, call: Math.min(request.call, controls.ops.length - 1), choose };
+  VIEWS[request.view](panel.lastElementChild, output, page);
   panel.classList.remove("is-blank");
 }
 
 function showControls({ ops, grids, modes: choices }) {
   cells.show(grids);
   modes.show(ops, choices);
-  if (!ops.includes(part("op").value)) part("op").value = ops[0];
+  if (!ops.includes(part("op").value)) part("op").value = ops[0] ?? "";
   showEntry();
 }
 
@@ -97,53 +143,63 @@ function viewWidth() {
   return Math.floor(part("views").clientWidth);
 }
 
-// The address
+// The text and the address
 
+/** Dim what shows an earlier text, unless it is about to be redrawn. */
 function textChanged() {
   editor.rows = Math.min(Math.max(editor.value.split("\n").length, 3), 16);
-  // Safari limits how often the address may change.
-  clearTimeout(addressTimer);
-  addressTimer = setTimeout(writeAddress, ADDRESS_DELAY_MS);
+  for (const panel of panels) panel.inert ||= panel.hidden || !engine?.isReady;
+  if (!damage) address.update();
 }
 
-function address() {
-  return new URL(fragmentFor(editor.value) ?? "", location.href).href;
-}
-
-function writeAddress() {
-  clearTimeout(addressTimer);
-  if (!damage) history.replaceState({ text: editor.value }, "", address());
-}
-
-/** Put another text in place of everything. */
-function load(link) {
-  damage = link.damage;
-  editor.value = link.text;
+/** The reader has changed the text by some other way than a cell or a menu. */
+function textReplaced() {
+  edits = [];
+  document.activeElement.closest?.("#playground-cells *")?.blur();
+  part("controls").disabled ||= !engine?.isReady;
   textChanged();
-  clearTimeout(addressTimer);
-  showMessage(damage && { cause: damage });
-  const isDrawn = link.text === first.text && !engine?.isReady && !panels[0].classList.contains("is-blank");
-  // Other text only dims the picture that is there, but a link must never seem to have another's answer.
-  for (const panel of panels) panel.classList.toggle("is-blank", !(isDrawn && panel === panels[0]));
-  document.activeElement.closest?.("#playground-controls *")?.blur();
-  showControls(isDrawn ? first.controls : { ops: [part("op").value], grids: [], modes: [] });
-  refresh({ call: 0, edits: [] });
+  refresh();
 }
 
-function followAddress() {
-  const link = readFragment(location.hash) ?? history.state;
-  // A jump to a heading leaves the call alone.
-  if (link) load(link);
-  return link;
+/** Put another state in place of everything. */
+function load(state) {
+  const { text, view, call, to } = { ...USUAL, ...state };
+  const tab = Math.max(panels.findIndex(({ dataset }) => dataset.view === view), 0);
+  const isDrawn = text === first.text && !drawnWidth;
+  Object.assign(chosen, { view: panels[tab].dataset.view, call, to });
+  tabs.children[tab].click();
+  editor.value = text;
+  damage = state.damage;
+  textError = damage && { cause: damage };
+  rewrites = new Rewrites();
+  textReplaced();
+  showMessage(textError);
+  // Other text only dims the picture that is there, but a link must never seem to have another's answer.
+  for (const panel of panels) {
+    panel.inert = false;
+    panel.classList.toggle("is-blank", !(isDrawn && panel === panels[0]));
+  }
+  const ops = Object.keys(examples).filter((op) => examples[op] === text);
+  showControls(text === first.text ? first.controls : { ops, grids: [], modes: [] });
+  part("controls").disabled = false;
+}
+
+/** An edit that Python is still writing belongs in the link. */
+async function currentLink() {
+  while (answering) await answering;
+  return address.link;
 }
 
 // Starting
 
 function hearEngine(state, detail) {
   if (state === "loading") {
+    isOff = false;
+    pump();
     const isDownloading = detail < 1;
     showStatus(isDownloading ? "Loading Python…" : "Starting Python…", isDownloading ? detail : null);
   } else if (state === "slow") {
+    for (const panel of panels) panel.inert = true;
     showStatus("Still running…", null, ["Stop", () => engine.stop("The call was stopped.")]);
   } else if (state === "failed") {
     showOff(`Python did not load: ${detail}.`, ["Try again", () => engine.start()]);
@@ -155,7 +211,8 @@ function hearEngine(state, detail) {
 
 function showOff(text, action) {
   showStatus(text, undefined, action);
-  root.setAttribute("aria-busy", false);
+  isOff = true;
+  pump();
 }
 
 async function start() {
@@ -179,44 +236,56 @@ async function start() {
 
 editor.addEventListener("input", () => {
   damage = undefined;
-  textChanged();
-  refresh({ edits: [] });
+  textReplaced();
+});
+root.addEventListener("keydown", (event) => {
+  const text = rewrites.follow(event, editor.value);
+  if (text === undefined) return;
+  event.preventDefault();
+  editor.value = text;
+  if (part("cells").contains(event.target)) editor.focus();
+  textReplaced();
 });
 // Whatever link the reader follows, Back must return to this text.
-document.addEventListener("click", ({ target }) => target.closest("a[href]") && writeAddress());
-// A cell that was left empty or rejected gets its value back, once the focus has settled.
+document.addEventListener("click", ({ target }) => target.closest("a[href]") && address.flush());
+// Once the focus has settled, the cell that was left shows its value as the text has it.
 part("cells").addEventListener("focusout", () =>
   setTimeout(() => {
-    if (!engine?.isFree || wish.isDue) return;
-    if (part("cells").querySelector('[aria-invalid="true"]')) showMessage();
-    cells.show(cells.grids);
+    if (answering) return;
+    showMessage(textError);
+    if (!isDue) cells.show(cells.grids);
   }),
 );
 part("op").addEventListener("change", () => {
-  writeAddress();
-  history.pushState(null, "", fragmentFor(examples[part("op").value]));
-  followAddress();
+  const state = { ...chosen, call: 0, text: examples[part("op").value] };
+  address.flush();
+  history.pushState(null, "", fragmentFor(state));
+  load(state);
 });
-const share = copyButton("Copy link", "Copy a link to this call", address);
+const share = copyButton("Copy link", "Copy a link to this call", currentLink);
 part("share").replaceWith(share);
 root.addEventListener("click", (event) => {
-  if (event.target !== share || fragmentFor(editor.value)) return;
+  if (event.target !== share || fragmentFor(address.state())) return;
   event.stopPropagation();
   showMessage({ cause: `${LINK_LIMIT}, and this text needs more. Share the text itself.` });
 }, { capture: true });
 
-const tabs = part("views").querySelector('[role="tablist"]');
 tabs.setAttribute("aria-label", "View");
 new MutationObserver(() => {
   const { view } = panels.find(({ hidden }) => !hidden).dataset;
-  if (view !== wish.view) refresh({ view });
+  if (view !== chosen.view) choose({ view });
 }).observe(tabs, { subtree: true, attributeFilter: ["aria-selected"] });
 new ResizeObserver(() => drawnWidth && viewWidth() !== drawnWidth && refresh()).observe(part("views"));
-addEventListener("popstate", followAddress);
+addEventListener("popstate", () => {
+  const state = address.read();
+  if (state) load(state);
+});
+// A jump to a heading leaves the call alone. By now the browser has scrolled, so the call can have the address back.
+addEventListener("hashchange", () => damage || address.update());
 
 // The figure's own offers to show its call and to open it here have no use here.
 const prebuilt = panels[0].querySelector(".scatter-figure");
 const { script, name } = JSON.parse(prebuilt.querySelector("script").textContent);
 window.scatterRef.enliven(prebuilt, { script, name });
-if (!followAddress()) load(first);
+load(address.read() ?? { text: first.text });
 start();

@@ -3,11 +3,11 @@
 function copyButton(text, label, content) {
   const own = button(text, label, async () => {
     try {
-      await navigator.clipboard.writeText(content());
+      await navigator.clipboard.writeText(await content());
       own.textContent = "Copied";
     } catch {
       // A page served over plain HTTP has no clipboard.
-      prompt(label, content());
+      prompt(label, await content());
     }
     setTimeout(() => (own.textContent = text), 2000);
   });
@@ -31,9 +31,9 @@ function chooser(label, options, value, choose) {
   return make("label", {}, label, menu);
 }
 
-function callChooser({ ops, call, choose }) {
-  const options = ops.map((op, at) => [at, `${at + 1}: ${op}`]);
-  return ops.length > 1 ? [chooser("Call", options, call, (at) => choose({ call: Number(at) }))] : [];
+function callChooser({ titles, call, choose }) {
+  const options = titles.map((title, at) => [at, `${at + 1}: ${title}`]);
+  return titles.length > 1 ? [chooser("Call", options, call, (at) => choose({ call: Number(at) }))] : [];
 }
 
 /** Replace the content, and keep the keyboard on the menu that it was on. */
@@ -60,7 +60,7 @@ function answerCard({ title, differs, scene, note, calls }) {
     make(
       "li",
       {},
-      make("a", { href: fragmentFor(text) ?? "#", title: "Open this call" }, op),
+      make("a", { href: fragmentFor({ text, view: "others" }) ?? "#", title: "Open this call" }, op),
       modes ? make("span", {}, ` ${modes}`) : "",
       refusal ? make("p", {}, `${refusal}.`) : "",
     ),
