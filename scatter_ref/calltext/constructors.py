@@ -82,6 +82,10 @@ class Maker:
                 wanted = np.dtype(np.int64)
         if kind(array.dtype) == "c" and kind(wanted) not in "cb":
             raise ValueError(f"complex numbers do not fit {wanted}")
+        is_float_array = isinstance(plain, np.ndarray) and kind(array.dtype) == "f"
+        if is_float_array and wanted.kind in "iu" and np.all(np.abs(array) < 2**31):
+            # Cast directly, a float past the dtype's range wraps on x86 but is clamped in a browser.
+            return array.astype(np.int64).astype(wanted)
         # From Python's integers, NumPy converts exactly and refuses those that do not fit.
         return np.asarray(plain, wanted) if wanted.kind in "iu" else array.astype(wanted, copy=False)
 

@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ..catalog import OPS
+from ..catalog import FRAMEWORKS, OPS
 from ..core.arrays import Array
 from ..core.call import Call
-from ..core.checks import listed
-from ..core.rules import ScatterError
+from ..core.rules import ScatterError, listed
 from .constructors import Maker
 from .errors import CallTextError
 from .expressions import Evaluator
@@ -20,7 +19,7 @@ from .limits import Budget
 from .plain import read_sequence
 from .source import Source
 from .spellings import canonical, subscript_op
-from .values import FRAMEWORKS, Symbol, Tensor, unwrap
+from .values import Symbol, Tensor, unwrap
 
 
 def parse(

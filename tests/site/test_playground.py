@@ -55,6 +55,7 @@ PAST_32_BITS = [
     "numpy.add.at(np.array([np.int16(1), 2000000000]), [1], 2000000000)",
     "numpy.add.at(np.stack([arange(2) > 0, [1, 2000000000]]), 1, 2000000000)",
     "numpy.add.at(np.ix_([False, True])[0] * 2000000000, [0], 2000000000)",
+    "numpy.add.at(torch.tensor([-1.0, 300.0]).to(torch.uint8), [1], 1)",
     "numpy.add.at(arange(-2000000000, 2100000000, 2000000000), [2], 2000000000)",
 ]
 
@@ -287,13 +288,13 @@ def test_up_and_down_follow_the_lines_of_a_wrapped_row(reader):
 @pytest.mark.parametrize(
     ("text", "ending", "followed"),
     [
-        ("x = [1, 2]\nx.scatter(0, [1], [7])", "`import torch` or `import paddle`", "import torch\n{}"),
+        ("x = [1, 2]\nx.scatter(0, [1], [7])", "an import of the one that you mean", "import torch\n{}"),
         ("torch.scatter(torch.rand(2), 0, [1], [7])", "on each run; paste the values", None),
         ("torch.scatter(torch.ones(2).bfloat16(), 0, [1], [7])", "write float16 or float32", None),
     ],
 )
 def test_advice_is_what_a_browser_can_follow(reader, text, ending, followed):
-    assert reader.write(text).message.text_content().endswith(ending.replace("`", ""))
+    assert reader.write(text).message.text_content().endswith(ending)
     if followed:
         assert "out is [1, 7]" in reader.write(followed.format(text)).alt
 

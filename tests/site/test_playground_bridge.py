@@ -9,7 +9,7 @@ from docs._playground.bridge import answer
 from docs._playground.bridge.answers import differing
 from docs._playground.bridge.lookalikes import lookalikes
 from scatter_ref.calltext import format_calls, parse
-from scatter_ref.catalog import OPS
+from scatter_ref.catalog import FRAMEWORKS, OPS
 from scatter_ref.samples import sample
 
 
@@ -174,6 +174,29 @@ def test_an_op_without_an_axis_is_no_lookalike_of_a_call_along_another_axis():
         call.op for call in lookalikes(parse("torch.index_add(zeros((2, 2)), -1, [1, 0], ones((2, 2)))")[0])
     }
     assert {"paddle.index_add", "numpy.add.at"} <= ops and "tf.scatter_add" not in ops
+
+
+@pytest.mark.parametrize(
+    ("text", "alike"),
+    [
+        ("torch.scatter(zeros((2, 3)), 1, [[2], [0]], 1.)", "numpy.put_along_axis"),
+        ("torch.scatter(zeros((2, 3)), 1, [[2], [0]], value=1., reduce='add')", "paddle.put_along_axis"),
+        ("paddle.scatter(zeros((2, 3)), -1, [[2], [0]], value=1.)", "numpy.put_along_axis"),
+        ("paddle.scatter(zeros(3), 0, [2, 2], ones(2), reduce='add')", "numpy.add.at"),
+        ("paddle.index_add(zeros((2, 3)), 1, [2, 2], ones((2, 2)))", "torch.index_add"),
+        ("paddle.gather(arange(6).reshape(2, 3), 1, [[2], [0]])", "torch.gather"),
+    ],
+)
+def test_a_second_form_of_an_op_has_lookalikes_that_agree(text, alike):
+    found = cards(text)
+    assert found[alike] == "This call's answer" and "numpy.put" not in found
+
+
+@pytest.mark.parametrize("framework", FRAMEWORKS.values(), ids=FRAMEWORKS)
+def test_a_call_is_offered_ports_to_other_frameworks_only(framework):
+    op = next(op for op in OPS.values() if op.entry.framework is framework)
+    output = ask(op.text(op.entry.legend), view="port", to=framework.name)["output"]
+    assert framework.name not in output["targets"] and output["to"] in output["targets"]
 
 
 def test_overwrites_that_promise_no_order_share_a_card():

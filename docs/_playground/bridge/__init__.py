@@ -20,7 +20,7 @@ from .rewriting import Reading, Rejected, read
 
 EDITS: dict[str, Callable[..., Reading]] = {"cell": cells.edit, "mode": modes.edit}
 _IN_A_BROWSER = {
-    Advice.NAME_THE_FRAMEWORK: "or start the text with `import torch` or `import paddle`",
+    Advice.NAME_THE_FRAMEWORK: "or start the text with an import of the one that you mean",
     Advice.LOAD_ARRAYS: "paste the values",
     Advice.INSTALL_ML_DTYPES: "is not available in a browser; write float16 or float32",
 }

@@ -16,7 +16,7 @@ from scatter_ref.catalog import OPS
 from scatter_ref.core.call import Call
 from scatter_ref.draw.words.numbers import number
 
-from .arguments import named
+from .arguments import named, roles
 from .rewriting import Patch, Reading, Rejected, rewrite
 
 MOST_CELLS = 100
@@ -32,14 +32,14 @@ def grids(calls: Sequence[Call]) -> list[dict[str, Any]]:
     """Calls that give equal values in one role share a grid. A larger array has no `cells`."""
     found: dict[object, dict[str, Any]] = {}
     for n, call in enumerate(calls):
-        roles = {name: role for role, name in vars(OPS[call.op].entry.names).items()}
+        role_of = {name: role for role, name in roles(call).items()}
         for name, item, value in _values(call):
             if (cells := _cells(value)) is None:
                 continue
             texts = [_text(cell) for cell in cells.flat] if cells.size <= MOST_CELLS else None
             label = name if item is None else f"{name}[{item}]"
             grid = {"name": label, "shape": cells.shape, "cells": texts, "places": []}
-            key = (roles.get(name, name), item, cells.shape, str(cells.dtype), str(texts))
+            key = (role_of.get(name, name), item, cells.shape, str(cells.dtype), str(texts))
             found.setdefault(key, grid)["places"].append((n, name, item))
     return sorted(found.values(), key=lambda grid: not grid["shape"])
 

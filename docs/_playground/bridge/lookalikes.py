@@ -17,7 +17,7 @@ from scatter_ref.core.call import Call
 from scatter_ref.core.plan import Plan
 from scatter_ref.core.rules import ScatterError
 
-from .arguments import named, signature, with_argument
+from .arguments import is_second_form, named, roles, signature, with_argument, words
 
 # Takes an index and its axis to the same index as another op spells it, or raises ValueError.
 Spelling = Callable[[Any, int], Any]
@@ -66,8 +66,7 @@ def lookalikes(call: Call) -> list[Call]:
     probes = [(probe, plan) for probe in _probes(call) if (plan := _plan(probe))]
     found = []
     for op in OPS.values():
-        is_twin = op.name.endswith("_") and op.name[:-1] in OPS
-        if op.entry.framework.name == own.entry.framework.name or is_twin:
+        if op.entry.framework is own.entry.framework or op.entry.twin_of:
             continue
         for spelling, modes in (match for probe, plan in probes for match in _matches(op, probe, plan)):
             if other := _carried(call, op, spelling, modes):
@@ -79,16 +78,17 @@ def lookalikes(call: Call) -> list[Call]:
 def _probes(call: Call) -> Iterator[Call]:
     """The op's own example stands in too, because the call's shapes may be what another op refuses."""
     op, given = OPS[call.op], named(call)
-    index = op.entry.names.index
-    tame = with_argument(call, index, _tamed(given[index])) if index in given else call
+    index = roles(call).get("index")
+    tame = with_argument(call, index, _tamed(given[index])) if index else call
     # On an axis of size 1, only 0 is harmless.
-    if index in given and not _is_in_bounds(tame):
+    if index and not _is_in_bounds(tame):
         tame = with_argument(call, index, _tamed(given[index], 1))
     yield tame
     example = parse(op.text(op.entry.legend))[0]
     for name in op.entry.modes.keys() & given.keys():
         example = with_argument(example, name, given[name])
-    if _plan(tame) is None or _layout(example) == _layout(tame):
+    # The example is of the first form, so a refused call of the second may be another thing altogether.
+    if _layout(tame) == _layout(example) or (_plan(tame) is None and not is_second_form(call)):
         yield example
 
 
@@ -113,7 +113,7 @@ def _layout(call: Call) -> object:
     if plan is None:
         return None
     indexed = [(axis, index.array.ndim) for axis, _, index in plan.address.indexed()]
-    return plan.target.ndim, indexed, plan.scale and plan.scale.array.item()
+    return plan.target.ndim, indexed, plan.reduction.kind, plan.scale and plan.scale.array.item()
 
 
 def _plan(call: Call | None) -> Plan | None:
@@ -150,10 +150,18 @@ def _goes_alike(a: Plan, b: Plan) -> bool:
     )
 
 
+def _axis(in_role: dict[str, Any]) -> int:
+    """Counted from the front. An op that makes its own target has the rank of its updates."""
+    axis = in_role.get("axis")
+    if type(axis) is not int:
+        return 0
+    return axis + np.ndim(in_role.get("target", in_role.get("updates"))) if axis < 0 else axis
+
+
 def _carried(call: Call, op: Op, spelling: Spelling, modes: dict[str, Any]) -> Call | None:
     """The call's arguments under the names that `op` has for them. None if it needs others."""
-    own, names, given = OPS[call.op].entry, op.entry.names, named(call)
-    renamed = dict(zip(vars(own.names).values(), vars(names).values(), strict=True))
+    own, given, ours, theirs = OPS[call.op].entry, named(call), roles(call), words(op)
+    renamed = {name: theirs.get(role) for role, name in ours.items()}
     values = {
         renamed.get(name, name): value
         for name, value in given.items()
@@ -163,12 +171,10 @@ def _carried(call: Call, op: Op, spelling: Spelling, modes: dict[str, Any]) -> C
     } | modes
     parameters = signature(op).parameters
     try:
-        axis = given.get(own.names.axis)
-        axis = axis if type(axis) is int else 0
-        axis += np.ndim(given.get(own.names.target, 0)) if axis < 0 else 0
-        _only(axis == 0 or names.axis in parameters or spelling is _as_subscript)
-        if names.index in values:
-            values[names.index] = spelling(values[names.index], axis)
+        axis = _axis({role: given[name] for role, name in ours.items()})
+        _only(axis == 0 or "axis" in theirs or spelling is _as_subscript)
+        if (index := theirs.get("index")) and index in values:
+            values[index] = spelling(values[index], axis)
     except (ValueError, IndexError):
         return None
     args = []
@@ -176,7 +182,7 @@ def _carried(call: Call, op: Op, spelling: Spelling, modes: dict[str, Any]) -> C
     for name, parameter in parameters.items():
         if parameter.default is not parameter.empty:
             kwargs |= {name: values[name]} if name in values else {}
-        elif name in values or name == names.axis:
+        elif name in values or name == theirs.get("axis"):
             args.append(values.get(name, 0))
         else:
             return None

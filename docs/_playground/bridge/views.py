@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from scatter_ref.catalog import FRAMEWORKS, OPS
 from scatter_ref.core.call import Call
 from scatter_ref.core.rules import ScatterError
 from scatter_ref.draw import WIDE
@@ -36,8 +37,8 @@ def _port(call: Call, to: str) -> dict[str, Any]:
     from scatter_ref.porting import Translation
     from scatter_ref.porting.targets import WRITERS
 
-    targets = {name: writer.framework.title for name, writer in WRITERS.items()}
-    del targets[call.op.partition(".")[0]]
+    own = OPS[call.op].entry.framework.name
+    targets = {name: FRAMEWORKS[name].title for name in WRITERS if name != own}
     to = to if to in targets else next(iter(targets))
     try:
         translation = Translation(call, to)
