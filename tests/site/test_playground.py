@@ -20,6 +20,9 @@ x = torch.zeros(3)  # mine
 y = x.scatter_add(0, torch.tensor([0, 1]), torch.tensor([1., 2.]))
 z = y.scatter_add(0, torch.tensor([0, 2]), torch.tensor([4., 8.]))"""
 TWO_MODES = FIRST + "\npaddle.scatter(x, index, [2, 7, 5, 4])"
+STICKING_OUT = """(column) => [...column.querySelectorAll("input, select, button")]
+    .filter((each) => each.getBoundingClientRect().right > column.getBoundingClientRect().right + 1)
+    .map((each) => each.outerHTML)"""
 # These fragments are out in the world. Add to them, and never change one.
 VERSION_1_LINKS = {
     "#call=torch.scatter_add%28%5B10%2C%2020%5D%2C%200%2C%20%5B1%2C%201%5D%2C%20%5B3%2C%204%5D%29": (
@@ -261,19 +264,12 @@ def test_every_cell_and_menu_lies_within_its_column(reader, width):
     longest = max(OPS.values(), key=lambda op: max(map(len, op.entry.modes), default=0))
     for text in [
         *(op.text(op.entry.legend) for op in (OPS["tf.scatter_nd"], OPS["jax.lax.scatter"], longest)),
+        FIRST,
         "numpy.add.at(arange(20), [1], 1)",
         "numpy.add.at(arange(40).reshape(2, 20) / 7, [1], 1)",
     ]:
-        sticking_out = (
-            reader.write(text)
-            .page.locator("#playground-controls")
-            .evaluate(
-                """(column) => [...column.querySelectorAll("input, select")]
-                .filter((it) => it.getBoundingClientRect().right > column.getBoundingClientRect().right + 1)
-                .map((it) => it.outerHTML)"""
-            )
-        )
-        assert sticking_out == [], text
+        for column in ("#playground-controls", ".playground-input"):
+            assert reader.write(text).page.locator(column).evaluate(STICKING_OUT) == [], text
 
 
 def test_up_and_down_follow_the_lines_of_a_wrapped_row(reader):
