@@ -169,6 +169,11 @@ def test_lookalikes_are_found_for_a_bad_index_and_for_a_bad_shape():
     assert shape["onnx.ScatterElements"] == "Refused"
 
 
+def test_ops_that_refuse_a_surplus_are_lookalikes_of_one_that_crops_it():
+    found = cards("torch.scatter(zeros((3, 4)), 0, [[2, 0, 1]], ones((2, 4)))")
+    assert found["onnx.ScatterElements"] == found["numpy.put_along_axis"] == "Refused"
+
+
 def test_an_op_without_an_axis_is_no_lookalike_of_a_call_along_another_axis():
     ops = {
         call.op for call in lookalikes(parse("torch.index_add(zeros((2, 2)), -1, [1, 0], ones((2, 2)))")[0])

@@ -63,7 +63,7 @@ _SPELLINGS: tuple[Spelling, ...] = (_as_given, _as_subscript, _as_tuples, _as_co
 def lookalikes(call: Call) -> list[Call]:
     """The call's input, as one call of each look-alike."""
     own = OPS[call.op]
-    probes = [(probe, plan) for probe in _probes(call) if (plan := _plan(probe))]
+    probes = [(probe, plan) for probe in map(_snug, _probes(call)) if (plan := _plan(probe))]
     found = []
     for op in OPS.values():
         if op.entry.framework is own.entry.framework or op.entry.twin_of:
@@ -90,6 +90,19 @@ def _probes(call: Call) -> Iterator[Call]:
     # The example is of the first form, so a refused call of the second may be another thing altogether.
     if _layout(tame) == _layout(example) or (_plan(tame) is None and not is_second_form(call)):
         yield example
+
+
+def _snug(call: Call) -> Call:
+    """Without the surplus that an op which crops ignores, and that most others would refuse."""
+    fit, plan, given, names = OPS[call.op].entry.fit, _plan(call), named(call), roles(call)
+    if not (fit and plan and fit.of(given).updates == "crop"):
+        return call
+    axis = _axis({role: given[name] for role, name in names.items()})
+    used = [slice(size) for size in plan.address.shape]
+    for role, part in {"updates": used, "target": [*used[:axis], slice(None), *used[axis + 1 :]]}.items():
+        if role in names and np.ndim(value := given[names[role]]) == len(part):
+            call = with_argument(call, names[role], _like(value, np.asarray(value)[tuple(part)]))
+    return call
 
 
 def _tamed(index: Any, bound: int = 2) -> Any:
