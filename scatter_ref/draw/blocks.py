@@ -10,8 +10,8 @@ from .metrics import text_width
 from .scene import Box, Hook, Item, Path, Point, Scene, Text, line
 
 MARGIN = 8
-# A subscript such as `out[1, 2]` counts as one word.
-_WORD = re.compile(r"\S*\[[^\]]*\]\S*|\S+")
+# A subscript such as `out[1, 2]` counts as one word, and so does a shape.
+_WORD = re.compile(r"\S*\[[^\]]*\]\S*|\([\d, ]+\)\S*|\S+")
 
 
 @dataclass

@@ -77,6 +77,14 @@ class Story:
         )
 
     @cached_property
+    def shares_updates(self) -> bool:
+        """Whether some cell of the updates serves more than one write."""
+        trace = self.trace
+        return self.is_broadcast and bool(
+            (trace.write_numbers[trace.readers[trace.sources]] != trace.write_numbers).any()
+        )
+
+    @cached_property
     def collision(self) -> int | None:
         """The flat cell to spell out: the first that takes a few updates, or else the least crowded."""
         counts = self.trace.counts

@@ -4,7 +4,7 @@ _CUBE = "[[[10, 11], [12, 13], [14, 15]], [[20, 21], [22, 23], [24, 25]]]"
 _TUPLES = "[[[1, 2], [0, 0]], [[1, 2], [0, 1]]]"
 _SLICES = "[[[2, 3], [4, 5]], [[6, 7], [8, 9]]]"
 
-# The last axis of the index is the coordinate, its leading axes are kept, and the target's last travels whole.
+# The index's last axis is the coordinate, its leading axes are kept, and the target's last travels whole.
 TUPLE_WRITE = f"OP({_CUBE}, {_TUPLES}, {_SLICES})"
 TUPLE_WRITE_INTO_ZEROS = f"OP({_TUPLES}, {_SLICES}, [2, 3, 2])"
 TUPLE_READ = f"OP({_CUBE}, {_TUPLES})"

@@ -50,7 +50,9 @@ def marks(scene, kind, role):
         ("jax.at.max(x, i, [25])", "values is broadcast to (4,)."),
         ("tf.scatter_sub(x, i, u)", "every update is subtracted from the old value"),
         ("torch.scatter(x, 0, [3], u)", "src[1], src[2] and src[3] are never read."),
-        ("jax.at.set(x, [-1, 9], [1, 2])", "index[0] = -1 wraps to 4. index[1] = 9 is dropped."),
+        ("jax.at.set(x, [-1, 9], [1, 2])", "index[0] = -1 wraps to 4."),
+        ("jax.at.set(x, [-1, 9], [1, 2])", "index[1] = 9 is dropped."),
+        ("tf.scatter_div(x, [1], [-3])", "out[1] = 20 / (-3) = -6 (in int32, rounded toward zero)"),
         ("jax.at.set(x, [1, 9], [1, 2], mode='clip')", "index[1] = 9 is clipped to 4."),
         ("onnx.ScatterElements([1.0], [0], [nan], reduction='max')", "The result with NaN is not promised."),
         ("torch.scatter(x, 0, [5], [1])", "rule index-in-range"),
@@ -141,8 +143,8 @@ def test_panels_that_combine_alike_say_how_they_differ():
 
 
 def test_a_legends_key_has_only_the_marks_in_use():
-    assert "not promised" in said(scene("torch.scatter(x, 0, i, u)", "legend"))
-    assert "not promised" not in said(scene("torch.scatter_add(x, 0, i, u)", "legend"))
+    assert "value not promised" in said(scene("torch.scatter(x, 0, i, u)", "legend"))
+    assert "value not promised" not in said(scene("torch.scatter_add(x, 0, i, u)", "legend"))
 
 
 def test_colour_means_destination():
@@ -274,6 +276,7 @@ def test_a_gather_has_the_colours_of_its_backward_pass():
 @pytest.mark.parametrize(
     ("call", "expected"),
     [
+        ("numpy.put(x, i, [1, 2])", "out[ind[i]] = v[i % v.size]"),
         ("numpy.put(x, [9], [1], mode='clip')", "out[clip(ind[i])] = v[i]"),
         ("numpy.put(x, [9], [1], mode='wrap')", "out[ind[i] % a.shape[0]] = v[i]"),
         ("jax.at.set(x, [-1], [1], mode='clip')", "out[clip(wrap(index[i]))] = values[i]"),

@@ -85,4 +85,4 @@ def notes(story: Story, width: float, with_promise: bool = True) -> Block:
     elif not story.complete:
         reach = f"{trace.write_count:,} index entries, which reach {np.count_nonzero(trace.counts):,} cells"
         texts.append(f"Letters mark {len(story.writes)} of {reach}.")
-    return prose(" ".join(filter(None, texts)), width, 12, centre=True)
+    return wrap((prose(text, width, 12, centre=True) for text in texts), width, 6, 0, leading=0, justify=0.5)

@@ -72,7 +72,7 @@ class Sheets:
             element = int(trace.readers[flat])
             if element < 0:
                 return UNUSED
-            return PLAIN if self.story.is_broadcast else self._carrying(element)
+            return PLAIN if self.story.shares_updates else self._carrying(element)
 
         return Sheet(updates.name, updates.array, self._word, look, trace.sources[self._elements].tolist())
 

@@ -19,6 +19,7 @@ from ..story import Story
 from ..words.numbers import number
 
 _BETWEEN_SHEETS = 7
+_BETWEEN_BANDS = 12
 _MOST_LANES = 12
 TITLE_GAP = 10
 
@@ -89,8 +90,8 @@ def _in_columns(sheets: Sequence[Sheet], size: CellSize) -> Bank | None:
             return None
         lattice = Lattice.packed(sheet, cells, (0, y), size)
         items += [*lattice.title_before(-TITLE_GAP), *lattice.items()]
-        y, lanes = lattice.bottom + ROW_PITCH - HEIGHT, max(lanes, len(cells[0]))
-    return Bank(items, y - (ROW_PITCH - HEIGHT), lanes)
+        y, lanes = lattice.bottom + _BETWEEN_BANDS, max(lanes, len(cells[0]))
+    return Bank(items, y - _BETWEEN_BANDS, lanes)
 
 
 def of_sheets(sheets: Sequence[Sheet], direction: Direction, size: CellSize, spill: Spill) -> Bank | None:
@@ -103,8 +104,8 @@ def sources(sheets: Sheets, direction: Direction, size: CellSize, with_inputs: b
     # One number that fills whole slices is shown best by tokens.
     fills = sheets.updates.array.size == 1 and sheets.story.plan.address.size > len(sheets.story.writes)
     if with_inputs and not fills:
-        carried = sheets.spread if sheets.story.is_broadcast else sheets.updates
-        held: set[Role] = set() if sheets.story.is_broadcast else {"updates"}
+        carried = sheets.spread if sheets.story.shares_updates else sheets.updates
+        held: set[Role] = set() if sheets.story.shares_updates else {"updates"}
         if bank := of_sheets([*sheets.indices, carried], direction, size, "left"):
             return replace(bank, holds=frozenset({*held, "indices"}))
         if bank := of_sheets([carried], direction, size, "left"):

@@ -5,7 +5,7 @@ Lanes run with the flow. On one side of the arrows a lane is a write, and on the
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -107,8 +107,7 @@ def _writing(sheets: Sheets, places: _Places, fit: Fit) -> Picture:
     annotated = fit.squeeze.annotated and direction is RIGHT
     labels = _labels(out, direction, is_last=True, ruled=not (fit.beside_target and story.result.ndim == 2))
     if annotated:
-        # The name of the axis would stand between each row and its arithmetic.
-        labels = [text for text in labels if not text.upright]
+        labels = _as_subscripts(labels, out)
     items += [*labels, *out.items(lettered=not annotated), *_ghost(story, places, edge, middle(places.ghost))]
     if annotated:
         items += _annotations(story, places, out, labels)
@@ -167,6 +166,12 @@ def _labels(lattice: Lattice, direction: Direction, is_last: bool, ruled: bool) 
     ]
 
 
+def _as_subscripts(labels: Sequence[Text], out: Lattice) -> list[Text]:
+    """A row's number leads into its arithmetic, so the name of the axis cannot stand between them."""
+    kept = (text for text in labels if not text.upright)
+    return [replace(text, text=f"[{text.text}]") if text.y > out.top else text for text in kept]
+
+
 def _ghost(story: Story, places: _Places, edge: float, across: float) -> Iterator[Item]:
     """A word where dropped writes end, apart from the array and with no cell."""
     writes = tuple(n for n, lane in places.lane_of.items() if lane is None)
@@ -185,4 +190,4 @@ def _annotations(story: Story, places: _Places, out: Lattice, labels: Sequence[T
         if writes:
             yield Text(x, y, beside(story, cells), 12, hook=Hook("verdict", story.number, writes))
         else:
-            yield Text(x, y, "kept", 12, "muted", mono=False)
+            yield Text(x, y, "no update" if story.plan.implicit_target else "kept", 12, "muted", mono=False)

@@ -27,7 +27,7 @@ _MOST_IN_A_LINE = 6
 _MOST_ARROWS = 32
 _TRACK_PITCH = 8
 _BETWEEN_LINES = 12
-_BETWEEN_ARRAYS = 34
+_BETWEEN_ARRAYS = 42
 # Leaves room for the title and rulers of an input that stands level with `out`.
 _BETWEEN_STACKED = 58
 

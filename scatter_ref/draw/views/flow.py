@@ -20,6 +20,7 @@ from .refusal import refusal
 _LEAST_GUTTER, _MOST_GUTTER = 14, 36
 _LEAST_PANEL = 150
 _SECTION_GAP = 8
+_TALLEST_HOLE = 50
 
 # What a legend says under one panel, in a given width.
 Footnote = Callable[[Story, float], Block]
@@ -71,7 +72,8 @@ def flow(
         ]
     readings = {reading(story.plan, story.panel.axis_word) for story in known}
     is_along_axis = all(story.plan.address.style == "axis" and story.plan.target.ndim > 1 for story in known)
-    in_words = readings.pop() if len(readings) == 1 and (footnote or is_along_axis) else ""
+    is_glossed = any(story.plan.glosses for story in known)
+    in_words = readings.pop() if len(readings) == 1 and (footnote or is_along_axis) and not is_glossed else ""
     top = column([*head, captions.rule(rule, width, in_words) if rule else None], gap=5, align=0.5)
     return column([top, _Arrangement(calls, given, width, footnote).best()], gap=12, align=0.5)
 
@@ -121,7 +123,7 @@ class _Arrangement:
         if first.out_level:
             left = inputs.stacked(rest, self.width, first.out_level)
         else:
-            left = inputs.across(rest, self.width, all(each.in_rows for each in pictures))
+            left = inputs.across(rest, self.width, first.in_rows)
         return (
             self._line(bodies, left)
             if self._room(bodies, left) >= 0 and _has_arrows(bodies, squeeze)
@@ -209,14 +211,16 @@ class _Arrangement:
         top = out.height and out.height + _SECTION_GAP
         level = max(top + max(body.block.level or 0 for body in bodies), left.level or 0)
         out.put(left, 0, level - (left.level or 0))
-        bottom = 0.0
+        bottoms = []
         for body, x, room in zip(bodies, xs, rooms, strict=False):
             y = top if body.block.level is None else level - body.block.level
             out.put(centred(body.block, room), x, y)
-            bottom = max(bottom, y + body.block.height)
+            bottoms.append(y + body.block.height)
         if self._is_single:
             return column([out, self._words(bodies[0], self.width)], gap=_SECTION_GAP + 2, align=0.5)
-        for body, x, room in zip(bodies, xs, rooms, strict=False):
+        if max(bottoms) - min(bottoms) <= _TALLEST_HOLE:
+            bottoms = [max(bottoms)] * len(bodies)
+        for body, x, room, bottom in zip(bodies, xs, rooms, bottoms, strict=False):
             if (words := self._words(body, room)).height:
                 out.put(centred(words, room), x, bottom + _SECTION_GAP)
         return out.add(*(line((x - gutter / 2, 0), (x - gutter / 2, out.height)) for x in xs[:-1] if x))

@@ -148,7 +148,8 @@ def _rounding(trace: Trace, cell: Cell) -> list[str]:
     ideal = _ideal(trace, cell)
     if trace.plan.reduction.kind not in ("div", "mean") or not abs(ideal - int(cell.result)) < 1:
         return []
-    return ["rounded down" if int(cell.result) < ideal else "rounded toward zero"]
+    is_floored = trace.plan.reduction.kind == "mean" and int(cell.result) < ideal
+    return ["rounded down" if is_floored else "rounded toward zero"]
 
 
 def _bracketed(term: str) -> str:

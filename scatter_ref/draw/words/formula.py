@@ -52,7 +52,10 @@ def _sides(plan: Plan) -> tuple[str, str]:
         updates = replace(
             updates, axes=tuple(range(len(address.shape))) if updates.array.ndim else (), flat=False
         )
-    return place, f"{plan.scale.name} * {reference(updates)}" if plan.scale else reference(updates)
+    update = reference(updates)
+    if updates.flat and updates.array.size < address.size:
+        update = f"{update[:-1]} % {updates.name}.size]"
+    return place, f"{plan.scale.name} * {update}" if plan.scale else update
 
 
 def route(plan: Plan) -> str:
