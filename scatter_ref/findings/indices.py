@@ -9,7 +9,6 @@ from ..core.addressing import Fixed
 from ..core.arrays import Array
 from ..core.rules import subscript
 from ..core.trace import same_value
-from ..draw.words.numbers import counted
 from .finding import Finding
 from .writes import Writes
 
@@ -89,7 +88,7 @@ def _overwritten(writes: Writes) -> Iterator[Finding]:
         return
     group, count = faulty[0], faulty.size
     place, load = writes.place(int(heads[group])).capitalize(), int(loads[group])
-    more = f"; the same befalls {counted(count - 1, 'more position')}" if count > 1 else ""
+    more = f"; {count:,} positions are affected" if count > 1 else ""
     first, (row, column) = int(numbers[starts[group]]), divmod(int(odd.argmax()), odd.shape[1])
     if accumulates:
         sentence = f"{place} is indexed {times(load)}, but only one of its updates is applied{more}."

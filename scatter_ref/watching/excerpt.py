@@ -21,11 +21,13 @@ from ..findings import Finding, Writes
 from ..findings.indices import strays
 from .patching import scatters
 
-MOST_POSITIONS = 3
+MOST_POSITIONS = 2
 MOST_COLUMNS = 3
 # A position that is shown for company has at most this many writes, and the one with a finding that many.
-MOST_WRITES_BESIDE = 3
+MOST_WRITES_BESIDE = 2
 MOST_WRITES = 4096
+# More writes than this are shown in one column.
+MOST_WRITES_IN_COLUMNS = 6
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ def _parts(writes: Writes, finding: Finding | None) -> Iterator[_Part]:
         numbers = np.union1d(writes.reaching(rows), astray.numbers[:1] if astray else []).astype(np.int64)
         if not rows.size or numbers.size > MOST_WRITES:
             continue
-        width = MOST_COLUMNS if numbers.size <= MOST_POSITIONS * MOST_WRITES_BESIDE else 1
+        width = MOST_COLUMNS if numbers.size <= MOST_WRITES_IN_COLUMNS else 1
         start = max(min(finding.column if finding else 0, writes.offsets.size - width), 0)
         columns = slice(start, start + width) if min(width, writes.offsets.size) > 1 else start
         cells, index = (

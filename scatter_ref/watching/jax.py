@@ -16,6 +16,7 @@ from ..core.call import Call
 from ..jax.lax import ScatterDimensionNumbers
 from .examining import CannotSee, Examination, harmless, map_values
 from .hooks import on_close
+from .jax_callback import send
 from .patching import Function, Hook, functions, methods, scatters
 from .places import Place, here, module_of, owner, stack
 from .sites import OPEN, miss
@@ -32,7 +33,7 @@ _WATCHED = jax.make_user_context(default_value=False)
 _OWN_FUNCTIONS = re.compile(
     r"jax\.(experimental|_src\.(cudnn|image|lax|nn|numpy|ops|random|scipy|state|third_party))"
 )
-_TAKES_NO_CALLBACKS = re.compile(r"jax\.(_src\.(export|pallas)|experimental\.(jax2tf|pallas))")
+_TAKES_NO_CALLBACKS = re.compile(r"jax\.(_src|experimental)\.pallas")
 _METHODS = ("set", "add", "subtract", "multiply", "divide", "min", "max", "power", "apply")
 _UFUNCS = {"add": "add", "subtract": "subtract", "multiply": "multiply", "minimum": "min", "maximum": "max"}
 
@@ -109,9 +110,9 @@ def _observe(run: Callable[[], Any], read: Reader, args: tuple[Any, ...], kwargs
         elif not _is_traced(result):
             receive(result, *arrays)
         elif any(_TAKES_NO_CALLBACKS.match(module_of(frame)) for frame in callers):
-            miss("a scatter in an exported function or a Pallas kernel", place)
+            miss("a scatter in a Pallas kernel", place)
         else:
-            _send(receive, [jax.lax.stop_gradient(a) if _is_traced(a) else a for a in (result, *arrays)])
+            send(receive, [result, *arrays])
     return result
 
 
@@ -135,27 +136,6 @@ def _set_aside(arrays: list[Any], value: Any) -> Any:
 
 def _is_traced(value: Any) -> bool:
     return isinstance(value, jax.core.Tracer)
-
-
-def _send(receive: Callable[..., None], arrays: Sequence[Any]) -> None:
-    """Under vmap a plain callback is compiled for each member of the batch. This one loops on the host."""
-
-    def send(*arrays: Any) -> tuple[()]:
-        jax.debug.callback(receive, *arrays)
-        return ()
-
-    def send_batch(size: int, is_batched: Sequence[bool], *arrays: Any) -> tuple[Any, Any]:
-        def each(*values: Any) -> None:
-            hosts = [(np.asarray(value), batched) for value, batched in zip(values, is_batched, strict=True)]
-            for n in range(size):
-                receive(*(host[n] if batched else host for host, batched in hosts))
-
-        _send(each, arrays)
-        return (), ()
-
-    sending = jax.custom_batching.custom_vmap(send)
-    sending.def_vmap(send_batch)
-    sending(*arrays)
 
 
 def _plain(op: str) -> Reader:

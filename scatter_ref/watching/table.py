@@ -22,7 +22,7 @@ def headline(seen: "Watch") -> str:
 
 
 def share(site: Site, kind: str) -> str:
-    return f"in {site.calls_with[kind]:,} of {counted(site.calls, 'call')}"
+    return "in its only call" if site.calls == 1 else f"in {site.calls_with[kind]:,} of {site.calls:,} calls"
 
 
 def table(seen: "Watch") -> str:

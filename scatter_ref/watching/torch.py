@@ -134,6 +134,8 @@ def _to_host(value: Any) -> Any:
         return value
     if value.layout != torch.strided or value.is_quantized or value.is_nested:
         raise CannotSee("a scatter of sparse, quantized or nested tensors")
+    if value.dtype.is_floating_point and value.dtype.itemsize == 1:
+        raise CannotSee(f"a scatter in {value.dtype}")
     if value.is_cuda and torch.cuda.is_current_stream_capturing():
         raise CannotSee("a scatter inside a CUDA graph")
     tensor = value.detach().cpu().resolve_conj().resolve_neg()

@@ -82,6 +82,14 @@ def test_the_numpy_spellings_are_told_as_at(mode):
     assert [list(site.example.result.flat) for site in seen.sites] == [r.ravel().tolist() for r in results]
 
 
+def test_a_linear_function_can_still_be_transposed_and_exported():
+    add, x = jax.jit(lambda x: jnp.zeros(3).at[TWICE].add(x)), jnp.arange(3.0)
+    with sr.watch() as seen:
+        assert jax.linear_transpose(add, x)(x)[0].tolist() == [2, 0, 2]
+        assert jax.export.export(add)(x).call(x).tolist() == [1, 0, 2]
+    assert "exported" in seen.unseen[0].what
+
+
 def test_the_inside_of_jaxs_own_functions_is_not_a_finding():
     with sr.watch() as seen:
         jnp.repeat(jnp.arange(3), TWICE, total_repeat_length=3)
