@@ -1,4 +1,4 @@
-"""Hold `sr.watch()` to the real TensorFlow and Paddle, which are too large for the ordinary tests.
+"""Hold `sr.watch()` to the real TensorFlow, Paddle and model libraries, which are too large for other tests.
 
 Each framework runs in a process of its own, and is imported inside a watch, as under `scatter-ref run`.
 """
@@ -8,6 +8,7 @@ import importlib
 import subprocess
 import sys
 import zlib
+from pathlib import Path
 
 import numpy as np
 
@@ -45,6 +46,7 @@ def random_calls(framework):
 
 
 def tf():
+    random_calls("tf")
     import tensorflow as tf
 
     before = tf.scatter_nd, type(tf.Variable(0)).scatter_update
@@ -71,6 +73,7 @@ def tf():
 
 
 def paddle():
+    random_calls("paddle")
     import paddle
 
     before = paddle.scatter, paddle.Tensor.scatter_, paddle.Tensor.__setitem__
@@ -87,7 +90,16 @@ def paddle():
     assert before == (paddle.scatter, paddle.Tensor.scatter_, paddle.Tensor.__setitem__)
 
 
-CHECKS = {"tf": tf, "paddle": paddle}
+def howto():
+    """The page's recorded run is what its script gives today."""
+    script = Path(__file__).parents[1] / "docs" / "howto" / "watch_train.py"
+    command = [sys.executable, "-m", "scatter_ref", "run", script.name]
+    done = subprocess.run(command, cwd=script.parent, capture_output=True, text=True, check=True)
+    report, recorded = done.stderr[done.stderr.index("scatter-ref: ") :], script.with_suffix(".txt")
+    assert report == recorded.read_text("utf-8"), f"{recorded} should hold:\n{report}"
+
+
+CHECKS = {"tf": tf, "paddle": paddle, "howto": howto}
 
 
 def main(names):
@@ -96,9 +108,8 @@ def main(names):
             subprocess.run([sys.executable, "-m", __spec__.name, name]).returncode != 0 for name in CHECKS
         )
     for name in names:
-        random_calls(name)
         CHECKS[name]()
-        print(f"{name}: watching agrees with the reference on {len(scatters(name))} ops")
+        print(f"{name}: watching passes")
     return 0
 
 

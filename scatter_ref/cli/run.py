@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ._shared import FAILED_CHECK, SUCCESS, Subparsers, UsageError, load_arrays
+from ._shared import BAD_USAGE, FAILED_CHECK, SUCCESS, Subparsers, UsageError, load_arrays
 
 if TYPE_CHECKING:
     from ..watching import Watch
@@ -72,12 +72,18 @@ def run(arguments: argparse.Namespace) -> int:
         else:
             status = run_program(program, rest, arguments.is_module)
     # A child that the program forked ends here too.
-    if os.getpid() == process:
-        with contextlib.chdir(folder):
+    if os.getpid() != process:
+        return status
+    with contextlib.chdir(folder):
+        # The program's output comes first, unless it has closed the stream.
+        with contextlib.suppress(OSError, ValueError):
+            sys.stdout.flush()
+        print(f"\nscatter-ref: {seen}", file=errors)
+        try:
             _write(seen, page, data, arguments.playground)
-            with contextlib.suppress(OSError, ValueError):
-                sys.stdout.flush()
-            print(f"\nscatter-ref: {seen}", file=errors)
+        except Exception as error:
+            print(f"scatter-ref run: the report could not be written: {error!r}", file=errors)
+            return status or BAD_USAGE
     return status or (FAILED_CHECK if arguments.strict and seen.findings else SUCCESS)
 
 

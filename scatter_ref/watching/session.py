@@ -1,16 +1,19 @@
 """`watch`, and what it gives."""
 
 import os
+import sys
 import threading
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
+from ..core.rules import listed
 from ..findings import Finding
 from . import hooks
 from .sites import OPEN, Record, Site, Unseen
 from .table import table
 
+_FORWARD_ONLY = {"jax": "JAX", "tensorflow": "TensorFlow", "paddle": "Paddle"}
 _lock = threading.RLock()
 # The first watch to open installs the hooks, and the last to close removes them.
 _hooks = ExitStack()
@@ -60,9 +63,10 @@ class Watch:
     @property
     def scope(self) -> str:
         """What no watch of this kind looks at."""
-        if self._sees_numpy:
-            return "NumPy is watched in your own source files, and not in installed libraries."
-        return "NumPy is watched only under `scatter-ref run`."
+        numpy = "in your own source files" if self._sees_numpy else "under `scatter-ref run`"
+        loaded = [title for name, title in _FORWARD_ONLY.items() if name in sys.modules]
+        gradients = f" The gradients of {listed(loaded, 'and')} are not watched." if loaded else ""
+        return f"NumPy is watched only {numpy}.{gradients}"
 
     def save(self, path: str | os.PathLike[str], *, playground: str = "") -> None:
         """Write a self-contained .html page, or a .json file. `playground` is the address for links."""

@@ -19,7 +19,7 @@ from scatter_ref.watching.patching import scatters
 RNG = np.random.default_rng(0)
 ROWS, EDGES = RNG.random((300, 40), "float32"), RNG.integers(200, size=300)
 ZEROS, ONES = np.zeros((200, 40), "float32"), np.ones(512, ml_dtypes.bfloat16)
-NUMBERS = sr.jax.lax.ScatterDimensionNumbers((1,), (0,), (0,))
+NUMBERS = sr.jax.lax.ScatterDimensionNumbers((1,), (1,), (1,))
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ NUMBERS = sr.jax.lax.ScatterDimensionNumbers((1,), (0,), (0,))
         ("numpy.add.at", (ONES * 0, [7] * 512, ONES), None, ["rounding"]),
         ("jax.ops.segment_sum", (ROWS, EDGES, 150), None, ["dropped"]),
         ("tf.scatter_nd", (EDGES[:, None], ROWS, [150, 40]), None, ["refused"]),
-        ("jax.lax.scatter_add", (ZEROS, EDGES[:, None], ROWS, NUMBERS), "jax.at.add", []),
+        ("jax.lax.scatter_add", (ZEROS.T, EDGES[:, None], ROWS, NUMBERS), "jax.at.add", []),
     ],
 )
 def test_an_excerpt_is_small_and_shows_the_finding_in_call_text(op, args, told_as, kinds):
