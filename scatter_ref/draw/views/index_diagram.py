@@ -1,7 +1,6 @@
 """The index diagram: how each position and index value make a destination."""
 
 from ..blocks import Block, column, wrap
-from ..parts import captions
 from ..parts.detours import detours
 from ..parts.grid import grid
 from ..parts.routes import routes
@@ -10,7 +9,7 @@ from ..parts.sheets import Sheets
 from ..story import Story
 from ..words.calls import glossed_call_line, reading
 from ..words.formula import formula
-from . import inputs
+from . import captions, inputs
 
 
 def index_diagram(story: Story, width: float) -> Block:

@@ -57,7 +57,9 @@ def _key(picture: Block, stories: Sequence[Story]) -> Iterator[Block]:
     if any(isinstance(item, Path) and (item.stroke or "").endswith("hatch") for item in items):
         yield _swatch([hatching(0, 0, _SWATCH, _SWATCH, "muted"), frame], "old value discarded")
     if any(story.trace.unpromised.any() for story in stories):
-        yield _swatch([frame, Box(2.5, 2.5, _SWATCH - 5, _SWATCH - 5, "muted", None, 1.5, 1)], "value not promised")
+        yield _swatch(
+            [frame, Box(2.5, 2.5, _SWATCH - 5, _SWATCH - 5, "muted", None, 1.5, 1)], "value not promised"
+        )
 
 
 def _swatch(items: Sequence[Item], meaning: str) -> Block:

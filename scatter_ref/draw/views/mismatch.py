@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from ...core.arrays import Array
 from ..blocks import Block, code, column, prose, wrap
-from ..parts import captions
 from ..parts.cells import PLAIN, WRONG
 from ..parts.grid import Sheet, grid
 from ..parts.sharing import Inputs
@@ -14,7 +13,7 @@ from ..story import Story
 from ..words.arithmetic import equation
 from ..words.calls import call_line
 from ..words.numbers import number
-from . import inputs
+from . import captions, inputs
 
 _MOST_EQUATIONS = 4
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from ..blocks import MARGIN, Block, code, column, prose, row, wrap
-from ..parts import captions
 from ..parts.cells import Look, pill
 from ..parts.grid import grid
 from ..parts.sharing import Inputs
@@ -15,7 +14,7 @@ from ..script import start, steps
 from ..story import Story
 from ..words import remarks
 from ..words.calls import call_line
-from . import inputs
+from . import captions, inputs
 
 _MOST_FRAMES = 12
 _LEAST_FRAME_WIDTH = 220

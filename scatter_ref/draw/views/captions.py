@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..blocks import Block, code, column, framed, prose, wrap
+from ..pictures.picture import Says
 from ..scene import Hook
 from ..story import Story
 from ..words import remarks
@@ -32,13 +33,13 @@ def rule(formula: str, width: float, in_words: str = "") -> Block:
     return wrap(parts, width, gap=12, align=0.5, leading=2, justify=0.5)
 
 
-def equations(story: Story, says: str, width: float) -> Block:
+def equations(story: Story, says: Says, width: float) -> Block:
     """For the cells that need one, given how much the picture `says`."""
     lines = [code(text, width, 12, hook=hook) for text, hook in _equations(story, says)]
     return wrap(lines[:_MOST_EQUATIONS], width, gap=26, align=0, leading=1, justify=0.5)
 
 
-def _equations(story: Story, says: str) -> Iterator[tuple[str, Hook]]:
+def _equations(story: Story, says: Says) -> Iterator[tuple[str, Hook]]:
     if story.plan.is_gather:
         reads = [write for write in story.writes.values() if write.elements.size] if says == "nothing" else []
         for write in reads[:3]:

@@ -1,0 +1,101 @@
+"""Place the inputs that all calls share, and the calls, in the lowest way that keeps their arrows."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+from ..blocks import Block, centred, column, levelled, ruled
+from ..parts.sharing import Inputs
+from ..pictures import SQUEEZES
+from ..scene import line
+from . import inputs
+from .panels import Body, Part
+
+_LEAST_GUTTER, _MOST_GUTTER = 14, 36
+_LEAST_PANEL = 150
+_LEAST_HALF = 280
+_SECTION_GAP = 8
+# The words of panels that differ more in height than this are not levelled.
+_TALLEST_HOLE = 50
+
+
+def arranged(parts: Sequence[Part], given: Inputs, width: float) -> Block:
+    """All in one line, or else the calls in pairs below the inputs, or else one below another."""
+    half = width if len(parts) == 1 else max((width - _MOST_GUTTER) // 2, _LEAST_HALF)
+    tightest = [part.body(given, SQUEEZES[-1], width, half, in_line=False) for part in parts]
+
+    def attempts(room: float, in_line: bool = False) -> Iterator[list[Body]]:
+        """From the most comfortable on, those that lose no arrows."""
+        for squeeze in SQUEEZES if any(body.has_arrows for body in tightest) else SQUEEZES[-1:]:
+            bodies = [part.body(given, squeeze, width, room, in_line) for part in parts]
+            if all(body.has_arrows >= best.has_arrows for body, best in zip(bodies, tightest, strict=True)):
+                yield bodies
+
+    if len(parts) <= 2 and all(body.picture and not body.has_own_inputs for body in tightest):
+        for bodies in attempts(half, in_line=True):
+            left = _beside(_undrawn(given, bodies), bodies[0], width)
+            if _spare(bodies, left, width) >= 0:
+                return _line(bodies, left, width)
+    for bodies in attempts(half) if len(parts) > 1 else ():
+        pairs = [bodies[n : n + 2] for n in range(0, len(bodies), 2)]
+        if all(_spare(pair, Block(), width) >= 0 for pair in pairs):
+            return _below(given, pairs, width)
+    return _below(given, [[body] for body in next(attempts(width))], width)
+
+
+def _undrawn(given: Inputs, bodies: Sequence[Body]) -> Inputs:
+    """The shared inputs, less those that every picture holds."""
+    held = [body.picture.holds if body.picture else frozenset() for body in bodies]
+    return given.without(frozenset.intersection(*held))
+
+
+def _beside(given: Inputs, body: Body, width: float) -> Block:
+    assert body.picture is not None
+    if body.picture.out_level:
+        return inputs.stacked(given, width, body.picture.out_level)
+    return inputs.across(given, width, body.picture.in_rows)
+
+
+def _below(given: Inputs, lines: Sequence[Sequence[Body]], width: float) -> Block:
+    bodies = list(itertools.chain(*lines))
+    by_rows = all(body.picture and body.picture.in_rows for body in bodies)
+    blocks = [
+        inputs.across(_undrawn(given, bodies), width, by_rows),
+        *(_line(own, Block(), width) for own in lines),
+    ]
+    return ruled(blocks) if len(bodies) > 1 else column(blocks, gap=16, align=0.5)
+
+
+def _spare(bodies: Sequence[Body], left: Block, width: float) -> float:
+    """The width that is left over when these stand in one line."""
+    panels = sum(max(body.block.width, _LEAST_PANEL) + _LEAST_GUTTER for body in bodies)
+    return width - panels - (left.width or -_LEAST_GUTTER)
+
+
+def _line(bodies: Sequence[Body], left: Block, width: float) -> Block:
+    """Panels side by side after `left`, with their headings, their cells and their words level."""
+    spare, gutters = max(_spare(bodies, left, width), 0), len(bodies) - (0 if left.width else 1)
+    gutter = min(_LEAST_GUTTER + spare // max(gutters, 1), _MOST_GUTTER)
+    if not bodies[0].part.title:
+        (body,) = bodies
+        return column([levelled([left, body.block], gutter), body.words(width)], _SECTION_GAP + 2, align=0.5)
+    share = (spare - (gutter - _LEAST_GUTTER) * gutters) // len(bodies)
+    rooms = [max(body.block.width, _LEAST_PANEL) + share for body in bodies]
+    first = left.width + gutter if left.width else 0
+    xs = list(itertools.accumulate((room + gutter for room in rooms[:-1]), initial=first))
+    places = list(zip(bodies, xs, rooms, strict=True))
+
+    out = Block()
+    for body, x, room in places:
+        out.put(centred(body.part.heading(room), room), x, 0)
+    # The inputs have no heading, so they may reach up beside those of the panels.
+    level = max(out.height + _SECTION_GAP + max(body.block.level or 0 for body in bodies), left.level or 0)
+    out.put(left, 0, level - (left.level or 0))
+    tops = [level - (body.block.level or 0) for body in bodies]
+    bottoms = [top + body.block.height for top, body in zip(tops, bodies, strict=True)]
+    if max(bottoms) - min(bottoms) <= _TALLEST_HOLE:
+        bottoms = [max(bottoms)] * len(bodies)
+    for (body, x, room), top, bottom in zip(places, tops, bottoms, strict=True):
+        out.put(centred(body.block, room), x, top)
+        if (words := body.words(room)).height:
+            out.put(centred(words, room), x, bottom + _SECTION_GAP)
+    return out.add(*(line((x - gutter / 2, 0), (x - gutter / 2, out.height)) for x in xs if x))
