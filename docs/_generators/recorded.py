@@ -5,7 +5,6 @@ from collections import Counter
 import numpy as np
 
 from conformance import node_tests
-from conformance.adapters import FRAMEWORKS
 from conformance.answers import Answer, Died, Refused
 from conformance.calls import framework_of
 from conformance.contradictions import CONTRADICTIONS, IMPORTS, Contradiction
@@ -13,6 +12,7 @@ from conformance.departures import DEPARTURES, Case, Departure
 from conformance.recording import load
 from conformance.worker import last_value
 from scatter_ref import ScatterError
+from scatter_ref.catalog import FRAMEWORKS
 
 from .myst import TITLES, blocks, op_link, table
 

@@ -3,14 +3,13 @@
 from collections import defaultdict
 from functools import partial
 
-from conformance.adapters import FRAMEWORKS
 from conformance.calls import framework_of, from_text
 from conformance.departures import DEPARTURES, Case
 from conformance.probes.behaviours import Finding, findings
 from conformance.probes.rows import ROWS, Row
 from conformance.recording import load
 from scatter_ref.calltext import parse
-from scatter_ref.catalog import OPS
+from scatter_ref.catalog import FRAMEWORKS, OPS
 
 from .myst import TITLES, blocks, call_figure, op_link, table
 

@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from conformance.adapters import FRAMEWORKS
 from conformance.probes import recipes
+from scatter_ref.catalog import FRAMEWORKS
 
 from .myst import TITLES, blocks, call_figure, table
 

@@ -26,8 +26,8 @@ from .words.calls import headings
 VIEWS = ("flow", "index", "steps", "legend")
 FORMATS = ("svg", "png", "pdf", "gif")
 WIDE = 720
-NARROW = 340
-_WIDTHS = range(320, 4001)
+NARROW = 320
+_WIDTHS = range(NARROW, 4001)
 
 
 def _require(what: str, value: object, choices: Sequence[str]) -> None:

@@ -76,9 +76,10 @@ class OpDirective(ScatterDirective):
             yield nodes.paragraph("", f"Checked against {release}.", classes=["scatter-checked"])
 
     def _further_figures(self, op: Op) -> Iterator[folded]:
-        legend = op.text(op.entry.legend)
-        calls = parse(legend)
-        diagram = self.draw(legend if len(calls) == 1 else format_calls(calls[:1]), "index")
+        calls = parse(op.text(op.entry.legend))
+        diagram = self.draw(
+            op.text(op.entry.diagram) if op.entry.diagram else format_calls(calls[:1]), "index"
+        )
         yield folded("", self.figure(diagram), title="Index diagram")
         if op.entry.counterpart:
             counterpart = op.text(op.entry.counterpart)

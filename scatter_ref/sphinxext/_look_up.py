@@ -6,8 +6,7 @@ from docutils import nodes
 
 from ..calltext import parse
 from ..catalog import Op
-from ..core.checks import listed
-from ..core.rules import Rule
+from ..core.rules import Rule, listed
 from ..explanation import Explanation
 from ..porting import equivalents
 from ._domain import Above

@@ -126,8 +126,7 @@ def test_a_page_fits_a_phone_and_a_desktop(visit, site_url, name):
         resize(page, width)
         assert not scrolls_sideways(page), width
         assert cut_off(page) == [], width
-        if width > 320:
-            assert (smallest_figure_text(page) or 12) >= 11.5, width
+        assert (smallest_figure_text(page) or 12) >= 11.5, width
 
 
 def test_the_speed_plot_can_be_read_on_the_smallest_phone(visit, site_url):

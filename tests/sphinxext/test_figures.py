@@ -34,7 +34,7 @@ def test_compare_draws_both_results_wide_and_narrow(tmp_path):
     built = build(tmp_path, fence("{scatter-figure}", BOTH_MODES, COLLISION))
     assert built.warnings == []
     wide, narrow = built.page().select(".scatter-figure > svg")
-    assert int(narrow["width"]) <= 340 < int(wide["width"]) <= 720
+    assert int(narrow["width"]) <= 320 < int(wide["width"]) <= 720
     for svg in (wide, narrow):
         assert outputs(svg, 0) == [5, 4, 30, 2, 50]
         assert outputs(svg, 1) == [5, 11, 30, 2, 50]
