@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .metrics import text_width
-from .scene import Box, Hook, Item, Path, Point, Scene, Text, line
+from .scene import ANCHORS, Anchor, Box, Hook, Item, Path, Point, Scene, Text, line
 
 MARGIN = 8
 # A subscript such as `out[1, 2]` counts as one word, and so does a shape.
@@ -153,23 +153,13 @@ def label(
     mono: bool = True,
     bold: bool = False,
     hook: Hook | None = None,
-    centre: bool = False,
+    anchor: Anchor = "start",
 ) -> Block:
-    """One line of text. With `centre` it stays centred when a viewer's font is narrower than ours."""
+    """One line of text. It stays at its `anchor` when a viewer's font is narrower than ours."""
     if not text:
         return Block()
     width, height = text_width(text, size, mono), round(size * 1.4)
-    item = Text(
-        width / 2 * centre,
-        height / 2,
-        text,
-        size,
-        colour,
-        "middle" if centre else "start",
-        mono,
-        bold,
-        hook=hook,
-    )
+    item = Text(width * ANCHORS[anchor], height / 2, text, size, colour, anchor, mono, bold, hook=hook)
     return Block(width, height).add(item)
 
 
@@ -182,8 +172,9 @@ def prose(
     centre: bool = False,
 ) -> Block:
     lines = _break_lines(_WORD.findall(text), width, size, mono=False)
-    blocks = (label(line, size, colour, mono=False, hook=hook, centre=centre) for line in lines)
-    return column(blocks, gap=0, align=0.5 * centre)
+    anchor: Anchor = "middle" if centre else "start"
+    blocks = (label(line, size, colour, mono=False, hook=hook, anchor=anchor) for line in lines)
+    return column(blocks, gap=0, align=ANCHORS[anchor])
 
 
 def code(

@@ -12,6 +12,10 @@ Bounds = tuple[float, float, float, float]
 BASELINE = 0.365
 DASHES = (4, 3)
 
+Anchor = Literal["start", "middle", "end"]
+# The share of a text that lies before its anchor.
+ANCHORS = {"start": 0, "middle": 0.5, "end": 1}
+
 
 @dataclass(frozen=True)
 class Hook:
@@ -80,7 +84,7 @@ class Text:
     text: str
     size: float = 13
     colour: str = "ink"
-    anchor: Literal["start", "middle", "end"] = "start"
+    anchor: Anchor = "start"
     mono: bool = True
     bold: bool = False
     upright: bool = False
@@ -102,7 +106,7 @@ class Text:
         width, half = self.width, self.size / 2
         if self.upright:
             return self.x - half, self.y - width / 2, self.x + half, self.y + width / 2
-        left = self.x - width * {"start": 0, "middle": 0.5, "end": 1}[self.anchor]
+        left = self.x - width * ANCHORS[self.anchor]
         return left, self.y - half, left + width, self.y + half
 
 

@@ -53,7 +53,7 @@ def entry(kind: Kind) -> Entry:
             operand = [[10, 11, 12, 13], [20, 21, 22, 23]]
             updates = {_LEGEND_UPDATES.get(kind, "[[2, 3], [4, 8], [6, 7], [5, 9]]")}
             dims = ScatterDimensionNumbers((1,), (0,), (1, 0))
-            OP(operand, [[1, 1], [0, 0], [2, 1], [3, 0]], updates, dims)
+            OP(operand, [[0, 1], [2, 0], [1, 1], [3, 0]], updates, dims)
         """,
         counterpart=f"""
             operand = [10, 20, 30, 40, 50]

@@ -111,6 +111,7 @@ values_broadcast = replace(
 
 PUT_ALONG_AXIS = PUT.but(
     names=Names("arr", "indices", "values"),
+    diagram=None,
     loop=loops.put_along_axis,
     sample=samples.put_along_axis,
     probe=Probe("{x}, array({along}), {updates}, 0"),

@@ -150,7 +150,7 @@ def scatter_mul(
 
 @op(
     "tf.scatter_div",
-    _entry("div", loops.divide, "[[2, 3], [7, 6], [5, 4]]", ref="[[63, 48], [20, 21], [300, 180], [40, 41]]"),
+    _entry("div", loops.divide, "[[2, 3], [7, 6], [5, 4]]", ref="[[60, 48], [20, 21], [300, 180], [40, 41]]"),
 )
 def scatter_div(
     ref: ArrayLike, indices: ArrayLike, updates: ArrayLike, use_locking: bool = False, name: str | None = None

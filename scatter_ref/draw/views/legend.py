@@ -44,8 +44,8 @@ def _balanced(entries: Sequence[Block], width: float) -> Block:
 
 def _facts(lines: Mapping[str, str], width: float) -> Iterator[Block]:
     for name, text in lines.items():
-        parts = [label(f"{name}:", 12, "muted", mono=False), prose(text, width, 12, "ink", centre=True)]
-        yield wrap(parts, width, gap=4, align=0, leading=0, justify=0.5)
+        pair = row([label(f"{name}:", 12, "muted", False, anchor="end"), label(text, 12, mono=False)], gap=4)
+        yield pair if pair.width <= width else prose(f"{name}: {text}", width, 12, "ink", centre=True)
 
 
 def _key(picture: Block, stories: Sequence[Story]) -> Iterator[Block]:
