@@ -83,10 +83,15 @@ def paddle():
         x.scatter_(index, values.detach())
         paddle.index_add(x, index, 0, values).sum().backward()
         x[index] += 1
+        paddle.zeros([3])[index] = values
     assert (x.tolist(), values.grad.tolist()) == ([0, 0, 3], [1, 1])
-    assert summary(seen) == [("paddle.scatter", "order-dependent"), ("paddle.index_add",)], seen
+    assert summary(seen) == [
+        ("paddle.scatter", "order-dependent"),
+        ("paddle.index_add",),
+        ("paddle.index_put", "order-dependent"),
+    ], seen
     assert seen.sites[0].example.plan.target.array.tolist() == [0, 0, 0]
-    assert "through an index array" in str(seen), seen
+    assert "x[i] += v on a Paddle tensor" in str(seen), seen
     assert before == (paddle.scatter, paddle.Tensor.scatter_, paddle.Tensor.__setitem__)
 
 

@@ -184,6 +184,14 @@ def error_text(error: BaseException) -> str:
     return text if len(text) <= LONGEST_ERROR else f"{text[:LONGEST_ERROR]}…"
 
 
+def as_bfloat16(bits: Array) -> Array:
+    try:
+        import ml_dtypes
+    except ImportError:
+        raise CannotSee("a scatter in bfloat16, which needs the ml_dtypes package") from None
+    return bits.view(ml_dtypes.bfloat16)
+
+
 def map_values(function: Callable[[Any], Any], value: Any) -> Any:
     """Apply `function` to everything inside plain lists, tuples and dicts."""
     if type(value) in (list, tuple):

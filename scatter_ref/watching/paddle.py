@@ -8,15 +8,18 @@ from typing import Any
 
 import numpy as np
 
+from ..core.call import Call
 from .eager import eager_hook
-from .examining import CannotSee
-from .patching import Function, Hook, functions, methods, scatters, unknown
-from .places import here
+from .examining import CannotSee, as_bfloat16, observe
+from .patching import Function, functions, methods, scatters, unknown
+from .places import here, program_frames
 from .sites import OPEN, miss
+from .statements import is_storing_a_sum
 
 paddle = import_module("paddle")
 
 _SCATTER = re.compile("(?!_).*(scatter|segment_|send_ue?_recv|index_(add|put|fill|copy)|put_along_axis)")
+_METHOD = "paddle.Tensor."
 _BASIC = (int, slice, type(...), type(None))
 
 
@@ -24,23 +27,17 @@ _BASIC = (int, slice, type(...), type(None))
 def hooks() -> Iterator[None]:
     graphs = import_module("paddle.jit.dy2static.program_translator").StaticFunction
     spaces = {"paddle": paddle, "paddle.geometric": paddle.geometric, "paddle.Tensor": paddle.Tensor}
-    paths: dict[str, Hook] = {
-        f"{prefix}.{name}": unknown(f"{prefix}.{name}")
-        for prefix, space in spaces.items()
-        for name in dir(space)
-        if _SCATTER.match(name)
-    }
-    paths |= {path: eager_hook(op, _to_host) for op in scatters("paddle") for path in op.real_functions()}
-    found, own = {}, {"__setitem__": _setitem}
-    for path, hook in paths.items():
-        prefix, _, name = path.rpartition(".")
-        if prefix == "paddle.Tensor":
-            own[name] = hook
-        else:
-            found[getattr(spaces[prefix], name)] = hook
+    named = [
+        (prefix, name) for prefix, space in spaces.items() for name in dir(space) if _SCATTER.match(name)
+    ]
+    paths = {f"{p}.{name}": (getattr(spaces[p], name), unknown(f"{p}.{name}")) for p, name in named}
+    for op in scatters("paddle"):
+        paths |= {path: (real, eager_hook(op, _to_host)) for path, real in op.real_functions().items()}
+    found = dict(pair for path, pair in paths.items() if not path.startswith(_METHOD))
+    own = {path.removeprefix(_METHOD): hook for path, (_, hook) in paths.items() if path.startswith(_METHOD)}
     with (
         functions(found, spared="paddle.tensor"),
-        methods(paddle.Tensor, own),
+        methods(paddle.Tensor, own | {"__setitem__": _setitem}),
         methods(graphs, {"__call__": _graph}),
     ):
         yield
@@ -48,9 +45,19 @@ def hooks() -> Iterator[None]:
 
 def _setitem(real: Function, tensor: Any, index: Any, values: Any) -> Any:
     parts = index if isinstance(index, tuple) else (index,)
-    if OPEN and not all(isinstance(part, _BASIC) for part in parts):
-        miss("an assignment to a Paddle tensor through an index array", here())
-    return real(tensor, index, values)
+    if all(isinstance(part, _BASIC) for part in parts):
+        return real(tensor, index, values)
+
+    def read() -> Call:
+        if is_storing_a_sum(next(program_frames())):
+            raise CannotSee("an x[i] += v on a Paddle tensor, which loses updates if an index repeats")
+        if not all(isinstance(part, paddle.Tensor) and part.ndim for part in parts):
+            raise CannotSee("an x[i] = v on a Paddle tensor, where i is not made of tensors alone")
+        target = _to_host(tensor)
+        updates = np.asarray(_to_host(values)).astype(target.dtype)
+        return Call("paddle.index_put", (target, tuple(map(_to_host, parts)), updates))
+
+    return observe(lambda: real(tensor, index, values), read, lambda _: _to_host(tensor), in_place=False)
 
 
 def _graph(real: Function, /, *args: Any, **kwargs: Any) -> Any:
@@ -65,10 +72,4 @@ def _to_host(value: Any) -> Any:
     if not isinstance(value, paddle.Tensor):
         return value
     array = np.array(value.numpy())
-    if value.dtype != paddle.bfloat16:
-        return array
-    try:
-        import ml_dtypes
-    except ImportError:
-        raise CannotSee("a scatter in bfloat16, which needs the ml_dtypes package") from None
-    return array.view(ml_dtypes.bfloat16)
+    return as_bfloat16(array) if value.dtype == paddle.bfloat16 else array

@@ -1,5 +1,6 @@
 """Where in a program a call is made."""
 
+import contextlib
 import functools
 import os
 import sys
@@ -26,8 +27,10 @@ class Line(NamedTuple):
         path = Path(self.file)
         if cuts := [n for n, part in enumerate(path.parts) if part in _INSTALLED]:
             path = Path(*path.parts[cuts[-1] + 1 :])
-        elif path.is_relative_to(Path.cwd()):
-            path = path.relative_to(Path.cwd())
+        else:
+            # The file may lie elsewhere, or the program may have removed its working directory.
+            with contextlib.suppress(ValueError, OSError):
+                path = path.relative_to(Path.cwd())
         return f"{path}:{self.line}" if self.line else str(path)
 
 

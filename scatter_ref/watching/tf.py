@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..catalog import OPS, Op
+from ..catalog import FRAMEWORKS, OPS, Op
 from .eager import eager_hook
 from .examining import CannotSee
 from .patching import Function, Hook, functions, methods, scatters, unknown
@@ -67,11 +67,13 @@ def _hook(op: Op) -> Hook:
 
 def _method_hook(name: str) -> Hook:
     """A variable's methods do what the functions of the catalog do."""
-    if f"tf.tensor_{name}" in OPS:
-        return eager_hook(OPS[f"tf.tensor_{name}"], _to_host)
-    if f"tf.{name}" not in OPS:
+    matches = ((method, re.fullmatch(method.pattern, name)) for method in FRAMEWORKS["tf"].methods)
+    method, op = next(((m, OPS.get(match.expand(m.op))) for m, match in matches if match), (None, None))
+    if method is None or op is None:
         return unknown(f"tf.Variable.{name}")
-    by_rows = _hook(OPS[f"tf.{name}"])
+    if not method.takes_slices:
+        return eager_hook(op, _to_host)
+    by_rows = _hook(op)
 
     def hook(real: Function, variable: Any, sparse_delta: Any, *args: Any, **kwargs: Any) -> Any:
         def run(*_: Any) -> Any:

@@ -4,7 +4,6 @@ There we meet the calls of libraries, of the backward pass and of every thread, 
 mode would serve one thread, slow every other op, turn torch.compile off and change some backward formulas.
 """
 
-import dis
 import functools
 import sys
 import threading
@@ -19,11 +18,12 @@ import numpy as np
 from ..catalog import OPS
 from ..core.arrays import Array
 from ..core.call import Call
-from .examining import CannotSee, map_values, observe
+from .examining import CannotSee, as_bfloat16, map_values, observe
 from .hooks import on_close
 from .patching import Function, methods, scatters, wrapper
 from .places import program_frames
 from .sites import miss
+from .statements import coming_store, is_storing
 
 torch = import_module("torch")
 
@@ -39,7 +39,6 @@ UNKNOWN = (
     "segment_reduce",
 )
 _BELOW = torch._C._dispatch_keyset_full_after(torch._C.DispatchKey.BackendSelect)
-_STORE_SUBSCR = dis.opmap["STORE_SUBSCR"]
 SETITEM = "torch.setitem" if "torch.setitem" in OPS else "numpy.setitem"
 
 
@@ -144,11 +143,7 @@ def _to_host(value: Any) -> Any:
     # `Tensor.numpy` would mark the program's storage as one that can never be resized.
     if tensor.dtype != torch.bfloat16:
         return np.from_dlpack(tensor)
-    try:
-        import ml_dtypes
-    except ImportError:
-        raise CannotSee("a scatter in bfloat16, which needs the ml_dtypes package") from None
-    return np.from_dlpack(tensor.view(torch.int16)).view(ml_dtypes.bfloat16)
+    return as_bfloat16(np.from_dlpack(tensor.view(torch.int16)))
 
 
 def _plain(op: str) -> Reader:
@@ -178,8 +173,7 @@ def _index_put_(
     """`x[i] = v` and `x[i] += v` both arrive here. The instruction that the program is at tells which."""
     added, _thread.added = _thread.added, None
     frame = next(program_frames(), None)
-    is_statement = frame is not None and frame.f_code.co_code[frame.f_lasti] == _STORE_SUBSCR
-    if frame is None or accumulate or not is_statement:
+    if frame is None or accumulate or not is_storing(frame):
         return _index_put("torch.index_put_", target, indices, values, accumulate)
     parts = tuple(slice(None) if part is None else _mask_if_bytes(part) for part in indices)
     index = parts[0] if len(parts) == 1 else parts
@@ -226,7 +220,7 @@ def _without_gaps(target: Array, indices: Sequence[Any]) -> list[Array]:
 def _augment(is_subtracted: bool, real: Function, tensor: Any, values: Any) -> Any:
     """Keep the `v` of `x[i] += v`. By the time of the store only the sum is left."""
     frame = sys._getframe(2)
-    if (offset := _stores_after_operators(frame.f_code).get(frame.f_lasti)) is not None:
+    if (offset := coming_store(frame)) is not None:
         kept = values
         if isinstance(values, torch.Tensor):
             # Detached, so that no graph is kept alive.
@@ -234,14 +228,3 @@ def _augment(is_subtracted: bool, real: Function, tensor: Any, values: Any) -> A
                 kept = None if torch._C._are_functorch_transforms_active() else values.detach()
         _thread.added = _Added(frame.f_code, offset, kept, is_subtracted)
     return real(tensor, values)
-
-
-@functools.lru_cache(maxsize=1024)
-def _stores_after_operators(code: CodeType) -> dict[int, int]:
-    """For each augmented assignment to a subscript, the offsets of its operator and of its store."""
-    steps = list(dis.get_instructions(code))
-    return {
-        steps[n].offset: steps[n + 3].offset
-        for n in range(len(steps) - 3)
-        if [step.opname for step in steps[n : n + 4]] == ["BINARY_OP", "SWAP", "SWAP", "STORE_SUBSCR"]
-    }

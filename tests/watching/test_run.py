@@ -114,6 +114,11 @@ def test_a_module_gives_its_status_and_the_report_is_written(watched, last, stat
     assert summary(report) == [("job.py", 3, "numpy.setitem_iadd", ["lost-updates"])]
 
 
+def test_importing_the_package_loads_no_hooks(python):
+    code = "import scatter_ref, sys; print([name for name in sys.modules if 'watching' in name])"
+    assert python("-c", code).stdout == "[]\n"
+
+
 def test_a_framework_that_is_imported_late_is_watched_and_another_process_is_named(watched):
     done, report = watched(
         "script.py",

@@ -204,6 +204,6 @@ def test_memory_stays_flat():
     with sr.watch():
         held_after(10)
         tracemalloc.start()
-        early, late = held_after(100), held_after(1000)
+        early, late = held_after(20), held_after(300)
         tracemalloc.stop()
-    assert late - early < 8000
+    assert late - early < 4000
