@@ -139,4 +139,4 @@ def _origin(part: _Part, whole: Explanation) -> str:
         cells = [name(cell) for cell in part.cells]
     else:
         cells = [f"{name(row[0])} to {name(row[-1])}" for row in part.cells]
-    return f"Renumbered from 0, with every write that reaches them: {listed(cells, 'and')}."
+    return f"This is {listed(cells, 'and')}, renumbered from 0, with every write that lands there."

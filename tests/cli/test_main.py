@@ -77,6 +77,8 @@ def test_json_lists_what_happened(run):
     assert first["dropped"] == {"count": 1, "first": [{"position": [3]}]}
     assert first["unpromised"]["first"] == [{"position": [2], "also_legal": [1]}]
     assert second["unused"] == {"count": 1, "first": [{"position": [1]}]}
+    assert [(f["kind"], f["count"]) for f in first["findings"]] == [("order-dependent", 1), ("dropped", 1)]
+    assert second["findings"][0].keys() == {"kind", "count", "sentence", "mend"}
 
 
 def test_json_is_strict_for_every_op(run):
