@@ -24,5 +24,12 @@ def to_array(tensor: Any) -> Array:
 
 def run(call: Call) -> Array:
     call = map_arrays(call, to_tensor)
+    name = call.op.removeprefix("torch.")
     target, *args = call.args or [call.kwargs.pop("input")]
-    return to_array(getattr(target, call.op.removeprefix("torch."))(*args, **call.kwargs))
+    if name == "setitem":
+        target[args[0]] = args[1]
+    elif name == "setitem_iadd":
+        target[args[0]] += args[1]
+    else:
+        target = getattr(target, name)(*args, **call.kwargs)
+    return to_array(target)

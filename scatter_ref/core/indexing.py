@@ -64,11 +64,11 @@ def within_rank(name: str, count: int, target: Arg) -> Fault | None:
 
 
 @rule("mask-shape", "A mask in `{index}` has the shape of the axes of `{target}` that it covers.")
-def mask_fits(mask: Arg, target: Arg, first: int) -> Fault | None:
+def mask_fits(mask: Arg, target: Arg, first: int, exact: bool) -> Fault | None:
     covered = target.shape[first : first + mask.ndim]
     for axis, (have, want) in enumerate(zip(mask.shape, covered, strict=True)):
         # NumPy and JAX let an empty mask axis stand for any size.
-        if have not in (0, want):
+        if have != want and (have or exact):
             return Fault(mask.name, f"{mask.name} has shape {mask.shape}, but {covered} would fit", axis=axis)
     return None
 
@@ -126,20 +126,31 @@ def read_parts(name: str, expression: Any) -> list[Part]:
     return [_read_part(name, expression)]
 
 
-def by_expression(target: Arg, name: str, parts: Sequence[Part], bounds: Bounds) -> Address:
+def by_expression(
+    target: Arg,
+    name: str,
+    parts: Sequence[Part],
+    bounds: Bounds,
+    *,
+    exact_masks: bool = False,
+    integers_select: bool = False,
+) -> Address:
     """Address `target[parts]`.
 
     The index arrays broadcast to one block of axes. The block stands where they stood if they are
-    neighbours, and first if anything parts them.
+    neighbours, and first if anything parts them. An integer counts as an index array, unless
+    `integers_select`: then it is gone before the block is placed, and so is a `...` of no axes.
     """
-    placed = _place(target, name, parts)
+    placed = _place(target, name, parts, exact_masks)
     indices = {k: part for k, (part, _) in enumerate(placed) if isinstance(part, Arg)}
     true_cells = {k: namespace(i.array).flatnonzero(i.array) for k, i in indices.items() if is_mask(i)}
     shapes = [(index, true_cells.get(k, index).shape) for k, index in indices.items()]
     indices_broadcast(shapes)
     block = np.broadcast_shapes(*(shape for _, shape in shapes))
-    neighbours = bool(indices) and max(indices) - min(indices) + 1 == len(indices)
-    block_at = min(indices) if neighbours else 0
+    gone = [integers_select and (part is ... or is_integer(part)) for part, _ in placed]
+    arrays = [k for k in indices if not gone[k]] or [0]
+    neighbours = all(k in indices or gone[k] for k in range(arrays[0], arrays[-1]))
+    block_at = arrays[0] if neighbours else 0
 
     sizes: list[int] = []
     coordinates: dict[int, Coordinate] = {}
@@ -203,7 +214,7 @@ def _width(part: Part) -> int:
     return int(isinstance(part, slice))
 
 
-def _place(target: Arg, name: str, parts: Sequence[Part]) -> list[tuple[Part, int]]:
+def _place(target: Arg, name: str, parts: Sequence[Part], exact_masks: bool) -> list[tuple[Part, int]]:
     """Spell out the slices that are implied, and pair each part with its first axis of the target."""
     one_ellipsis(name, parts)
     taken = sum(map(_width, parts))
@@ -213,7 +224,7 @@ def _place(target: Arg, name: str, parts: Sequence[Part]) -> list[tuple[Part, in
     placed, axis = [], 0
     for part in (*parts[:gap], *[slice(None)] * (target.ndim - taken), *parts[gap:]):
         if isinstance(part, Arg) and is_mask(part):
-            mask_fits(part, target, axis)
+            mask_fits(part, target, axis, exact_masks)
         placed.append((part, axis))
         axis += _width(part)
     return placed

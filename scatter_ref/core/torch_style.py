@@ -9,9 +9,9 @@ import numpy as np
 from .addressing import Address, Operand
 from .arrays import Arg, ArrayLike, Shape, as_array, namespace, read_index
 from .bounds import Bounds
-from .indexing import by_expression, is_mask, mask_fits, updates_broadcast
-from .rules import Fault, Refusal, rule
-from .shared_rules import index_int32_or_int64, shape_fault
+from .indexing import by_expression, updates_broadcast
+from .rules import Fault, rule
+from .shared_rules import index_int32_or_int64
 
 
 @rule("flag-argument", "A flag is `True` or `False`.")
@@ -117,10 +117,4 @@ def index_or_mask(index: Arg) -> Fault | None:
 def put_address(target: Arg, indices: Sequence[Arg], bounds: Bounds) -> Address:
     for index in indices:
         index_or_mask(index)
-    address, axis = by_expression(target, "indices", indices, bounds), 0
-    for index in indices:
-        # NumPy lets an empty mask axis stand for any size, but these frameworks do not.
-        if is_mask(index) and (fault := shape_fault(index, target.shape[axis : axis + index.ndim])):
-            raise Refusal(mask_fits, fault)
-        axis += index.ndim if is_mask(index) else 1
-    return address
+    return by_expression(target, "indices", indices, bounds, exact_masks=True)

@@ -4,6 +4,7 @@ A plan describes one call. A port must serve every call of the same ranks, so it
 the op lets the shapes of its arguments differ.
 """
 
+import contextlib
 import operator
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,8 +15,10 @@ import numpy as np
 
 from ..catalog import Fit, IndexFit, Op
 from ..catalog import UpdatesFit as UpdatesFit
+from ..core.addressing import Address
 from ..core.arrays import Array, DType, Shape, as_array, is_literal, kind, read_index, to_host
-from ..core.bounds import Bounds
+from ..core.bounds import DROP, Bounds
+from ..core.indexing import by_expression, read_parts
 from ..core.plan import Plan
 from ..core.reductions import Reduction
 from ..core.rules import Fault, Refusal, ScatterError, rule
@@ -165,6 +168,8 @@ def _read(op: Op, arguments: Mapping[str, Any], plan: Plan) -> Problem:
     if fit.form in ("arrays", "expression"):
         name = op.entry.names.index
         parts = _read_expression(name, arguments[name], plan.target.ndim, fit.form == "arrays")
+        if fit.form == "expression":
+            _check_read_as_numpy_does(name, arguments[name], plan)
         style = "expression"
         if all(part == WHOLE for part in parts[:-1]):
             style, parts = "slice", parts[-1:]
@@ -215,6 +220,21 @@ def _check_addressing(op: Op, plan: Plan) -> None:
         refuse(name, f"{name} gives the starts of windows, and {ways}")
     if not indices:
         refuse(name, f"no index chooses an axis here, and {ways}")
+
+
+def _check_read_as_numpy_does(name: str, expression: Any, plan: Plan) -> None:
+    """A port spells a subscript by NumPy's rules, so the plan must lay it out by them too."""
+
+    def layout(address: Address) -> list[object]:
+        return [(c.along, c.index and (c.index.name, c.index.axes)) for c in address.coordinates]
+
+    with contextlib.suppress(Refusal):
+        if layout(by_expression(plan.target, name, read_parts(name, expression), DROP)) == layout(
+            plan.address
+        ):
+            return
+    mend = "Write it as a tuple, and select with its integers in a step of their own."
+    refuse(name, f"other frameworks read {name} in another way", mend)
 
 
 def _read_input(name: str, value: Any, list_dtype: DType) -> Input:

@@ -2,6 +2,7 @@
 
 from ._elements import gather, scatter, scatter_, scatter_add, scatter_add_, scatter_reduce, scatter_reduce_
 from ._put import index_put, index_put_, masked_scatter, masked_scatter_
+from ._setitem import setitem, setitem_iadd
 from ._slices import (
     index_add,
     index_add_,
@@ -36,5 +37,7 @@ __all__ = [
     "scatter_reduce",
     "scatter_reduce_",
     "select_scatter",
+    "setitem",
+    "setitem_iadd",
     "slice_scatter",
 ]

@@ -3,14 +3,14 @@
 import functools
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, ParamSpec
 
 import numpy as np
 
 from .._out_argument import out_fits
 from ..catalog import find, op
-from ..core.arrays import Arg, ArrayLike, DType, Shape, kind
+from ..core.arrays import Arg, Array, ArrayLike, DType, Shape, kind
 from ..core.bounds import DROP, Bounds
 from ..core.framework import Assignment, Framework, Method
 from ..core.plan import Plan
@@ -30,11 +30,7 @@ TORCH = Framework(
     imports={"tensor": "torch.tensor"},
     aliases={r"^torch\.Tensor\.": "torch."},
     methods=(Method(r"(\w+)", r"torch.\1"),),
-    assignment=Assignment(
-        "torch.index_put_",
-        refusal="PyTorch's form of this assignment is not in the catalog; "
-        "write it with index_put_, or see NumPy's with {numpy}(x, index, values)",
-    ),
+    assignment=Assignment("torch.setitem", "torch.setitem_iadd"),
     namespaces=("torch", "torch.Tensor"),
 )
 
@@ -76,7 +72,43 @@ def read_scalar(name: str, value: ArrayLike, dtype: DType) -> Arg:
     number_fits(name, number, dtype)
     if kind(dtype) in "iuf":
         number = float(number.real) if kind(dtype) == "f" else int(number.real)
-    return Arg(name, np.asarray(number).astype(dtype))
+    return Arg(name, converted(np.asarray(number), dtype))
+
+
+def is_half(dtype: DType) -> bool:
+    return kind(dtype) == "f" and dtype.itemsize == 2
+
+
+def converted(array: Array, dtype: DType) -> Array:
+    """Cast with no check. torch reaches half precision by way of float32, and so may round twice."""
+    if array.dtype == dtype:
+        return array
+    with np.errstate(all="ignore"):
+        return (array.astype(np.float32) if is_half(dtype) else array).astype(dtype)
+
+
+def as_mask(index: Arg) -> Arg:
+    """An index of uint8 is a mask, as it was before torch had booleans."""
+    return Arg(index.name, index.array.astype(bool)) if index.dtype == np.uint8 else index
+
+
+@rule("byte-mask", "A single value is not written through a lone mask of uint8.")
+def no_lone_byte_mask(index: Arg) -> Fault | None:
+    if index.dtype != np.uint8:
+        return None
+    mend = "Cast it to bool for a mask, or to int64 for positions."
+    return Fault(index.name, f"{index.name} is uint8, which torch takes for a mask", mend=mend)
+
+
+BYTE_MASK_OF_ONE = 'array([1, 0], dtype="uint8")'
+
+
+def fills_by_mask(indices: Sequence[Arg], count: int) -> bool:
+    """Whether torch hands the assignment of `count` values to masked_fill, which takes a number."""
+    if count != 1 or len(indices) != 1:
+        return False
+    no_lone_byte_mask(indices[0])
+    return indices[0].dtype == bool
 
 
 def unless_slices_are_empty(bounds: Bounds, indexed: Shape, others: Shape) -> Bounds:

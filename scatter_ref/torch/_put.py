@@ -21,7 +21,18 @@ from ..core.torch_style import (
     read_indices,
 )
 from . import loops, samples
-from ._common import TORCH, has_kernel, in_place, number_fits, read_scalar, unless_slices_are_empty
+from ._common import (
+    BYTE_MASK_OF_ONE,
+    TORCH,
+    as_mask,
+    fills_by_mask,
+    has_kernel,
+    in_place,
+    no_lone_byte_mask,
+    number_fits,
+    read_scalar,
+    unless_slices_are_empty,
+)
 from .examples import PUT_COUNTERPART, PUT_DIAGRAM, PUT_LEGEND, PUT_RULES
 
 INDEX_PUT = Entry(
@@ -35,6 +46,7 @@ INDEX_PUT = Entry(
     | {
         has_kernel: 'OP(array([10, 20], dtype="uint32"), ([0],), [1])',
         number_fits: 'OP(array([10, 20], dtype="uint8"), ([True, False],), 300)',
+        no_lone_byte_mask: f"OP([10, 20], ({BYTE_MASK_OF_ONE},), 1)",
     },
     diagram=PUT_DIAGRAM,
     legend=PUT_LEGEND,
@@ -59,14 +71,14 @@ def index_put(
     flag_argument("accumulate", accumulate)
     target = TORCH.read("input", input)
     has_kernel(target)
-    parts = [Arg(i.name, i.array != 0) if i.dtype == np.uint8 else i for i in read_indices(indices)]
+    given = read_indices(indices)
+    parts = list(map(as_mask, given))
     within_rank("indices", len(parts), target)
     depth = sum(part.ndim if part.dtype == bool else 1 for part in parts)
     bounds = unless_slices_are_empty(WRAP, target.shape[:depth], target.shape[depth:])
     address = put_address(target, parts, bounds)
     updates = TORCH.read_updates("values", values, target.dtype)
-    if len(parts) == 1 and parts[0].dtype == bool and updates.size == 1 and not accumulate:
-        # torch hands this case to masked_fill, which takes a number.
+    if not accumulate and fills_by_mask(given, updates.size):
         if updates.dtype != target.dtype:
             updates = read_scalar("values", updates.array.reshape(()), target.dtype)
         return Plan(target, address, broadcast_over(updates, address))

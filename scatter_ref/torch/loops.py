@@ -140,6 +140,40 @@ def index_put(input: Array, indices: Iterable[Array], values: Array, accumulate:
     return out
 
 
+def picked(a: Array, index: Any) -> Array:
+    """`a[index]` as torch reads it: first the integers, and then the rest as NumPy reads it."""
+    parts = index if isinstance(index, tuple) else (index,)
+    kinds = [np.asarray(part).dtype.kind for part in parts]
+    widths = [
+        np.ndim(part) if kind == "b" else int(part is not None and part is not ...)
+        for part, kind in zip(parts, kinds, strict=True)
+    ]
+    integers: list[Any] = []
+    rest: list[Any] = []
+    for part, kind, width in zip(parts, kinds, widths, strict=True):
+        if part is ...:
+            whole = [slice(None)] * (a.ndim - sum(widths))
+            integers, rest = integers + whole, rest + whole
+        elif kind in "iu" and np.ndim(part) == 0:
+            integers.append(part)
+        else:
+            integers, rest = integers + [slice(None)] * width, [*rest, part]
+    return a[(*integers, ...)][(*rest, ...)]
+
+
+def setitem(a: Array, index: Any, values: Any) -> Array:
+    out, cells = a.flatten(), picked(np.arange(a.size).reshape(a.shape), index)
+    for cell, value in np.broadcast(cells, np.asarray(values).astype(a.dtype)):
+        out[cell] = value
+    return out.reshape(a.shape)
+
+
+def setitem_iadd(a: Array, index: Any, values: Any) -> Array:
+    old = picked(a, index)  # every sum starts from the old value
+    widens = np.ndim(values) > 0 and values.dtype.kind in "fc"
+    return setitem(a, index, old + (values if widens else np.asarray(values).astype(a.dtype)))
+
+
 def masked_scatter(input: Array, mask: Array, source: Array) -> Array:
     input, mask = np.broadcast_arrays(input, mask)
     out, unread = input.copy(), iter(source.flat)

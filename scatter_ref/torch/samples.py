@@ -6,7 +6,9 @@ import numpy as np
 
 from ..core.arrays import Array, DType, Shape, kind
 from ..core.call import Arguments
+from ..samples.expressions import expression
 from ..samples.values import Generator, pick, pick_dtype, shape, size, values
+from .loops import picked
 
 REAL = ("uint8", "int8", "int16", "int32", "int64", "float16", "bfloat16", "float32", "float64")
 COMPLEX = ("complex64", "complex128")
@@ -149,6 +151,38 @@ def index_put(rng: Generator, edges: bool) -> Arguments:
     input, _ = target_and_axis(rng, edges, pick_dtype(rng, edges, DTYPES), may_be_0d=False)
     where, addressed = _index_tuple(rng, edges, input.shape)
     return (input, where, values(rng, edges, shrunk(rng, addressed), input.dtype)), {"accumulate": flip(rng)}
+
+
+def _subscript(rng: Generator, edges: bool, target: Shape) -> Any:
+    """One of NumPy's expressions, with the steps and dtypes that torch takes."""
+
+    def taken(part: Any) -> Any:
+        if isinstance(part, slice) and part.step and part.step < 0:
+            return slice(part.stop, part.start, -part.step)
+        is_positions = isinstance(part, np.ndarray) and part.dtype != bool
+        return part.astype(pick(rng, INDEX_DTYPES)) if is_positions else part
+
+    index, _ = expression(rng, edges, target)
+    return tuple(map(taken, index)) if isinstance(index, tuple) else taken(index)
+
+
+def setitem(rng: Generator, edges: bool) -> Arguments:
+    a, _ = target_and_axis(rng, edges, pick_dtype(rng, edges, DTYPES), may_be_0d=True)
+    index = _subscript(rng, edges, a.shape)
+    if flip(rng, 0.15):
+        return (a, index, number(rng, edges, a.dtype)), {}
+    spare = (1,) if edges and flip(rng, 0.1) else ()
+    return (a, index, values(rng, edges, spare + shrunk(rng, picked(a, index).shape), a.dtype)), {}
+
+
+def setitem_iadd(rng: Generator, edges: bool) -> Arguments:
+    (a, index, _), _ = setitem(rng, edges)
+    if flip(rng, 0.15):
+        return (a, index, values(rng, False, (), a.dtype).item()), {}
+    sizes = shrunk(rng, picked(a, index).shape)
+    others = {"f": ("int32", "float32", "float64"), "i": ("bool", "uint8", "int64")}.get(a.dtype.kind)
+    dtype = np.dtype(pick(rng, others)) if others and sizes and edges and flip(rng, 0.3) else a.dtype
+    return (a, index, values(rng, edges, sizes, dtype)), {}
 
 
 def masked_scatter(rng: Generator, edges: bool, may_grow: bool) -> Arguments:

@@ -54,6 +54,7 @@ ANSWERS = {
 }
 
 REFUSALS = {
+    "index_put([0, 0], (array([1, 0], dtype='uint8'),), 5)": ("byte-mask", "Cast it to bool"),
     "scatter([[0, 0], [0, 0]], 0, [1], [5])": ("same-rank", "whole slices with torch.index_copy"),
     "scatter([[0, 0, 0]], 0, [[0, 0, 0]], [[1]])": ("index-within-updates", "expand it to (1, 3)"),
     "scatter([[0, 0], [0, 0]], 1, [[0], [2]], 1)": ("index-in-range", "index[1, 0] is 2"),
