@@ -15,7 +15,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..catalog import OPS
 from ..core.arrays import Array
 from ..core.call import Call
 from .examining import CannotSee, as_bfloat16, map_values, observe
@@ -39,7 +38,6 @@ UNKNOWN = (
     "segment_reduce",
 )
 _BELOW = torch._C._dispatch_keyset_full_after(torch._C.DispatchKey.BackendSelect)
-SETITEM = "torch.setitem" if "torch.setitem" in OPS else "numpy.setitem"
 
 
 class _Added(NamedTuple):
@@ -178,11 +176,11 @@ def _index_put_(
     parts = tuple(slice(None) if part is None else _mask_if_bytes(part) for part in indices)
     index = parts[0] if len(parts) == 1 else parts
     if added is None or added.code is not frame.f_code or added.offset != frame.f_lasti:
-        return Call(SETITEM, (target, index, values))
+        return Call("torch.setitem", (target, index, values))
     if added.values is None:
         raise CannotSee("an x[i] += v inside a torch.func transform")
     step = _to_host(added.values)
-    return Call(f"{SETITEM}_iadd", (target, index, -step if added.is_subtracted else step))
+    return Call("torch.setitem_iadd", (target, index, -step if added.is_subtracted else step))
 
 
 def _mask_if_bytes(index: Array) -> Array:
