@@ -1,7 +1,8 @@
 """PyTorch's scatter and gather ops, as functions whose first parameter is `input`."""
 
 from ._elements import gather, scatter, scatter_, scatter_add, scatter_add_, scatter_reduce, scatter_reduce_
-from ._put import index_put, index_put_, masked_scatter, masked_scatter_
+from ._masks import masked_fill, masked_fill_, masked_scatter, masked_scatter_
+from ._put import index_put, index_put_, put_
 from ._setitem import setitem, setitem_iadd
 from ._slices import (
     index_add,
@@ -12,6 +13,7 @@ from ._slices import (
     index_fill_,
     index_reduce,
     index_reduce_,
+    index_select,
 )
 from ._views import diagonal_scatter, select_scatter, slice_scatter
 
@@ -28,8 +30,12 @@ __all__ = [
     "index_put_",
     "index_reduce",
     "index_reduce_",
+    "index_select",
+    "masked_fill",
+    "masked_fill_",
     "masked_scatter",
     "masked_scatter_",
+    "put_",
     "scatter",
     "scatter_",
     "scatter_add",

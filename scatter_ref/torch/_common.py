@@ -9,13 +9,14 @@ from typing import Any, ParamSpec
 import numpy as np
 
 from .._out_argument import out_fits
-from ..catalog import find, op
+from ..catalog import Lowering, find, op
 from ..core.arrays import Arg, Array, ArrayLike, DType, Shape, kind
 from ..core.bounds import DROP, Bounds
 from ..core.framework import Assignment, Framework, Method
 from ..core.plan import Plan
 from ..core.reductions import Kind, Reduction
 from ..core.rules import Fault, rule
+from ..core.shared_rules import dtype_rule
 from ..core.torch_style import flag_argument, read_number
 
 P = ParamSpec("P")
@@ -34,6 +35,7 @@ TORCH = Framework(
     namespaces=("torch", "torch.Tensor"),
 )
 
+index_int64 = dtype_rule("index-dtype", "index", "int64")
 _KINDS: dict[str, Kind] = {"sum": "add", "prod": "mul", "amax": "max", "amin": "min", "mean": "mean"}
 
 
@@ -133,18 +135,27 @@ def read_reduction(target: Arg, reduce: str, include_self: bool, widen_half: boo
     return Reduction(how, old="combine" if include_self else "ignore", widen_half=widen_half)
 
 
+def _without_out(lower: Lowering) -> Lowering:
+    @functools.wraps(lower)
+    def lowering(*args: Any, **kwargs: Any) -> Plan:
+        return lower(*args, **kwargs)
+
+    signature = inspect.signature(lower)
+    kept = [parameter for parameter in signature.parameters.values() if parameter.name != "out"]
+    lowering.__signature__ = signature.replace(parameters=kept)  # type: ignore[attr-defined]
+    return lowering
+
+
 def in_place(function: Callable[P, Any], doc: str) -> Callable[P, Any]:
     """Declare the form of an op whose name ends in an underscore."""
     base = find(function)
-
-    @functools.wraps(base.lowering)
-    def lowering(*args: Any, **kwargs: Any) -> Plan:
-        return base.lowering(*args, **kwargs)
-
+    lowering, other = _without_out(base.lowering), base.entry.other_form
     lowering.__name__ = lowering.__qualname__ = f"{function.__name__}_"
     lowering.__doc__ = doc
-    signature = inspect.signature(base.lowering)
-    kept = [parameter for parameter in signature.parameters.values() if parameter.name != "out"]
-    lowering.__signature__ = signature.replace(parameters=kept)  # type: ignore[attr-defined]
-    rules = {rule: example for rule, example in base.entry.rules.items() if rule is not out_fits}
-    return op(f"{base.name}_", base.entry.but(writes="in place", twin_of=base.name, rules=rules))(lowering)
+    entry = base.entry.but(
+        writes="in place",
+        twin_of=base.name,
+        rules={rule: example for rule, example in base.entry.rules.items() if rule is not out_fits},
+        other_form=other and other._replace(lower=_without_out(other.lower)),
+    )
+    return op(f"{base.name}_", entry)(lowering)

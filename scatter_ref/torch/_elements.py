@@ -111,14 +111,20 @@ def _has_value(args: Sequence[Any], kwargs: Mapping[str, Any]) -> bool:
 
 
 def _scatter_value(
-    input: ArrayLike, dim: int, index: ArrayLike, value: complex, *, reduce: str = _ABSENT
+    input: ArrayLike,
+    dim: int,
+    index: ArrayLike,
+    value: complex,
+    *,
+    reduce: str = _ABSENT,
+    out: ArrayLike = None,
 ) -> Plan:
     target = TORCH.read("input", input)
     address = _address(target, dim, read_index("index", index), "torch.index_fill")
     number = read_number("value", value)
     # With nothing to write, torch never converts the number.
     fill = read_scalar("value", number if address.size else 0, target.dtype)
-    return Plan(target, address, aligned(fill, address.shape), _scatter_reduction(reduce))
+    return fitting(out, Plan(target, address, aligned(fill, address.shape), _scatter_reduction(reduce)))
 
 
 def _index_rules(rest: str) -> dict[Rule[...], str]:
@@ -138,6 +144,7 @@ def _scatter_rules(rest: str = "") -> dict[Rule[...], str]:
         src_is_array: f"OP([10, 20], 0, [0], src=1{rest})",
         same_dtype: f"OP([10, 20], 0, [0], [1.5]{rest})",
         index_within_updates: f"OP([10, 20], 0, [1, 0], [1]{rest})",
+        out_fits: f"OP([10, 20], 0, [0], [1]{rest}, out=array([0, 0, 0]))",
     }
 
 
@@ -169,12 +176,22 @@ SCATTER = Entry(
     counterpart=_COUNTERPART + "    OP(input, 0, index, src)\n    torch.scatter_add(input, 0, index, src)",
     modes={"reduce": ("add", "multiply")},
     half_precision="round once",
+    added=("out",),
     other_form=Form(_has_value, _scatter_value),
 )
 
 
+@fills_out
 @op("torch.scatter", SCATTER)
-def scatter(input: ArrayLike, dim: int, index: ArrayLike, src: ArrayLike, *, reduce: str = _ABSENT) -> Plan:
+def scatter(
+    input: ArrayLike,
+    dim: int,
+    index: ArrayLike,
+    src: ArrayLike,
+    *,
+    reduce: str = _ABSENT,
+    out: ArrayLike = None,
+) -> Plan:
     """Copy each element of `src` to its own position, with the coordinate on `dim` taken from `index`.
 
     A number in place of `src`, or given as `value`, goes to every destination.
@@ -186,7 +203,7 @@ def scatter(input: ArrayLike, dim: int, index: ArrayLike, src: ArrayLike, *, red
            [1, 0, 0]])
     """
     target = TORCH.read("input", input)
-    return _scatter(target, dim, index, src, _scatter_reduction(reduce), "torch.index_copy")
+    return fitting(out, _scatter(target, dim, index, src, _scatter_reduction(reduce), "torch.index_copy"))
 
 
 scatter_ = in_place(
@@ -213,18 +230,24 @@ SCATTER_ADD = Entry(
     diagram=SCATTER.diagram,
     counterpart=_COUNTERPART + "    torch.scatter(input, 0, index, src)\n    OP(input, 0, index, src)",
     half_precision="round once",
+    added=("out",),
 )
 
 
+@fills_out
 @op("torch.scatter_add", SCATTER_ADD)
-def scatter_add(input: ArrayLike, dim: int, index: ArrayLike, src: ArrayLike) -> Plan:
+def scatter_add(
+    input: ArrayLike, dim: int, index: ArrayLike, src: ArrayLike, *, out: ArrayLike = None
+) -> Plan:
     """Add each element of `src` at its own position, with the coordinate on `dim` taken from `index`.
 
     >>> sr.torch.scatter_add([10, 20, 30], 0, [2, 0, 2], [1, 2, 3])
     array([12, 20, 34])
     """
     target = TORCH.read("input", input)
-    return _scatter(target, dim, index, src, Reduction("add", widen_half=True), "torch.index_add")
+    return fitting(
+        out, _scatter(target, dim, index, src, Reduction("add", widen_half=True), "torch.index_add")
+    )
 
 
 scatter_add_ = in_place(
@@ -266,12 +289,21 @@ SCATTER_REDUCE = Entry(
     + '    torch.scatter(input, 0, index, src)\n    OP(input, 0, index, src, "prod")',
     modes={"reduce": ("sum", "prod", "mean", "amax", "amin"), "include_self": (True, False)},
     half_precision="round once",
+    added=("out",),
 )
 
 
+@fills_out
 @op("torch.scatter_reduce", SCATTER_REDUCE)
 def scatter_reduce(
-    input: ArrayLike, dim: int, index: ArrayLike, src: ArrayLike, reduce: str, *, include_self: bool = True
+    input: ArrayLike,
+    dim: int,
+    index: ArrayLike,
+    src: ArrayLike,
+    reduce: str,
+    *,
+    include_self: bool = True,
+    out: ArrayLike = None,
 ) -> Plan:
     """Reduce the elements of `src` that `index` sends to each cell, with or without the cell's old value.
 
@@ -286,7 +318,7 @@ def scatter_reduce(
     target = TORCH.read("input", input)
     reduction = read_reduction(target, reduce, include_self, widen_half=True)
     look_alike = "torch.index_add" if reduce == "sum" else "torch.index_reduce"
-    return _scatter(target, dim, index, src, reduction, look_alike)
+    return fitting(out, _scatter(target, dim, index, src, reduction, look_alike))
 
 
 scatter_reduce_ = in_place(

@@ -1,22 +1,19 @@
-"""Ops that address by coordinates or by a mask."""
+"""Ops that address by coordinates or by flat position."""
 
 from collections.abc import Sequence
-from functools import partial
-
-import numpy as np
 
 from ..catalog import Entry, Fit, Names, Probe, op
 from ..core.addressing import Address, Coordinate, Operand
-from ..core.arrays import Arg, ArrayLike, namespace
+from ..core.arrays import Arg, ArrayLike, read_index
 from ..core.bounds import WRAP
 from ..core.indexing import broadcast_over, within_rank
 from ..core.plan import Plan
 from ..core.reductions import ADD, ASSIGN
-from ..core.rules import Fault, Rule, rule
-from ..core.shared_rules import dtype_rule, same_dtype
+from ..core.rules import Fault, rule
+from ..core.shared_rules import same_dtype
 from ..core.torch_style import (
-    broadcast_fault,
     flag_argument,
+    is_number,
     put_address,
     read_indices,
 )
@@ -28,6 +25,7 @@ from ._common import (
     fills_by_mask,
     has_kernel,
     in_place,
+    index_int64,
     no_lone_byte_mask,
     number_fits,
     read_scalar,
@@ -99,112 +97,68 @@ index_put_ = in_place(
     """,
 )
 
-mask_is_boolean = dtype_rule("mask-dtype", "index", "bool")
 
-
-@rule("mask-broadcasts", "`mask` and `input` broadcast together.")
-def mask_broadcasts_with(mask: Arg, target: Arg) -> Fault | None:
-    for back, (size, room) in enumerate(zip(mask.shape[::-1], target.shape[::-1], strict=False), 1):
-        if size != room and 1 not in (size, room):
-            detail = f"mask has shape {mask.shape}, which does not broadcast with {target.shape}"
-            mend = "Add a trailing axis." if mask.shape == target.shape[:-1] else None
-            return Fault("mask", detail, axis=mask.ndim - back, mend=mend)
-    return None
-
-
-@rule("mask-broadcasts", "`mask` broadcasts to the shape of `input`.")
-def mask_broadcasts_to(mask: Arg, target: Arg) -> Fault | None:
-    return broadcast_fault(mask, target.shape)
-
-
-@rule(
-    "enough-source",
-    "`source` has an element for each true cell of the broadcast `mask`. The rest is not read.",
-)
-def enough_source(source: Arg, count: int) -> Fault | None:
-    if source.size >= count:
+@rule("source-size", "`source` is an array with as many elements as `index`. Their shapes may differ.")
+def one_for_each_index(source: Arg, index: Arg, is_array: bool) -> Fault | None:
+    if not is_array:
+        return Fault("source", "source is a number", mend="Fill an array with it.")
+    if source.size == index.size:
         return None
-    return Fault(
-        "source", f"the mask selects {count} of the cells, but source has only {source.size} to give"
-    )
+    mend = "It does not repeat, as it would in numpy.put." if source.size < index.size else None
+    return Fault("source", f"source has size {source.size}, but index has size {index.size}", mend=mend)
 
 
-def _masked_scatter(
-    input: ArrayLike, mask: ArrayLike, source: ArrayLike, mask_fits: Rule[[Arg, Arg]]
-) -> Plan:
-    target, chosen = TORCH.read("input", input), TORCH.read("mask", mask)
-    values = TORCH.read_updates("source", source, target.dtype)
-    has_kernel(target)
-    mask_is_boolean(chosen)
-    mask_fits(chosen, target)
-    same_dtype(values, target)
-    shape, xp = np.broadcast_shapes(target.shape, chosen.shape), namespace(chosen.array)
-    if shape != target.shape:
-        target = Arg("input", namespace(target.array).broadcast_to(target.array, shape))
-    positions = xp.nonzero(xp.broadcast_to(chosen.array, shape or (1,)))
-    enough_source(values, positions[0].size)
-    mask_cells = xp.broadcast_to(xp.arange(chosen.size).reshape(chosen.shape), shape or (1,))[positions]
-    coordinates = tuple(
-        Coordinate(Operand("mask", along, (0,), mask=chosen.array, mask_cells=mask_cells))
-        for along in positions
-    )
-    address = Address("mask", mask_cells.shape, shape or (1,), coordinates)
-    return Plan(target, address, Operand("source", values.array, (0,), flat=True))
-
-
-def _mask_rules(mask_fits: Rule[...]) -> dict[Rule[...], str]:
-    return {
-        has_kernel: 'OP(array([10, 20], dtype="uint32"), [True, False], [1])',
-        mask_is_boolean: "OP([10, 20], [1, 0], [1])",
-        mask_fits: "OP([10, 20], [True, False, True], [1, 2])",
-        same_dtype: "OP([10, 20], [True, False], [1.5])",
-        enough_source: "OP([10, 20], [True, True], [1])",
-    }
-
-
-MASKED_SCATTER = Entry(
+PUT = Entry(
     framework=TORCH,
-    names=Names("input", "mask", "source"),
-    loop=loops.masked_scatter,
-    sample=partial(samples.masked_scatter, may_grow=True),
-    probe=Probe("{x}, {mask}, {updates}"),
-    fit=Fit("crop", form="mask"),
-    rules=_mask_rules(mask_broadcasts_with),
+    names=Names("input", "index", "source"),
+    loop=loops.put_,
+    sample=samples.put_,
+    probe=Probe("{x}, {index}, {updates}", ("", "accumulate=True")),
+    # A source of any shape is read flat, which is a cycle that never starts again.
+    fit=Fit("cycle"),
+    rules={
+        flag_argument: "OP([10, 20], [0], [1], accumulate=1)",
+        index_int64: 'OP([10, 20], array([0], dtype="int32"), [1])',
+        same_dtype: "OP([10, 20], [0], [1.5])",
+        one_for_each_index: "OP([10, 20], [1, 0], [1])",
+        has_kernel: 'OP(array([10, 20], dtype="uint32"), [0], [1])',
+        WRAP.rule: "OP([10, 20], [2], [1])",
+    },
     legend="""
         input = [[10, 11, 12], [20, 21, 22]]
-        OP(input, [False, True, True], [1, 2, 3, 4, 5])
+        OP(input, [4, 0, -1, 4], [5, 7, 2, 8])
     """,
-)
-
-
-@op("torch.masked_scatter", MASKED_SCATTER)
-def masked_scatter(input: ArrayLike, mask: ArrayLike, source: ArrayLike) -> Plan:
-    """Deal the elements of `source`, in order, to the cells where `mask` is true.
-
-    The result has the shape that `input` and `mask` broadcast to, which may be larger than `input`.
-
-    >>> sr.torch.masked_scatter([10, 20, 30], [False, True, True], [1, 2, 3])
-    array([10,  1,  2])
-    """
-    return _masked_scatter(input, mask, source, mask_broadcasts_with)
-
-
-MASKED_SCATTER_IN_PLACE = MASKED_SCATTER.but(
-    sample=partial(samples.masked_scatter, may_grow=False),
-    rules=_mask_rules(mask_broadcasts_to),
+    counterpart="""
+        input = [10, 20, 30, 40, 50]
+        OP(input, [3, 1, 0, 1], [2, 7, 5, 4], accumulate=False)
+        OP(input, [3, 1, 0, 1], [2, 7, 5, 4], accumulate=True)
+    """,
+    modes={"accumulate": (False, True)},
+    half_precision="round each step",
     writes="in place",
-    twin_of="torch.masked_scatter",
 )
 
 
-@op("torch.masked_scatter_", MASKED_SCATTER_IN_PLACE)
-def masked_scatter_(input: ArrayLike, mask: ArrayLike, source: ArrayLike) -> Plan:
-    """Like `torch.masked_scatter`, but write into `input`, which cannot grow, and return it.
+@op("torch.put_", PUT)
+def put_(input: ArrayLike, index: ArrayLike, source: ArrayLike, accumulate: bool = False) -> Plan:
+    """Replace or add to cells of `input`, which are numbered in row-major order whatever its shape.
 
-    >>> x = np.array([10, 20, 30])
-    >>> sr.torch.masked_scatter_(x, [False, True, True], [1, 2, 3]) is x
-    True
-    >>> x
-    array([10,  1,  2])
+    It writes into `input` and returns it.
+
+    >>> x = np.array([[10, 11, 12], [20, 21, 22]])
+    >>> sr.torch.put_(x, [4, 0, 4], [1, 2, 3], accumulate=True)
+    array([[12, 11, 12],
+           [20, 25, 22]])
     """
-    return _masked_scatter(input, mask, source, mask_broadcasts_to)
+    flag_argument("accumulate", accumulate)
+    target, where = TORCH.read("input", input), read_index("index", index)
+    values = TORCH.read_updates("source", source, target.dtype)
+    index_int64(where)
+    same_dtype(values, target)
+    one_for_each_index(values, where, not is_number(source))
+    if where.size:
+        has_kernel(target)
+    coordinate = Coordinate(Operand("index", where.array, (0,), flat=True), WRAP)
+    address = Address("slice", (where.size,), (target.size,), (coordinate,))
+    updates = Operand("source", values.array, (0,), flat=True)
+    return Plan(target, address, updates, ADD if accumulate else ASSIGN)

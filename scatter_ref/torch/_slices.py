@@ -1,5 +1,7 @@
 """Ops whose 1-D index picks whole slices across one axis."""
 
+from dataclasses import replace
+
 from .._out_argument import fills_out, fitting, out_fits
 from ..catalog import Entry, Fit, Names, Probe, op
 from ..core.addressing import Address, aligned, by_slice
@@ -11,7 +13,6 @@ from ..core.rules import Fault, Rule, rule
 from ..core.shared_rules import (
     axis_in_range,
     choice_rule,
-    dtype_rule,
     index_int32_or_int64,
     read_axis,
     same_dtype,
@@ -23,6 +24,7 @@ from ._common import (
     TORCH,
     has_kernel,
     in_place,
+    index_int64,
     number_fits,
     read_reduction,
     read_scalar,
@@ -30,7 +32,6 @@ from ._common import (
     unless_slices_are_empty,
 )
 
-index_int64 = dtype_rule("index-dtype", "index", "int64")
 known_reduce = choice_rule("reduce", "prod", "mean", "amax", "amin")
 
 
@@ -339,3 +340,60 @@ index_reduce_ = in_place(
     array([20, 20, 90])
     """,
 )
+
+
+vector_has_kernel = replace(has_kernel, sentence="A 1-D or 0-d `{target}` is not uint16, uint32 or uint64.")
+
+
+@rule("one-index", "For a 0-d `{target}`, `{index}` has exactly one entry.")
+def one_index_for_a_number(index: Arg, target: Arg) -> Fault | None:
+    if target.ndim or index.size == 1:
+        return None
+    return Fault(index.name, f"{index.name} has {index.size} entries, but a 0-d {target.name} takes one")
+
+
+INDEX_SELECT = Entry(
+    framework=TORCH,
+    names=Names("input", "index", axis="dim"),
+    loop=loops.index_select,
+    sample=samples.index_select,
+    probe=Probe("{x}, 0, {index}"),
+    fit=Fit("exact"),
+    rules={
+        axis_in_range: "OP([10, 20], 1, [0])",
+        vector_has_kernel: 'OP(array([10, 20], dtype="uint32"), 0, [0])',
+        index_int32_or_int64: "OP([10, 20], 0, [0.5])",
+        index_is_vector: "OP([10, 20], 0, [[0]])",
+        one_index_for_a_number: "OP(array(10), 0, [0, 0])",
+        STRICT.rule: "OP([10, 20], 0, [-1])",
+        out_fits: "OP([10, 20], 0, [0], out=array([0, 0]))",
+    },
+    legend="""
+        input = [[10, 11], [20, 21], [30, 31], [40, 41]]
+        OP(input, 0, [2, 0, 2])
+    """,
+    diagram="OP([[10, 11, 12, 13], [20, 21, 22, 23]], 1, [3, 0, 3])",
+)
+
+
+@fills_out
+@op("torch.index_select", INDEX_SELECT)
+def index_select(input: ArrayLike, dim: int, index: ArrayLike, *, out: ArrayLike = None) -> Plan:
+    """Read slice `index[i]` of `input` as slice `i` of the result.
+
+    The result has the rank of `input`, even for a 0-d index.
+
+    >>> sr.torch.index_select([[10, 11, 12], [20, 21, 22]], 1, [2, 0, 2])
+    array([[12, 10, 12],
+           [22, 20, 22]])
+    """
+    target, where = TORCH.read("input", input), read_index("index", index)
+    shape = target.shape or (1,)
+    axis = read_axis("dim", dim, len(shape))
+    if target.ndim <= 1:
+        vector_has_kernel(target)
+    index_int32_or_int64(where)
+    index_is_vector(where)
+    one_index_for_a_number(where, target)
+    address = by_slice(shape, axis, Arg(where.name, where.array.reshape(-1)), STRICT)
+    return fitting(out, Plan(target, address, gather_shape=None if target.ndim else ()))

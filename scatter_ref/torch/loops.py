@@ -120,6 +120,14 @@ def index_reduce(
     return out.reshape(input.shape)
 
 
+def index_select(input: Array, dim: int, index: Array) -> Array:
+    rows = slices(input, dim)
+    out = np.empty((index.size, *rows.shape[1:]), input.dtype)
+    for i, at in enumerate(index.flat):
+        out[i] = rows[at]
+    return np.moveaxis(out, 0, dim) if input.ndim else out.reshape(())
+
+
 def addressed(indices: Iterable[Array]) -> tuple[Array, ...]:
     """One array of coordinates for each indexed axis, all of one shape. A mask gives those of its Trues."""
     coordinates: list[Array] = []
@@ -138,6 +146,13 @@ def index_put(input: Array, indices: Iterable[Array], values: Array, accumulate:
         else:
             out[where] = values[position]
     return out
+
+
+def put_(input: Array, index: Array, source: Array, accumulate: bool = False) -> Array:
+    out = input.flatten()
+    for cell, value in zip(index.flat, source.flat, strict=True):
+        out[cell] = out[cell] + value if accumulate else value
+    return out.reshape(input.shape)
 
 
 def picked(a: Array, index: Any) -> Array:
@@ -180,6 +195,15 @@ def masked_scatter(input: Array, mask: Array, source: Array) -> Array:
     for cell in np.ndindex(out.shape):
         if mask[cell]:
             out[cell] = next(unread)
+    return out
+
+
+def masked_fill(input: Array, mask: Array, value: Any) -> Array:
+    input, mask = np.broadcast_arrays(input, mask)
+    out = input.copy()
+    for cell in np.ndindex(out.shape):
+        if mask[cell]:
+            out[cell] = np.array(value).astype(input.dtype)
     return out
 
 

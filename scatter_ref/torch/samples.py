@@ -147,6 +147,17 @@ def index_fill(rng: Generator, edges: bool) -> Arguments:
     return (input, dim, index, value), {}
 
 
+def index_select(rng: Generator, edges: bool) -> Arguments:
+    return _slices(rng, edges, DTYPES, None, wrap=False), {}
+
+
+def put_(rng: Generator, edges: bool) -> Arguments:
+    input, _ = target_and_axis(rng, edges, pick_dtype(rng, edges, DTYPES), may_be_0d=True)
+    sizes = shape(rng, edges, pick(rng, (0, 1, 1, 1, 2))) if input.size else (0,)
+    source = values(rng, edges, sizes if flip(rng, 0.7) else sizes[::-1] or (1,), input.dtype)
+    return (input, indices(rng, sizes, input.size, True, "int64"), source), {"accumulate": flip(rng)}
+
+
 def index_put(rng: Generator, edges: bool) -> Arguments:
     input, _ = target_and_axis(rng, edges, pick_dtype(rng, edges, DTYPES), may_be_0d=False)
     where, addressed = _index_tuple(rng, edges, input.shape)
@@ -192,6 +203,12 @@ def masked_scatter(rng: Generator, edges: bool, may_grow: bool) -> Arguments:
     needed = int(np.broadcast_arrays(mask, input)[0].sum())
     source_shape = (needed + int(rng.integers(3)),) if flip(rng, 0.7) else (2, (needed + 1) // 2)
     return (input, mask, values(rng, edges, source_shape, input.dtype)), {}
+
+
+def masked_fill(rng: Generator, edges: bool, may_grow: bool) -> Arguments:
+    (input, mask, _), _ = masked_scatter(rng, edges, may_grow)
+    value = number(rng, edges, input.dtype) if flip(rng, 0.7) else values(rng, edges, (), input.dtype)
+    return (input, mask, value), {}
 
 
 def _viewed(

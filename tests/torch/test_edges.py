@@ -10,6 +10,7 @@ import scatter_ref as sr
 from scatter_ref.calltext import parse
 from scatter_ref.catalog import OPS
 from scatter_ref.explanation import Explanation
+from scatter_ref.testing import cases
 
 torch = sr.torch
 
@@ -156,3 +157,24 @@ def test_out_receives_the_result(op, rest, wanted):
 def test_an_in_place_form_has_no_out():
     with pytest.raises(sr.ScatterError, match="no argument 'out'"):
         sr.torch.index_add_(np.zeros(2), 0, [1], [1], out=np.zeros(2))
+
+
+@pytest.mark.parametrize(
+    ("name", "rest", "answer"),
+    [
+        ("scatter", [[5]], [1, 5]),
+        ("scatter", [5], [1, 5]),
+        ("scatter_add", [[5]], [1, 7]),
+        ("scatter_reduce", [[5], "prod"], [1, 10]),
+    ],
+)
+def test_a_scatter_fills_out_and_its_twin_takes_none(name, rest, answer):
+    out = np.zeros(2, np.int64)
+    getattr(torch, name)([1, 2], 0, [1], *rest, out=out)
+    assert out.tolist() == answer
+    with pytest.raises(sr.ScatterError, match="no argument 'out'"):
+        getattr(torch, f"{name}_")(np.array([1, 2]), 0, [1], *rest, out=out)
+
+
+def test_a_case_of_scatter_add_names_only_the_released_arguments():
+    assert list(cases("torch.scatter_add")[0].arguments) == ["input", "dim", "index", "src"]
