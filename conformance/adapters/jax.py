@@ -32,7 +32,8 @@ def run(call: Call) -> Array:
     call, name = map_arrays(call, jax.device_put), call.op.removeprefix("jax.")
     if name.startswith("at."):
         arguments = named(call)
-        target, index, values = (arguments.pop(first) for first in list(arguments)[:3])
-        return np.asarray(getattr(target.at[index], name.removeprefix("at."))(values, **arguments))
+        target, index = arguments.pop("x"), arguments.pop("index")
+        values = [arguments.pop("values")] if "values" in arguments else []
+        return np.asarray(getattr(target.at[index], name.removeprefix("at."))(*values, **arguments))
     kwargs = {keyword: _native(value) for keyword, value in call.kwargs.items()}
     return np.asarray(attrgetter(name)(jax)(*map(_native, call.args), **kwargs))

@@ -1,3 +1,4 @@
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -24,4 +25,4 @@ def to_array(tensor: Any) -> Array:
 
 def run(call: Call) -> Array:
     call = map_arrays(call, to_tensor)
-    return to_array(getattr(paddle, call.op.removeprefix("paddle."))(*call.args, **call.kwargs))
+    return to_array(attrgetter(call.op.removeprefix("paddle."))(paddle)(*call.args, **call.kwargs))

@@ -124,4 +124,12 @@ DEPARTURES = [
         applies=_count_of_segments_overflows,
         twin=lambda case: case.but(segment_ids=case["segment_ids"].astype("int64")),
     ),
+    Departure(
+        id="jax-casts-fill-value",
+        ops=("jax.at.get",),
+        reason="JAX casts a `fill_value` that the array's dtype cannot hold, so that 0.5 becomes 0. The "
+        "reference refuses it.",
+        example='jax.at.get([10, 20], array([2]), mode="fill", fill_value=0.5)',
+        applies=lambda case: case.breaks("fill-value") and case.framework_accepts,
+    ),
 ]

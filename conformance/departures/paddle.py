@@ -7,7 +7,7 @@ from scatter_ref.core.call import Call
 
 from .model import HALF, Case, Departure
 
-ALONG_AXIS = ("paddle.put_along_axis", "paddle.scatter")
+ALONG_AXIS = ("paddle.put_along_axis", "paddle.scatter", "paddle.scatter_add", "paddle.scatter_reduce")
 
 
 def _target(case: Case) -> Array:
@@ -82,6 +82,20 @@ def _row_is_not_checked(case: Case) -> bool:
     return case.breaks("updates-are-rows") and (case["index"].ndim == 0 or case["updates"].size == 0)
 
 
+def _is_one_short(case: Case) -> bool:
+    return case.breaks("enough-values") and case["value"].size + 1 == np.sum(
+        np.broadcast_arrays(case["mask"], case["x"])[0]
+    )
+
+
+def _has_no_value_to_read(case: Case) -> bool:
+    return case.accepted and not case["value"].size and case.ours.size
+
+
+def _axis_is_below_range(case: Case) -> bool:
+    return case.breaks("axis-in-range") and _axis(case) < -_target(case).ndim
+
+
 DEPARTURES = [
     Departure(
         id="paddle-index-put-unchecked",
@@ -148,7 +162,13 @@ DEPARTURES = [
     ),
     Departure(
         id="paddle-no-half-kernel",
-        ops=(*ALONG_AXIS, "paddle.gather", "paddle.gather_nd"),
+        ops=(
+            *ALONG_AXIS,
+            "paddle.gather",
+            "paddle.gather_nd",
+            "paddle.masked_scatter",
+            "paddle.diagonal_scatter",
+        ),
         reason="The docs list half precision, which has no CPU kernel. The reference takes it.",
         example='paddle.gather_nd(array([10, 20], dtype="float16"), [[1]])',
         applies=lambda case: _target(case).dtype.name in HALF and case.raises("RuntimeError"),
@@ -192,7 +212,7 @@ DEPARTURES = [
         ops=("paddle.gather",),
         reason="Paddle does not check an `axis` below `-x.ndim`. The reference refuses it.",
         example="paddle.gather([[10, 11], [20, 21]], [0], -3)",
-        applies=lambda case: case.breaks("axis-in-range") and _axis(case) < -_target(case).ndim,
+        applies=_axis_is_below_range,
         corrupts=True,
     ),
     Departure(
@@ -202,5 +222,99 @@ DEPARTURES = [
         "them.",
         example="paddle.index_add([[10, 11], [20, 21]], [0], 1, [[1, 2], [3, 4]])",
         applies=_has_surplus_on_a_later_axis,
+    ),
+    Departure(
+        id="paddle-index-fill-unchecked",
+        ops=("paddle.index_fill",),
+        reason="Paddle checks no index of `index_fill`, and writes to another cell or outside the array. It "
+        "also takes booleans, as a mask of unchecked shape. The reference refuses both.",
+        example="paddle.index_fill([10, 20], [True, False], 0, 5)",
+        applies=lambda case: (
+            case.breaks("index-in-range") or (case.breaks("index-dtype") and case["index"].dtype == bool)
+        ),
+        corrupts=True,
+    ),
+    Departure(
+        id="paddle-fills-from-an-array",
+        ops=("paddle.masked_fill",),
+        reason="The docs ask for one value, but Paddle broadcasts an array of them. The reference refuses.",
+        example="paddle.masked_fill([10, 20], [True, False], [1, 2])",
+        applies=lambda case: case.breaks("single-number") and case.framework_accepts,
+    ),
+    Departure(
+        id="paddle-masked-scatter-one-short",
+        ops=("paddle.masked_scatter",),
+        reason="Paddle's check of the number of values is off by one, so with one too few it reads past "
+        "their end. The reference refuses.",
+        example="paddle.masked_scatter([10, 20], [True, True], [1])",
+        applies=_is_one_short,
+        corrupts=True,
+    ),
+    Departure(
+        id="paddle-masked-scatter-no-values",
+        ops=("paddle.masked_scatter",),
+        reason="With no values and no true cell, Paddle crashes. The reference returns the array.",
+        example="paddle.masked_scatter([10.0, 20.0], [False, False], [])",
+        applies=_has_no_value_to_read,
+        corrupts=True,
+    ),
+    Departure(
+        id="paddle-slice-lists-unchecked",
+        ops=("paddle.slice_scatter",),
+        reason="Paddle does not check that the four lists have one length, nor that an axis is not negative "
+        "or repeated. It can then reach outside a list and corrupt memory. The reference refuses.",
+        example="paddle.slice_scatter([10, 20], [7], (0,), (0, 1), (1, 2), (1, 1))",
+        applies=lambda case: case.breaks("same-lengths", "axes-from-the-front"),
+        corrupts=True,
+    ),
+    Departure(
+        id="paddle-empty-slice",
+        ops=("paddle.slice_scatter",),
+        reason="For a slice that selects nothing, Paddle refuses a value of the slice's own shape. The "
+        "reference takes it.",
+        example="paddle.slice_scatter([10.0, 20.0], [], (0,), (1,), (1,), (1,))",
+        applies=lambda case: case.accepted and not case["value"].size and case.raises("ValueError"),
+    ),
+    Departure(
+        id="paddle-diagonal-of-nothing",
+        ops=("paddle.diagonal_scatter",),
+        reason="An empty array can crash Paddle. The reference returns it.",
+        example="paddle.diagonal_scatter(zeros((2, 0, 3, 2)), zeros((2, 0, 1)), -1, 3, 2)",
+        applies=lambda case: case.accepted and not case["x"].size,
+        corrupts=True,
+    ),
+    Departure(
+        id="paddle-select-unchecked",
+        ops=("paddle.select_scatter",),
+        reason="For an `index` out of range Paddle writes nothing, or counts from the end twice. An `axis` "
+        "below `-x.ndim` can corrupt memory. The reference refuses both.",
+        example="paddle.select_scatter([[10, 11], [20, 21]], [1, 2], 0, 2)",
+        applies=lambda case: case.breaks("index-in-range") or _axis_is_below_range(case),
+        corrupts=True,
+    ),
+    Departure(
+        id="paddle-diagonal-unchecked",
+        ops=("paddle.diagonal_scatter",),
+        reason="Paddle checks neither the dtype of `y` nor that the two axes differ. It then drops or "
+        "misplaces the values. The reference refuses.",
+        example="paddle.diagonal_scatter([[10, 11], [20, 21]], [1.5, 2.5])",
+        applies=lambda case: case.breaks("same-dtype", "different-axes"),
+        corrupts=True,
+    ),
+    Departure(
+        id="paddle-no-segments",
+        ops=("paddle.geometric.*",),
+        reason="Data with no rows crashes Paddle. The reference refuses it.",
+        example='paddle.geometric.segment_sum(zeros((0, 2)), zeros(0, dtype="int64"))',
+        applies=lambda case: case.breaks("has-rows"),
+        corrupts=True,
+    ),
+    Departure(
+        id="paddle-segment-mean-overflows",
+        ops=("paddle.geometric.segment_mean",),
+        reason="Paddle lets a sum of integers wrap around before it divides. The reference refuses that, "
+        "and sums too large for float64 to hold.",
+        example='paddle.geometric.segment_mean(array([2000000000, 2000000000], dtype="int32"), [0, 0])',
+        applies=lambda case: case.breaks("integer-sums-fit"),
     ),
 ]

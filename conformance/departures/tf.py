@@ -93,4 +93,12 @@ DEPARTURES = [
         example="tf.gather_nd([[[10], [20]]], [[[0]], [[0]]], batch_dims=2)",
         applies=_batches_have_one_size,
     ),
+    Departure(
+        id="tf-segment-mean-overflows",
+        ops=("tf.math.unsorted_segment_mean",),
+        reason="TensorFlow lets a sum or count of integers wrap around before it divides. The reference "
+        "refuses that, and sums too large for float64 to hold.",
+        example='tf.math.unsorted_segment_mean(array([200, 100], dtype="uint8"), [0, 0], 1)',
+        applies=lambda case: case.breaks("integer-sums-fit"),
+    ),
 ]

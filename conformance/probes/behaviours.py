@@ -106,6 +106,8 @@ def negative(row: Row) -> Finding | None:
 
 
 def out_of_range(row: Row) -> Finding | None:
+    if row.takes("sorted_index"):
+        return None  # The last index sets the size of the result.
     return _stray(row, len(X) + 2, clipped=len(X) - 1)
 
 

@@ -176,7 +176,7 @@ SEGMENTS = Task(
             'paddle.put_along_axis(paddle.zeros([3]), ids, updates, 0, "@", include_self=False)',
             _PADDLE_REDUCTIONS,
         ),
-        "tf": _each("tf.math.unsorted_segment_@(updates, ids, 3)", "sum prod min max"),
+        "tf": _each("tf.math.unsorted_segment_@(updates, ids, 3)", "sum prod min max mean"),
         "jax": _each("jax.ops.segment_@(updates, ids, 3)", "sum prod min max"),
     },
 )

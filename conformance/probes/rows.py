@@ -21,14 +21,18 @@ class Row:
 
     @property
     def can_repeat(self) -> bool:
-        return self.takes("index", "tuples", "along")
+        return self.takes("index", "tuples", "along", "sorted_index")
 
     @property
     def is_gather(self) -> bool:
-        return not self.takes("updates", "value")
+        return not self.takes("updates", "value", "sorted_updates")
 
     def text(self, x: list[Any], index: list[Any], updates: Any) -> str:
+        order = sorted(range(len(index)), key=index.__getitem__)
+        is_paired = isinstance(updates, list) and len(updates) == len(index)
         gaps = {
+            "sorted_index": sorted(index),
+            "sorted_updates": [updates[k] for k in order] if is_paired else updates,
             "x": x,
             "matrix": [[value, value + 1] if isinstance(value, float) else value for value in x],
             "size": len(x),

@@ -57,7 +57,8 @@ def _run(backend: Backend, plan: Plan, into: Array | None) -> Array:
         _scatter_in_place(backend, plan, into)
         return into
     if plan.is_gather:
-        result = backend.gather(plan.target.array).reshape(plan.result_shape)
+        fill = 0 if plan.fill is None else plan.fill.array
+        result = backend.gather(plan.target.array, fill).reshape(plan.result_shape)
     else:
         result = _scatter_copy(backend, plan)
     if backend.met_bad_index():

@@ -58,7 +58,7 @@ class Backend(Protocol):
     def first_outside(self, indexed: IndexedAxis) -> int | None:
         """The flat position in `indexed.view` of the first index that is refused."""
 
-    def full(self, shape: Shape, value: complex, dtype: DType) -> Array: ...
+    def full(self, shape: Shape, value: complex | Array, dtype: DType) -> Array: ...
 
     def convert(self, array: Array, dtype: DType) -> Array:
         """A new C-contiguous array. A complex number loses its imaginary part on the way to a real."""
@@ -72,7 +72,8 @@ class Backend(Protocol):
     def divide_by_counts(self, sums: Array, counts: Array, untouched: int) -> None:
         """Finish a mean, except where the count is 0 or `untouched`."""
 
-    def gather(self, source: Array) -> Array: ...
+    def gather(self, source: Array, fill: complex | Array = 0) -> Array:
+        """Read each cell, or `fill` where there is none."""
 
     def scatter(self, out: Array, values: Values, reduction: Reduction, backwards: bool = False) -> None:
         """Combine each update with its cell, in the dtype of the values. Only assignment goes backwards."""

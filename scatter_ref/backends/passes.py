@@ -31,7 +31,7 @@ def apply_updates(backend: Backend, plan: Plan, out: Array) -> None:
         old = backend.convert(backend.gather(out), step)
         backend.scatter(out, Values(backend.combine(old, values.finish(values.array), reduction)), ASSIGN)
         return
-    if reduction.old == "zero":
+    if reduction.old == "zero" or (reduction.kind == "mean" and plan.implicit_target):
         backend.scatter(out, constant(0), ASSIGN)
     elif reduction.old == "ignore" and reduction.kind in ("min", "max"):
         backend.scatter(out, values, ASSIGN, backwards=True)

@@ -14,7 +14,7 @@ Action = Literal["refuse", "drop", "clip", "modulo"]
 @dataclass(frozen=True)
 class Bounds:
     """With `wrap`, a negative index first has the axis size added. `below` and `above` then apply to an
-    index that is still off either end. A dropped update is skipped, and a dropped read gives zero.
+    index that is still off either end. A dropped update is skipped, and a dropped read gives the plan's fill.
     """
 
     wrap: bool

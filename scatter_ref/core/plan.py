@@ -21,6 +21,7 @@ class Plan:
 
     implicit_target
         The op made the target itself, as `tf.scatter_nd` makes zeros. Its name says what it holds.
+        The sum behind a mean then starts from +0, which is not counted.
     scale
         A 0-d factor for every update, such as `alpha`.
     work_dtype
@@ -32,6 +33,8 @@ class Plan:
         By default the target's. Floats that an integer result cannot hold are clamped, and NaN becomes 0.
     gather_shape
         The shape of a gather's result, where it is a reshape of the update space.
+    fill
+        What a gather gives where its index is dropped: a 0-d NumPy array of its dtype. By default zero.
     glosses
         What the parts of an argument mean in this call, where a picture cannot show it.
     """
@@ -46,6 +49,7 @@ class Plan:
     step_dtype: DType | None = None
     result_dtype: DType | None = None
     gather_shape: Shape | None = None
+    fill: Arg | None = None
     glosses: tuple[Gloss, ...] = ()
 
     @property

@@ -5,10 +5,10 @@ from typing import Any
 from ..catalog import op
 from ..core.arrays import ArrayLike
 from ..core.plan import Plan
-from . import _indexed
+from . import _get, _indexed
 from ._common import Mode
 
-__all__ = ["add", "divide", "max", "min", "multiply", "set", "subtract"]
+__all__ = ["add", "divide", "get", "max", "min", "multiply", "set", "subtract"]
 
 _SET_LEGEND = """
     x = [[10, 11], [20, 21], [30, 31], [40, 41]]
@@ -197,3 +197,28 @@ def max(
     array([10, 20, 50], dtype=int32)
     """
     return _indexed.lower("max", x, index, values, mode, wrap_negative_indices)
+
+
+@op("jax.at.get", _get.ENTRY)
+def get(
+    x: ArrayLike,
+    index: Any,
+    *,
+    indices_are_sorted: bool = False,
+    unique_indices: bool = False,
+    mode: Mode = None,
+    fill_value: ArrayLike = None,
+    out_sharding: object = None,
+    wrap_negative_indices: bool = True,
+) -> Plan:
+    """Give `x.at[index].get()`: the indexed cells of `x`, as `x[index]` reads them.
+
+    An index out of range is clipped. Under "fill" and "drop" it gives `fill_value`, which by default is NaN,
+    the lowest signed integer, the highest unsigned one, or `True`.
+
+    >>> sr.jax.at.get([10, 20, 30], [-1, 0, 5])
+    array([30, 10, 30], dtype=int32)
+    >>> sr.jax.at.get([10, 20, 30], [-1, 0, 5], mode="fill", fill_value=-1)
+    array([30, 10, -1], dtype=int32)
+    """
+    return _get.lower(x, index, mode, fill_value, wrap_negative_indices)

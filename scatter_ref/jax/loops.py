@@ -67,6 +67,24 @@ def at_divide(x: Array, index: Any, values: Any, **options: Any) -> Array:
     return at(x, index, values, combine=np.divide, **options)
 
 
+def at_get(
+    x: Array,
+    index: Any,
+    *,
+    mode: str | None = None,
+    fill_value: Any = None,
+    wrap_negative_indices: bool = True,
+    **hints: Any,
+) -> Array:
+    if fill_value is None:
+        fill_value = {"i": lowest, "u": highest, "b": highest}.get(x.dtype.kind, lambda _: np.nan)(x.dtype)
+    cells = cell_numbers(x.shape, index, mode if mode in ("fill", "drop") else "clip", wrap_negative_indices)
+    out = np.empty(cells.shape, x.dtype)
+    for position, cell in np.ndenumerate(cells):
+        out[position] = x.flat[cell] if cell >= 0 else fill_value
+    return out
+
+
 def cell_numbers(shape: Shape, index: Any, mode: str | None, wrap: bool) -> Array:
     """The flat number of each cell that `x[index]` names, or -1 where it is dropped."""
     cells = np.arange(np.prod(shape, dtype=int)).reshape(shape)

@@ -10,6 +10,7 @@ from ..core.reductions import Kind
 from ..samples.expressions import DTYPES, expression, indices, operands, shrunk
 from ..samples.values import Generator, pick, pick_dtype, shape, size, values
 from ._dimension_numbers import ScatterDimensionNumbers
+from .loops import cell_numbers
 
 
 def _setting(rng: Generator, edges: bool, how: Kind) -> tuple[DType, Shape, int, dict[str, Any]]:
@@ -37,6 +38,17 @@ def at(rng: Generator, edges: bool, how: Kind) -> Arguments:
     divisors = (1, 2) if dtype.kind == "u" else (-1, 2, -2) if dtype.itemsize < 4 else (-1, 2, -2, 4)
     x = values(rng, edges, sizes, dtype)
     return (x, index, np.asarray(rng.choice(divisors, shrunk(rng, selected)), dtype)), options
+
+
+def at_get(rng: Generator, edges: bool) -> Arguments:
+    while True:
+        (x, index, _), options = at(rng, edges, "assign")
+        # An empty array has no cell to give, even for an index that is out of range.
+        if x.size or not cell_numbers(x.shape, index, None, True).size:
+            break
+    if rng.random() < 0.5:
+        options["fill_value"] = values(rng, edges, (), x.dtype).item()
+    return (x, index), options
 
 
 def windows(rng: Generator, edges: bool, how: Kind) -> Arguments:

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from ..core.arrays import Arg
+import numpy as np
+
+from ..core.arrays import Arg, DType, kind
 from ..core.bounds import DROP, WRAP, Bounds
 from ..core.framework import Assignment, Framework, Method
-from ..core.rules import Fault, Refusal, Rule
+from ..core.rules import Fault, Refusal, Rule, rule
 from ..core.shared_rules import dtype_rule, same_dtype
 
 PADDLE = Framework(
@@ -17,7 +19,14 @@ PADDLE = Framework(
     order=2,
     aliases={r"^paddle\.Tensor\.": "paddle."},
     in_place_suffix="_",
-    methods=(Method(r"(\w+_)", r"paddle.\1", assumed=False), Method(r"(\w+)", r"paddle.\1")),
+    methods=(
+        Method(
+            r"(\w+_|index_fill|masked_fill|\w+_scatter|scatter_add|scatter_reduce)",
+            r"paddle.\1",
+            assumed=False,
+        ),
+        Method(r"(\w+)", r"paddle.\1"),
+    ),
     assignment=Assignment(
         "paddle.index_put",
         refusal="Paddle's form of this assignment is not in the catalog; "
@@ -39,6 +48,26 @@ def target_dtype(*others: str, role: str = "target") -> Rule[[Arg]]:
 
 
 any_paddle_dtype = target_dtype(*NARROW_DTYPES, "bfloat16", *COMPLEX_DTYPES)
+
+
+MOST_AXES = 6
+
+
+@rule("most-axes", f"`{{target}}` has at most {MOST_AXES} axes.")
+def at_most_six_axes(target: Arg) -> Fault | None:
+    return Fault(target.name, f"{target.name} has {target.ndim} axes") if target.ndim > MOST_AXES else None
+
+
+def real_if_needed(updates: Arg, dtype: DType) -> Arg:
+    """Complex updates lose their imaginary part on the way to real numbers."""
+    loses = updates.dtype.kind == "c" and kind(dtype) in "iuf"
+    return Arg(updates.name, updates.array.real) if loses else updates
+
+
+def converted(number: Arg, dtype: DType) -> Arg:
+    """Cast as C does: a float is truncated, and an integer wraps around."""
+    with np.errstate(all="ignore"):
+        return Arg(number.name, real_if_needed(number, dtype).array.astype(dtype))
 
 
 def write_bounds(target: Arg) -> Bounds:

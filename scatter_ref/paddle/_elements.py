@@ -1,4 +1,4 @@
-"""`put_along_axis`, and the torch-style forms of `scatter` and `gather`."""
+"""`put_along_axis`, and the torch-style ops and forms that Paddle builds on it."""
 
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ from ..core.arrays import Arg, ArrayLike, Shape, read_index
 from ..core.bounds import WRAP
 from ..core.plan import Plan
 from ..core.reductions import ASSIGN, Kind, Reduction
-from ..core.rules import Fault, rule
+from ..core.rules import Fault, Rule, rule
 from ..core.shared_rules import axis_in_range, choice_rule, index_int32_or_int64, read_axis, same_dtype
 from ..core.torch_style import (
     broadcast_fault,
@@ -46,7 +46,7 @@ known_reduce = choice_rule("reduce", *_KINDS)
 has_kernel = target_dtype("uint8", "int16", "float16", "bfloat16")
 
 
-@rule("same-rank", "`{index}` has the rank of `{target}`. Without `broadcast`, so has an array `{updates}`.")
+@rule("same-rank", "`{index}` has the rank of `{target}`. So has an array `{updates}` that is not broadcast.")
 def same_rank(arg: Arg, target: Arg) -> Fault | None:
     return rank_fault(arg, target)
 
@@ -67,7 +67,7 @@ def broadcasts(arg: Arg, shape: Shape, is_index: bool) -> Fault | None:
 
 index_within_values = replace(
     index_within_updates,
-    sentence="Without `broadcast`, `{index}` is on every axis no longer than `{updates}`. "
+    sentence="On every axis, `{index}` is no longer than `{updates}` that is not broadcast. "
     "The rest is not read.",
 )
 
@@ -183,6 +183,109 @@ def put_along_axis(
     check_dtype(updates, target, index)
     address = along_axis(target.shape, axis, index, write_bounds(target), shape)
     return Plan(target, address, aligned(updates, shape), reduction)
+
+
+def _like_torch(input: ArrayLike, dim: int, index: ArrayLike, src: ArrayLike, reduction: Reduction) -> Plan:
+    target = PADDLE.read("input", input)
+    where, axis = _read_index(target, "index", index, "dim", dim)
+    return _put_as_given(target, where, "src", src, axis, reduction)
+
+
+def _torch_style_rules(more: str) -> dict[Rule[...], str]:
+    """Each call ends with the arguments in `more`."""
+    calls: dict[Rule[...], str] = {
+        has_kernel: "[True, False], 0, [0], [False]",
+        same_rank: "[[10, 11], [20, 21]], 0, [1], [1]",
+        axis_in_range: "[10, 20], 1, [0], [1]",
+        index_int32_or_int64: "[10, 20], 0, [0.5], [1]",
+        index_within_target: "[[10, 11], [20, 21]], 0, [[0, 0, 0]], [[1, 2, 3]]",
+        index_within_values: "[10, 20], 0, [1, 0], [1]",
+        same_dtype: "[10, 20], 0, [0], [1.5]",
+        WRAP.rule: "[10, 20], 0, [2], [1]",
+    }
+    return {broken: f"OP({arguments}{more})" for broken, arguments in calls.items()}
+
+
+SCATTER_ADD = Entry(
+    framework=PADDLE,
+    names=Names("input", "index", "src", "dim"),
+    loop=loops.scatter_add,
+    sample=samples.scatter_add,
+    probe=Probe("{x}, 0, {along}, {updates}"),
+    fit=Fit("crop"),
+    rules=_torch_style_rules(""),
+    legend="""
+        input = [[10, 11], [20, 21], [30, 31]]
+        OP(input, 0, [[2, -1], [2, 0]], [[1, 2], [4, 5]])
+    """,
+    diagram="""
+        input = [[10, 11, 12], [20, 21, 22], [30, 31, 32], [40, 41, 42]]
+        OP(input, 0, [[2, 0], [1, 3]], [[1, 2, 3], [4, 5, 6]])
+    """,
+    counterpart="""
+        input = [10, 20, 30, 40, 50]
+        paddle.scatter(input, 0, [3, 1, 0, 1], [2, 7, 5, 4])
+        OP(input, 0, [3, 1, 0, 1], [2, 7, 5, 4])
+    """,
+    half_precision="round each step",
+)
+
+
+@op("paddle.scatter_add", SCATTER_ADD)
+def scatter_add(input: ArrayLike, dim: int, index: ArrayLike, src: ArrayLike) -> Plan:
+    """Add each element of `src` at its own position, with the coordinate on `dim` taken from `index`.
+
+    >>> sr.paddle.scatter_add([10, 20, 30], 0, [2, 0, -1], [1, 2, 3])
+    array([12, 20, 34])
+    """
+    return _like_torch(input, dim, index, src, _reduction("add", True))
+
+
+_TORCH_WORDS = {"sum": "add", "prod": "mul"}
+known_reduce_or_torch_word = choice_rule("reduce", *_TORCH_WORDS, *_KINDS)
+
+SCATTER_REDUCE = SCATTER_ADD.but(
+    loop=loops.scatter_reduce,
+    sample=samples.scatter_reduce,
+    probe=Probe(
+        "{x}, 0, {along}, {updates}", ('reduce="sum"', 'reduce="amax"', 'reduce="mean", include_self=False')
+    ),
+    rules={
+        **_torch_style_rules(', "sum"'),
+        known_reduce_or_torch_word: 'OP([10, 20], 0, [0], [1], "max")',
+        flag_argument: 'OP([10, 20], 0, [0], [1], "sum", include_self=0)',
+    },
+    legend="""
+        input = [10, 20, 30, 40, 50]
+        OP(input, 0, [3, 1, 0, 1], [2, 9, 6, 7], "mean", include_self=True)
+        OP(input, 0, [3, 1, 0, 1], [2, 9, 6, 7], "mean", include_self=False)
+    """,
+    diagram="""
+        input = [[10, 11, 12], [20, 21, 22], [30, 31, 32], [40, 41, 42]]
+        OP(input, 0, [[2, 0], [1, 3]], [[1, 2, 3], [4, 5, 6]], "sum")
+    """,
+    counterpart="""
+        input = [10, 20, 30, 40, 50]
+        paddle.scatter(input, 0, [3, 1, 0, 1], [2, 7, 5, 4])
+        OP(input, 0, [3, 1, 0, 1], [2, 7, 5, 4], "prod")
+    """,
+    modes={"reduce": ("sum", "prod", "mean", "amax", "amin"), "include_self": (True, False)},
+)
+
+
+@op("paddle.scatter_reduce", SCATTER_REDUCE)
+def scatter_reduce(
+    input: ArrayLike, dim: int, index: ArrayLike, src: ArrayLike, reduce: str, *, include_self: bool = True
+) -> Plan:
+    """Reduce the elements of `src` that meet in a cell, with the coordinate on `dim` taken from `index`.
+
+    A mean of integers rounds down. "amax" and "amin" skip an update that is NaN.
+
+    >>> sr.paddle.scatter_reduce([10, 20, 30], 0, [2, 0, -1], [1, 2, 3], "amax", include_self=False)
+    array([ 2, 20,  3])
+    """
+    known_reduce_or_torch_word(reduce)
+    return _like_torch(input, dim, index, src, _reduction(_TORCH_WORDS.get(reduce, reduce), include_self))
 
 
 scatter_form = torch_style_rule("the rules are those of `paddle.put_along_axis` with `broadcast=False`.")

@@ -28,6 +28,7 @@ from ..torch.samples import index_put as index_put_sample
 from . import loops, samples
 from ._common import (
     COMPLEX_DTYPES,
+    MOST_AXES,
     NARROW_DTYPES,
     PADDLE,
     any_paddle_dtype,
@@ -201,7 +202,7 @@ def gather_nd(x: ArrayLike, index: ArrayLike, name: str | None = None) -> Plan:
 
 @rule("put-ranks", "`{target}` has at most 6 axes, and some array in `{index}` has at least one.")
 def put_ranks(target: Arg, indices: Sequence[Arg]) -> Fault | None:
-    if target.ndim > 6:
+    if target.ndim > MOST_AXES:
         return Fault(target.name, f"{target.name} has {target.ndim} axes")
     if any(index.ndim for index in indices):
         return None

@@ -70,6 +70,91 @@ def index_add(x: Array, index: Array, axis: int, value: Array, alpha: Any = 1) -
     return out
 
 
+def scatter_add(input: Array, dim: int, index: Array, src: Array) -> Array:
+    out = input.copy()
+    for position in np.ndindex(index.shape):
+        out[moved(position, dim, index[position])] += src[position]
+    return out
+
+
+def scatter_reduce(
+    input: Array, dim: int, index: Array, src: Array, reduce: str, include_self: bool = True
+) -> Array:
+    reduce = {"sum": "add", "prod": "mul"}.get(reduce, reduce)
+    return put_along_axis(input, index, src, dim, reduce, include_self, broadcast=False)
+
+
+def index_fill(x: Array, index: Array, axis: int, value: Any) -> Array:
+    out = x.copy()
+    for at in index.flat:
+        slices(out, axis)[at] = np.array(value).astype(x.dtype)
+    return out
+
+
+def masked_fill(x: Array, mask: Array, value: Any) -> Array:
+    x, mask = np.broadcast_arrays(x, mask)
+    out = x.copy()
+    for cell in np.ndindex(out.shape):
+        if mask[cell]:
+            out[cell] = np.array(value).astype(x.dtype)
+    return out
+
+
+def masked_scatter(x: Array, mask: Array, value: Array) -> Array:
+    x, mask = np.broadcast_arrays(x, mask)
+    out, unread = x.copy(), iter(value.flat)
+    for cell in np.ndindex(out.shape):
+        if mask[cell]:
+            out[cell] = next(unread)
+    return out
+
+
+def slice_scatter(
+    x: Array,
+    value: Array,
+    axes: Sequence[int],
+    starts: Sequence[int],
+    ends: Sequence[int],
+    strides: Sequence[int],
+) -> Array:
+    out, block = x.copy(), [slice(None)] * x.ndim
+    for axis, start, end, stride in zip(axes, starts, ends, strides, strict=True):
+        block[axis] = slice(start, end, stride)
+    out[tuple(block)] = value.astype(x.dtype)
+    return out
+
+
+def select_scatter(x: Array, values: Array, axis: int, index: int) -> Array:
+    out = x.copy()
+    slices(out, axis)[index] = values.astype(x.dtype)
+    return out
+
+
+def diagonal_scatter(x: Array, y: Array, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
+    out = x.copy()
+    matrices = np.moveaxis(out, (axis1, axis2), (-2, -1))
+    for i in range(y.shape[-1]):
+        matrices[..., i + max(-offset, 0), i + max(offset, 0)] = y[..., i]
+    return out
+
+
+def segment(data: Array, segment_ids: Array, *, reduce: str) -> Array:
+    ids = segment_ids.ravel()
+    out = np.zeros((ids[-1] + 1, *data.shape[1:]), data.dtype)
+    for row in set(ids):
+        first, *others = rows = data[ids == row]
+        if reduce in ("add", "mean"):
+            out[row] = sum(rows, out[row])
+        else:
+            for other in others:  # NaN spreads, and the later one wins a tie.
+                stays = np.isnan(first) | (first > other if reduce == "max" else first < other)
+                first = np.where(stays, first, other)
+            out[row] = first
+        if reduce == "mean":
+            out[row] = out[row] / data.dtype.type(len(rows))  # Integers round toward zero.
+    return out
+
+
 def gather(x: Array, index: Array, axis: int | None = None) -> Array:
     axis = axis or 0
     out = np.empty(moved(x.shape, axis, index.size), x.dtype)

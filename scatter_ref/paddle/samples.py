@@ -1,9 +1,12 @@
 """Random valid calls of Paddle's ops."""
 
+from typing import Any
+
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.arrays import Array, DType, Shape
 from ..core.call import Arguments
+from ..core.reductions import Kind
 from ..samples.values import COMMON_DTYPES, Generator, pick, pick_dtype, shape, values
 from ..torch.samples import (
     COMPLEX,
@@ -11,11 +14,14 @@ from ..torch.samples import (
     element_index,
     flip,
     indices,
+    number,
     padded,
     resized,
     shrunk,
     target_and_axis,
 )
+
+OTHER_DTYPES = ("bool", "uint8", "int8", "int16", "float16", "bfloat16", *COMPLEX)
 
 
 def _target(rng: Generator, edges: bool, *other_dtypes: str) -> tuple[Array, int]:
@@ -42,7 +48,7 @@ def scatter(rng: Generator, edges: bool) -> Arguments:
 
 
 def gather(rng: Generator, edges: bool) -> Arguments:
-    x, axis = _target(rng, edges, "bool", "uint8", "int8", "int16", "float16", "bfloat16", *COMPLEX)
+    x, axis = _target(rng, edges, *OTHER_DTYPES)
     return (x, _rows(rng, edges, x.shape[axis]), axis), {}
 
 
@@ -99,3 +105,100 @@ def scatter_nd_add(rng: Generator, edges: bool) -> Arguments:
 def scatter_nd(rng: Generator, edges: bool) -> Arguments:
     (x, index, updates), _ = scatter_nd_add(rng, edges)
     return (index, updates, list(x.shape)), {}
+
+
+def scatter_add(rng: Generator, edges: bool) -> Arguments:
+    input, dim = _target(rng, edges, "uint8", "int16", "float16", "bfloat16")
+    index = element_index(rng, edges, input.shape, dim, wrap=True)
+    return (input, dim, index, values(rng, edges, padded(rng, index.shape), input.dtype)), {}
+
+
+def scatter_reduce(rng: Generator, edges: bool) -> Arguments:
+    args, _ = scatter_add(rng, edges)
+    return (*args, pick(rng, ("sum", "prod", "mean", "amax", "amin"))), {"include_self": flip(rng)}
+
+
+def _fill(rng: Generator, edges: bool, dtype: DType) -> Any:
+    return number(rng, edges, dtype) if flip(rng, 0.7) else values(rng, edges, (), dtype)
+
+
+def index_fill(rng: Generator, edges: bool) -> Arguments:
+    x, axis = _target(rng, edges, *OTHER_DTYPES)
+    index = indices(rng, (count(rng, edges, x.shape[axis]),), x.shape[axis], wrap=True)
+    return (x, index, axis, _fill(rng, edges, x.dtype)), {}
+
+
+def _masked(rng: Generator, edges: bool, *other_dtypes: str) -> tuple[Array, Array]:
+    x, _ = target_and_axis(
+        rng, edges, pick_dtype(rng, edges, (*COMMON_DTYPES, *other_dtypes)), may_be_0d=True
+    )
+    grows = x.ndim < 4 and flip(rng, 0.15)
+    return x, np.asarray(rng.random((2, *x.shape) if grows else shrunk(rng, x.shape)) < 0.5)
+
+
+def masked_fill(rng: Generator, edges: bool) -> Arguments:
+    x, mask = _masked(rng, edges, *OTHER_DTYPES)
+    return (x, mask, _fill(rng, edges, x.dtype)), {}
+
+
+def masked_scatter(rng: Generator, edges: bool) -> Arguments:
+    x, mask = _masked(rng, edges, "bool", "float16", "bfloat16", *COMPLEX)
+    # Paddle reads one element even where the mask takes none.
+    needed = max(int(np.broadcast_arrays(mask, x)[0].sum()), 1)
+    sizes = (needed + int(rng.integers(3)),) if flip(rng, 0.7) else (2, (needed + 1) // 2)
+    return (x, mask, values(rng, edges, sizes, x.dtype)), {}
+
+
+def _to_cast(rng: Generator, edges: bool, sizes: Shape, dtype: DType) -> Array:
+    # A cast of NaN or of a huge float to an integer is undefined, so another dtype gets small numbers.
+    return (
+        np.asarray(rng.integers(0, 40, sizes) / 4)
+        if edges and flip(rng, 0.2)
+        else values(rng, edges, sizes, dtype)
+    )
+
+
+def slice_scatter(rng: Generator, edges: bool) -> Arguments:
+    x, _ = _target(rng, edges, *OTHER_DTYPES)
+    axes = tuple(map(int, rng.permutation(x.ndim)[: rng.integers(1, x.ndim + 1)]))
+    block = [slice(None)] * x.ndim
+    for axis in axes:
+        room, stride = x.shape[axis], pick(rng, (1, 1, 2, 3, -1, -2))
+        ends = rng.integers(-room - 1, room + 2, 2).tolist()
+        if flip(rng, 0.85):
+            ends.sort(key=lambda end: (end + room if end < 0 else end) * stride)
+        block[axis] = slice(ends[0], ends[1], stride)
+    if not x[tuple(block)].size and not (edges and flip(rng, 0.3)):
+        return slice_scatter(rng, edges)
+    lists = {
+        name: tuple(getattr(block[axis], part) for axis in axes)
+        for name, part in (("starts", "start"), ("ends", "stop"), ("strides", "step"))
+    }
+    return (x, _to_cast(rng, edges, shrunk(rng, x[tuple(block)].shape), x.dtype)), {"axes": axes, **lists}
+
+
+def select_scatter(rng: Generator, edges: bool) -> Arguments:
+    x, axis = _target(rng, edges, *OTHER_DTYPES)
+    if not x.shape[axis]:
+        return select_scatter(rng, edges)
+    index = int(rng.integers(-x.shape[axis], x.shape[axis]))
+    return (x, _to_cast(rng, edges, x.take(0, axis).shape, x.dtype)), {"axis": axis, "index": index}
+
+
+def diagonal_scatter(rng: Generator, edges: bool) -> Arguments:
+    dtype, rank = pick_dtype(rng, edges, (*COMMON_DTYPES, *OTHER_DTYPES)), int(rng.integers(2, 5))
+    x = values(rng, edges, shape(rng, edges, rank), dtype)
+    axis1, axis2 = (int(axis) - rank * flip(rng, 0.3) for axis in rng.permutation(rank)[:2])
+    offset = int(np.clip(pick(rng, (-2, -1, 0, 0, 1, 2)), -x.shape[axis1], x.shape[axis2]))
+    y = values(rng, edges, x.diagonal(offset, axis1, axis2).shape, dtype)
+    return (x, y), {"offset": offset, "axis1": axis1, "axis2": axis2}
+
+
+def segments(rng: Generator, edges: bool, how: Kind) -> Arguments:
+    dtype = pick_dtype(rng, edges, (*COMMON_DTYPES, "float16"))
+    rows = int(rng.integers(1, 7))
+    ids = np.sort(indices(rng, (rows,), int(rng.integers(1, 6)), wrap=False))
+    # A mean refuses integers whose sum is extreme.
+    extreme = edges and not (how == "mean" and dtype.kind == "i")
+    data = values(rng, extreme, (rows, *shape(rng, edges, pick(rng, (0, 1, 1, 2)))), dtype)
+    return (data, ids[:, None] if edges and flip(rng, 0.1) else ids), {}

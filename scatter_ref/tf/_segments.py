@@ -8,17 +8,18 @@ import numpy as np
 
 from ..catalog import Entry, Fit, Names, Probe, op
 from ..core.addressing import aligned, by_slice
-from ..core.arrays import Arg, Array, ArrayLike, DType, read_index
+from ..core.arrays import Arg, Array, ArrayLike, DType, Shape, read_index
 from ..core.bounds import DROP, Bounds
 from ..core.plan import Plan
 from ..core.reductions import Kind, Reduction
 from ..core.rules import Fault, Rule, rule
+from ..core.segments import FLOAT64, integer_sums_fit
 from ..core.shared_rules import index_int32_or_int64, read_integer
 from . import loops, samples
 from ._common import TF, filled, index_int16_to_int64, output_size, updates_are_numeric, updates_are_real
 
 DROP_NEGATIVE = Bounds(wrap=False, below="drop", above="refuse")
-START_NAMES = {"add": "zeros", "mul": "ones", "min": "highest", "max": "lowest"}
+START_NAMES = {"add": "zeros", "mean": "zeros", "mul": "ones", "min": "highest", "max": "lowest"}
 
 
 @rule("ids-shape", "The shape of `{updates}` starts with the shape of `{index}`.")
@@ -40,13 +41,13 @@ def segment_count(count: int) -> Fault | None:
 def _dtype_rules(kind: Kind) -> tuple[Rule[[Arg]], Rule[[Arg]]]:
     """The rule for the ids, and the rule for the data."""
     return (
-        index_int16_to_int64 if kind == "add" else index_int32_or_int64,
-        updates_are_real if kind in ("min", "max") else updates_are_numeric,
+        index_int16_to_int64 if kind in ("add", "mean") else index_int32_or_int64,
+        updates_are_real if kind in ("min", "max", "mean") else updates_are_numeric,
     )
 
 
 def _start(kind: Kind, dtype: DType) -> Array:
-    if kind in ("add", "mul"):
+    if kind in ("add", "mean", "mul"):
         return np.array(kind == "mul").astype(dtype)
     if dtype.kind in "iu":
         return np.array(np.iinfo(dtype).max if kind == "min" else np.iinfo(dtype).min, dtype)
@@ -63,11 +64,23 @@ def _lower(kind: Kind, data: ArrayLike, segment_ids: ArrayLike, num_segments: in
     ids_shape(ids, values)
     segment_count(count)
     shape = (count, *values.shape[ids.ndim :])
+    if kind == "mean":
+        return _mean(values, ids, shape)
     target = filled(START_NAMES[kind], _start(kind, values.dtype), shape, "num_segments")
     # TensorFlow does not look at the ids of empty data.
     address = by_slice(shape, 0, ids, DROP_NEGATIVE if values.size else DROP)
     reduction = Reduction(kind, tie="new")
     return Plan(target, address, aligned(values, address.shape), reduction, implicit_target=True)
+
+
+def _mean(data: Arg, ids: Arg, shape: Shape) -> Plan:
+    integer_sums_fit(data, ids)
+    work = result = data.dtype
+    if data.dtype.kind in "iu":
+        work, result = FLOAT64, np.dtype(np.float32 if data.dtype.itemsize < 4 else np.float64)
+    zeros = filled("zeros", np.zeros((), result), shape, "num_segments")
+    address, mean = by_slice(shape, 0, ids, DROP_NEGATIVE), Reduction("mean", old="ignore")
+    return Plan(zeros, address, aligned(data, address.shape), mean, implicit_target=True, work_dtype=work)
 
 
 def _entry(
@@ -165,3 +178,26 @@ def unsorted_segment_max(
     array([          5, -2147483648,           3], dtype=int32)
     """
     return _lower("max", data, segment_ids, num_segments)
+
+
+_MEAN = _entry("mean", loops.zero, loops.add, "[[1.0, 2.0], [3.0, 4.0], [9.0, 7.0], [8.0, 6.0]]")
+
+
+@op(
+    "tf.math.unsorted_segment_mean",
+    _MEAN.but(
+        loop=loops.unsorted_segment_mean,
+        rules={**_MEAN.rules, integer_sums_fit: "OP(array([200, 100], dtype='uint8'), [0, 0], 1)"},
+    ),
+)
+def unsorted_segment_mean(
+    data: ArrayLike, segment_ids: ArrayLike, num_segments: int, name: str | None = None
+) -> Plan:
+    """Average the rows of `data` that share a segment id. An empty segment is 0.
+
+    Integers of 8 or 16 bits give float32, and wider ones float64.
+
+    >>> sr.tf.math.unsorted_segment_mean([2, 5, 3], [2, 0, 2], 3)
+    array([5. , 0. , 2.5])
+    """
+    return _lower("mean", data, segment_ids, num_segments)

@@ -62,6 +62,19 @@ def unsorted_segment(
     return out
 
 
+def unsorted_segment_mean(data: Array, segment_ids: Array, num_segments: int) -> Array:
+    if data.dtype.kind in "iu":
+        data = data.astype(np.float32 if data.itemsize < 4 else np.float64)
+    sums = np.zeros((num_segments, *data.shape[segment_ids.ndim :]), data.dtype)
+    counts, one = np.zeros_like(sums), data.dtype.type(1)
+    for i in np.ndindex(segment_ids.shape):
+        segment = segment_ids[i]
+        if segment >= 0:
+            sums[segment] += data[i]
+            counts[segment] += one
+    return sums / np.maximum(counts, one)
+
+
 def replace(old: Array, new: Array) -> Array:
     return new
 

@@ -16,7 +16,7 @@ ANY = (*NUMERIC, "bool")
 
 
 def _dtype(rng: Generator, edges: bool, how: Kind) -> DType:
-    return pick_dtype(rng, edges, {"assign": ANY, "min": REAL, "max": REAL}.get(how, NUMERIC))
+    return pick_dtype(rng, edges, {"assign": ANY, "mean": REAL, "min": REAL, "max": REAL}.get(how, NUMERIC))
 
 
 def _index(rng: Generator, array: Any) -> Array:
@@ -85,4 +85,7 @@ def segments(rng: Generator, edges: bool, how: Kind) -> Arguments:
     data = shape(rng, edges, pick(rng, (0, 1, 2, 2, 3, 4) if edges else (1, 2, 2, 3, 4)))
     count = size(rng, edges)
     ids = _index(rng, rng.integers(-1, count, data[: pick(rng, (0, 1, 1, 1, 1, 2))]))
-    return (values(rng, edges, data, _dtype(rng, edges, how)), ids, count), {}
+    dtype = _dtype(rng, edges, how)
+    # A mean refuses integers whose sum is extreme.
+    extreme = edges and not (how == "mean" and dtype.kind in "iu")
+    return (values(rng, extreme, data, dtype), ids, count), {}

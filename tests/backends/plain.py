@@ -19,9 +19,9 @@ def first_outside(index: Array, low: int | None, high: int | None) -> tuple[int,
     return tuple(map(int, np.unravel_index(bad.argmax(), bad.shape))) if bad.any() else None
 
 
-def gather(source: Array, address: Address) -> Array:
+def gather(source: Array, address: Address, fill=None) -> Array:
     destinations = address.destinations()
-    out = np.zeros(address.shape, source.dtype)
+    out = np.full(address.shape, 0 if fill is None else fill.array, source.dtype)
     out[destinations >= 0] = source.reshape(-1)[destinations[destinations >= 0]]
     return out
 
@@ -49,7 +49,7 @@ def execute(plan: Plan, into: Array | None = None) -> Array:
     _check_bounds(plan)
     with np.errstate(all="ignore"):
         if plan.is_gather:
-            return gather(plan.target.array, plan.address).reshape(plan.result_shape)
+            return gather(plan.target.array, plan.address, plan.fill).reshape(plan.result_shape)
         result = _scatter(plan)
     if into is None:
         return result

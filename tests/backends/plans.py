@@ -184,7 +184,8 @@ def mixed_scatter(rng):
 def gather(rng, dtype, most=5):
     where = address(rng, most)
     source = Arg("x", relaid(rng, numbers(rng, where.target_shape, dtype)))
-    return Plan(source, where, gather_shape=pick(rng, [None, (math.prod(where.shape),)]))
+    fill = pick(rng, [None, Arg("fill", np.asarray(numbers(rng, (), dtype)))])
+    return Plan(source, where, gather_shape=pick(rng, [None, (math.prod(where.shape),)]), fill=fill)
 
 
 def rows(target, index, values, reduction, bounds=STRICT):

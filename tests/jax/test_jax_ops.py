@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 import scatter_ref as sr
+from scatter_ref.calltext import parse
+from scatter_ref.explanation import Explanation
 from scatter_ref.jax import at, lax, ops
 from scatter_ref.jax._dtypes import promote, promote_with_number
 from scatter_ref.jax.lax import ScatterDimensionNumbers as Dims
@@ -215,3 +217,14 @@ def test_float_values_are_clamped_into_an_integer_array(dtype):
     x = np.array([1, 1, 1, 1, limits.max], dtype)
     result = sr.jax.at.set(x, [0, 1, 2, 3], np.array([2.5, np.nan, 1e30, -np.inf], "float32"))
     assert (result.dtype, result.tolist()) == (dtype, [2, 0, limits.max, limits.min, limits.max])
+
+
+@pytest.mark.parametrize(("dtype", "fill"), [("int8", -128), ("uint8", 255), ("bool", True), ("f4", np.nan)])
+def test_get_fills_by_dtype(dtype, fill):
+    (call,) = parse(f"jnp.zeros(3, dtype='{np.dtype(dtype)}').at[jnp.array([0, 3])].get(mode='fill')")
+    np.testing.assert_array_equal(Explanation(call).result, np.array([0, fill], dtype), strict=True)
+
+
+def test_get_is_not_ported_as_a_read_of_zero():
+    with pytest.raises(sr.ScatterError, match="portable"):
+        sr.translate("jax.at.get", [10, 20], [2], mode="fill", fill_value=7, to="numpy")

@@ -52,3 +52,14 @@ def test_only_the_sum_takes_int16_ids():
     assert unsorted_segment_sum([4], np.int16([1]), 2).tolist() == [0, 4]
     with pytest.raises(sr.ScatterError, match="index-dtype"):
         unsorted_segment_max([4], np.int16([1]), 2)
+
+
+@pytest.mark.parametrize(("dtype", "result"), [("uint8", "float32"), ("int32", "float64")])
+def test_a_mean_of_integers_is_floats(dtype, result):
+    mean = sr.tf.math.unsorted_segment_mean(np.array([200, 1, 200, 2, 255], dtype), [0, 1, 2, 1, -1], 3)
+    assert (mean.tolist(), mean.dtype) == ([200, 1.5, 200], result)
+
+
+def test_a_mean_whose_count_would_wrap_is_refused():
+    with pytest.raises(sr.ScatterError, match="segment 1 is too large"):
+        sr.tf.math.unsorted_segment_mean(np.zeros(128, "int8"), np.ones(128, int), 2)

@@ -43,7 +43,7 @@ class Cpu:
             return None
         return int(((view < low) | (view > high)).argmax())
 
-    def full(self, shape: Shape, value: complex, dtype: DType) -> Array:
+    def full(self, shape: Shape, value: complex | Array, dtype: DType) -> Array:
         return np.full(shape, np.array(value).astype(dtype))
 
     def convert(self, array: Array, dtype: DType) -> Array:
@@ -62,8 +62,9 @@ class Cpu:
             mean = total // count if total.dtype.kind in "iu" else combine(total, count, Reduction("div"))
             np.copyto(total, mean, where=(count != 0) & (count != untouched))
 
-    def gather(self, source: Array) -> Array:
-        out = np.zeros(self._address.shape, source.dtype)
+    def gather(self, source: Array, fill: complex | Array = 0) -> Array:
+        shape = self._address.shape
+        out = np.empty(shape, source.dtype) if self._has_work else self.full(shape, fill, source.dtype)
         if source.flags.c_contiguous or source.size <= max(8 * out.size, blocks.BLOCK):
             table, rank, row = source.reshape(-1, *self._row), self._row_rank, self._row
         else:
@@ -71,7 +72,11 @@ class Cpu:
             table, rank, row = source.flat, 0, ()  # type: ignore[assignment]
         for block in self._blocks(rank):
             part = (out[block.key] if block.key else out).reshape(-1, *row)
-            part[... if block.kept is None else block.kept] = table[block.cells]
+            if block.kept is None:
+                part[...] = table[block.cells]
+            else:
+                part[...] = fill
+                part[block.kept] = table[block.cells]
         return out
 
     def scatter(self, out: Array, values: Values, reduction: Reduction, backwards: bool = False) -> None:

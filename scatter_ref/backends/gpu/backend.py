@@ -52,7 +52,7 @@ class Gpu:
         distance = distance_from_end.item()
         return view.size - distance if distance else None
 
-    def full(self, shape: Shape, value: complex, dtype: DType) -> Array:
+    def full(self, shape: Shape, value: complex | Array, dtype: DType) -> Array:
         out = self._cupy.empty(shape, dtype)
         self.copy_into(out, self._cupy.asarray(np.array(value).astype(dtype)))
         return out
@@ -82,16 +82,17 @@ class Gpu:
     def divide_by_counts(self, sums: Array, counts: Array, untouched: int) -> None:
         self._launch("divide_by_counts", sums.dtype, sums.size, sums, counts, sums.size, untouched)
 
-    def gather(self, source: Array) -> Array:
+    def gather(self, source: Array, fill: complex | Array = 0) -> Array:
         if not self._has_work:
-            return self._cupy.zeros(self._address.shape, source.dtype)
+            return self.full(self._address.shape, fill, source.dtype)
         table, strides = self._table, None
         if source.shape == self._address.target_shape:
             strides = layout.strides_over(source, source.shape)
         elif not source.flags.c_contiguous:
             source = self.convert(source, source.dtype)
         out = self._cupy.empty(self._address.shape, source.dtype)
-        self._launch("gather", source.dtype, table.entries * table.lanes, table.cells(strides), source, out)
+        arrays = source, self._cupy.asarray(np.full(1, fill, source.dtype)), out
+        self._launch("gather", source.dtype, table.entries * table.lanes, table.cells(strides), *arrays)
         return out
 
     def scatter(self, out: Array, values: Values, reduction: Reduction, backwards: bool = False) -> None:

@@ -93,7 +93,7 @@ __global__ void find_zeros(Strided values, int64 count, int* found) {
 }
 
 template <class T>
-__global__ void gather(Address address, const T* source, T* out) {
+__global__ void gather(Address address, const T* source, const T* fill, T* out) {
     FOR_EACH(i, address.entries * int64(address.lanes.size)) {
         Split at = split(i, address.lanes);
         int64 cell;
@@ -101,7 +101,7 @@ __global__ void gather(Address address, const T* source, T* out) {
         T* row = out + at.quotient * int64(address.width.size);
         for_columns<T>(
             address, at.remainder,
-            [&](int64 column) { return kept ? source[cell + offset(address.columns, column)] : T(); },
+            [&](int64 column) { return kept ? source[cell + offset(address.columns, column)] : *fill; },
             [&](int64 column, T value) { row[column] = value; });
     }
 }
