@@ -1,6 +1,6 @@
 """Trace to scene to picture. Only `paint` needs matplotlib, and nothing here knows a framework."""
 
-from .figure import NARROW, VIEWS, WIDE, Drawable, mismatch_scene, scene_of
+from .figure import NARROW, VIEWS, WIDE, Drawable, Figure, mismatch_scene, scene_of
 from .panel import Panel
 from .scene import Scene
 from .views.arrays import Shown, arrays_scene
@@ -10,6 +10,7 @@ __all__ = [
     "VIEWS",
     "WIDE",
     "Drawable",
+    "Figure",
     "Panel",
     "Scene",
     "Shown",

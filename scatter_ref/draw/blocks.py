@@ -2,14 +2,18 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from .metrics import text_width
+from .metrics import MONO_ADVANCE, text_width
 from .scene import ANCHORS, Anchor, Box, Hook, Item, Path, Point, Scene, Text, line
+from .wording import has_prose
 
 MARGIN = 8
+_TITLE_SIZE = 13
+_TITLE_GAP = 4
 # A subscript such as `out[1, 2]` counts as one word, and so does a shape.
 _WORD = re.compile(r"\S*\[[^\]]*\]\S*|\([\d, ]+\)\S*|\S+")
 
@@ -50,7 +54,13 @@ class Block:
 
     def scene(self, alt: str, script: Sequence[dict[str, Any]] = ()) -> Scene:
         width, height = (math.ceil(side + 2 * MARGIN) for side in (self.width, self.height))
-        return Scene(width, height, tuple(self.items(MARGIN, MARGIN)), alt, list(script))
+        items = tuple(item for item in self.items(MARGIN, MARGIN) if not _is_left_out(item))
+        return Scene(width, height, items, alt, list(script))
+
+
+def _is_left_out(item: Item) -> bool:
+    """Prose is whatever is not set in monospace."""
+    return isinstance(item, Text) and not item.mono and not has_prose()
 
 
 def moved(items: Iterable[Item], offset: Point) -> list[Item]:
@@ -131,6 +141,8 @@ def centred(block: Block, width: float) -> Block:
 def framed(
     block: Block, fill: str | None = "shade", stroke: str | None = None, across: float = 12, down: float = 5
 ) -> Block:
+    if not block.height:
+        return Block()
     frame = Block(math.ceil(block.width) + 2 * across, block.height + 2 * down)
     return frame.add(Box(0, 0, frame.width, frame.height, stroke, fill, 7)).put(block, across, down)
 
@@ -160,7 +172,7 @@ def label(
         return Block()
     width, height = text_width(text, size, mono), round(size * 1.4)
     item = Text(width * ANCHORS[anchor], height / 2, text, size, colour, anchor, mono, bold, hook=hook)
-    return Block(width, height).add(item)
+    return Block() if _is_left_out(item) else Block(width, height).add(item)
 
 
 def prose(
@@ -197,6 +209,24 @@ def code(
     for number, part in enumerate(lines):
         out.put(label(part, size, colour, bold=bold, hook=hook), indent if number else 0, out.height)
     return out
+
+
+def titled(scene: Scene, title: str, width: int) -> Scene:
+    """The scene below an author's title, which may widen it up to `width`."""
+    has_wide_letters = any(unicodedata.east_asian_width(char) in "WF" for char in title)
+    # Such letters take a whole em in any font.
+    size = _TITLE_SIZE / MONO_ADVANCE if has_wide_letters else _TITLE_SIZE
+    lines = _break_lines(_WORD.findall(title), width - 2 * MARGIN, size, mono=True)
+    heading = column((label(text, _TITLE_SIZE, bold=True, anchor="middle") for text in lines), 0, align=0.5)
+    whole = max(scene.width, *(math.ceil(text_width(text, size)) + 2 * MARGIN for text in lines))
+    top = list(heading.items((whole - heading.width) / 2, MARGIN))
+    across, down = (whole - scene.width) // 2, math.ceil(heading.height) + _TITLE_GAP
+
+    def lowered(own: Scene) -> Scene:
+        items = (*top, *moved(own.items, (across, down)))
+        return replace(own, width=max(whole, own.width + across), height=own.height + down, items=items)
+
+    return replace(lowered(scene), reordered=tuple(map(lowered, scene.reordered)))
 
 
 def _break_lines(words: Iterable[str], width: float, size: float, mono: bool) -> list[str]:

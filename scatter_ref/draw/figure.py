@@ -3,12 +3,12 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..core.arrays import Array
 from ..core.rules import listed
-from .blocks import MARGIN, Block, ruled
+from .blocks import MARGIN, Block, ruled, titled
 from .palette import THEMES
 from .panel import Panel
 from .scene import Scene
@@ -20,6 +20,7 @@ from .views.index_diagram import index_diagram
 from .views.legend import legend
 from .views.mismatch import complaints, mismatch
 from .views.steps import animation, strip
+from .wording import Wording, one_line, worded
 from .words.alt import alt_text
 from .words.calls import headings
 
@@ -27,7 +28,7 @@ VIEWS = ("flow", "index", "steps", "legend")
 FORMATS = ("svg", "png", "pdf", "gif")
 WIDE = 720
 NARROW = 320
-_WIDTHS = range(NARROW, 4001)
+WIDTHS = range(NARROW, 4001)
 
 
 def _require(what: str, value: object, choices: Sequence[str]) -> None:
@@ -84,28 +85,95 @@ class Drawable(ABC):
     @abstractmethod
     def scene(self, view: str, width: int) -> Scene: ...
 
+    def figure(
+        self,
+        view: str = "flow",
+        *,
+        width: int = WIDE,
+        alt: str | None = None,
+        title: str | None = None,
+        prose: bool = True,
+    ) -> "Figure":
+        """One view, for a notebook to show or for a file of legends. The arguments are those of `save`."""
+        _require("view", view, VIEWS)
+        if width not in WIDTHS:
+            raise ValueError(f"The width is {width!r}, not a whole number from {WIDTHS[0]} to {WIDTHS[-1]}.")
+        alt = None if alt is None else one_line("alt text", alt)
+        title = None if title is None else one_line("title", title)
+        return Figure(self, view, int(width), alt, title, prose)
+
     def save(
-        self, path: str | os.PathLike[str], *, view: str = "flow", theme: str = "light", width: int = WIDE
+        self,
+        path: str | os.PathLike[str],
+        *,
+        view: str = "flow",
+        theme: str = "light",
+        width: int = WIDE,
+        alt: str | None = None,
+        title: str | None = None,
+        prose: bool = True,
     ) -> None:
         """Draw into a .svg, .png, .pdf or .gif file. A GIF shows the writes one at a time.
 
         `view` is "flow", "index", "steps" or "legend", `theme` is "light" or "dark", and `width` is the most
-        pixels that the layout may take, from 320 to 4000.
+        pixels that the layout may take, from 320 to 4000. `alt` replaces the alt text and `title` the call
+        above the picture. Without `prose`, the figure holds only arrays, code and formulas.
         """
-        from . import paint
-
         path = Path(path)
         format = path.suffix.lower().removeprefix(".")
         _require("file's suffix", f".{format}", [f".{known}" for known in FORMATS])
         _require("theme", theme, list(THEMES))
-        if width not in _WIDTHS:
-            raise ValueError(
-                f"The width is {width!r}, not a whole number from {_WIDTHS[0]} to {_WIDTHS[-1]}."
-            )
-        scene = self.scene(view, int(width))
-        path.write_bytes(
-            paint.to_gif(animation(scene), theme) if format == "gif" else paint.to_bytes(scene, format, theme)
-        )
+        figure = self.figure(view, width=width, alt=alt, title=title, prose=prose)
+        path.write_bytes(figure.to_bytes(format, theme))
 
     def _repr_svg_(self) -> str:
-        return to_svg(self.scene("flow", WIDE))
+        return self.figure()._repr_svg_()
+
+    def _repr_html_(self) -> str:
+        return self.figure()._repr_html_()
+
+
+@dataclass(frozen=True, repr=False)
+class Figure:
+    """A drawable, and how its author wants it drawn."""
+
+    drawable: Drawable
+    view: str
+    width: int
+    alt: str | None
+    title: str | None
+    prose: bool
+
+    def scene(self, width: int) -> Scene:
+        with worded(Wording(self.prose)) as wording:
+            scene = self.drawable.scene(self.view, width)
+        # Several headings tell calls apart, so they stay below the title.
+        if self.title is not None and len(wording.headings) == 1:
+            with worded(Wording(self.prose, has_headings=False)):
+                scene = self.drawable.scene(self.view, width)
+        if self.title:
+            scene = titled(scene, self.title, width)
+        if self.alt is None:
+            return scene
+        reordered = tuple(replace(other, alt=self.alt) for other in scene.reordered)
+        return replace(scene, alt=self.alt, reordered=reordered)
+
+    def to_bytes(self, format: str, theme: str = "light") -> bytes:
+        from . import paint
+
+        scene = self.scene(self.width)
+        if format != "gif":
+            return paint.to_bytes(scene, format, theme)
+        with worded(Wording(self.prose)):
+            return paint.to_gif(animation(scene), theme)
+
+    def __repr__(self) -> str:
+        return str(self.drawable)
+
+    def _repr_svg_(self) -> str:
+        return to_svg(self.scene(self.width))
+
+    def _repr_html_(self) -> str:
+        from ..live.notebook import notebook_html
+
+        return notebook_html(self)

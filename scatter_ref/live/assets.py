@@ -14,6 +14,9 @@ LEAST_SCALE = 0.96
 _STEP = 10
 # A picture this wide may shrink further, because Sphinx's default theme has a column of only 660 px.
 _DESKTOP, _DESKTOP_SCALE = 660, 0.9
+_DARK_PAGES = '[data-theme="dark"],[data-bs-theme="dark"],.dark'
+# JupyterLab, VS Code and Colab.
+_DARK_NOTEBOOKS = '[data-jp-theme-light="false"],.vscode-dark,[theme="dark"]'
 
 
 def stylesheet() -> str:
@@ -40,7 +43,7 @@ def _colours() -> str:
     )
     return (
         f"{painted}:root{{{light}}}\n"
-        f'@media screen{{:is(html,body):is([data-theme="dark"],[data-bs-theme="dark"],.dark){{{dark}}}}}\n'
+        f"@media screen{{:is(html,body):is({_DARK_PAGES},{_DARK_NOTEBOOKS}){{{dark}}}}}\n"
         "@media screen and (prefers-color-scheme:dark)"
         f'{{body:not([data-theme="light"]) #furo-main-content{{{dark}}}}}\n'
     )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote
 
-from ..draw import NARROW, WIDE, Drawable, Scene
+from ..draw import NARROW, WIDE, Drawable, Figure, Scene
 from ..draw.svg import to_svg
 from .assets import LEAST_SCALE, width_class
 
@@ -25,8 +25,8 @@ class Drawing:
     file_stem: str = "arrays"
 
     @classmethod
-    def of(cls, scene_at: Callable[[int], Scene]) -> "Drawing":
-        wide = scene_at(WIDE)
+    def of(cls, scene_at: Callable[[int], Scene], width: int = WIDE) -> "Drawing":
+        wide = scene_at(width)
         if wide.width * LEAST_SCALE <= NARROW:
             return cls(wide, to_svg(wide, inline=True), "", wide.alt)
         narrow = scene_at(NARROW)
@@ -34,6 +34,11 @@ class Drawing:
         return cls(
             replace(wide, script=script), to_svg(wide, inline=True), to_svg(narrow, inline=True), wide.alt
         )
+
+    @classmethod
+    def of_figure(cls, figure: Figure) -> "Drawing":
+        drawing = cls.of(figure.scene, figure.width)
+        return replace(drawing, text=str(figure.drawable), file_stem=f"scatter-{figure.view}")
 
     def packed(self) -> bytes:
         return zlib.compress(pickle.dumps(self))
@@ -63,5 +68,4 @@ def _with_cells_of(other: dict[str, Any], script: dict[str, Any]) -> dict[str, A
 
 def figure_html(drawable: Drawable, view: str = "flow", call_text: str = "", playground_url: str = "") -> str:
     """For a page that has `stylesheet()`, and runs `javascript()` after its figures."""
-    drawing = Drawing.of(lambda width: drawable.scene(view, width))
-    return replace(drawing, call_text=call_text, file_stem=f"scatter-{view}").html(playground_url)
+    return replace(Drawing.of_figure(drawable.figure(view)), call_text=call_text).html(playground_url)

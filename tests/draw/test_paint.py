@@ -106,6 +106,8 @@ def test_gif_has_a_frame_before_after_each_write_and_at_the_end(tmp_path):
         ("a.svg", {"view": "side"}, "view is 'side'"),
         ("a.svg", {"theme": "blue"}, "theme is 'blue'"),
         ("a.svg", {"width": 10}, "width is 10"),
+        ("a.svg", {"title": "a\x00"}, "title holds"),
+        ("a.svg", {"alt": "\ud800"}, "alt text holds"),
     ],
 )
 def test_bad_save_arguments_write_nothing(name, options, cause, tmp_path):

@@ -8,6 +8,7 @@ from ..blocks import Block, code, column, framed, prose, wrap
 from ..pictures.picture import Says
 from ..scene import Hook
 from ..story import Story
+from ..wording import shown_heading
 from ..words import remarks
 from ..words.arithmetic import brief, is_plain, read_equation, site_equation
 from ..words.calls import behaviour
@@ -16,6 +17,11 @@ _MOST_EQUATIONS = 4
 
 
 def heading(title: str, width: float, subtitle: str = "") -> Block:
+    """Of a whole figure. An author's title takes its place."""
+    return panel_heading(shown_heading(title), width, subtitle)
+
+
+def panel_heading(title: str, width: float, subtitle: str = "") -> Block:
     return column(
         [code(title, width, 13, bold=True), prose(subtitle, width, 12, centre=True)], gap=0, align=0.5
     )

@@ -7,6 +7,7 @@ from ..panel import Panel
 from ..parts.cells import hatching
 from ..scene import Box, Item, Path
 from ..story import Story
+from ..wording import has_prose
 from ..words.calls import facts
 from .flow import flow
 
@@ -28,7 +29,7 @@ def legend(panels: Sequence[Panel], stories: Sequence[Story | None], width: floa
         return column(_facts(own, room), gap=0, align=0.5)
 
     picture = flow(panels, stories, width, footnote)
-    if not known:
+    if not known or not has_prose():
         return picture
     inside = min(width, max(picture.width, _USUAL_WIDTH)) - 2 * _PADDING
     entries = [*_facts(common, inside), *_key(picture, list(known))]

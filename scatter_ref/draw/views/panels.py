@@ -28,7 +28,7 @@ class Part:
     formula: str = ""
 
     def heading(self, width: float) -> Block:
-        lines = [captions.heading(self.title, width, self.subtitle), code(self.formula, width, 12)]
+        lines = [captions.panel_heading(self.title, width, self.subtitle), code(self.formula, width, 12)]
         return column(lines, gap=2, align=0.5)
 
     def body(self, given: Inputs, squeeze: Squeeze, width: float, room: float, in_line: bool) -> "Body":

@@ -12,6 +12,7 @@ from ..parts.cells import PLAIN, WRONG, Look
 from ..parts.detours import detours
 from ..parts.grid import Sheet, grid
 from ..story import Story
+from ..wording import has_prose
 
 
 def refusal(panel: Panel, width: float, drawn_already: Sequence[Sheet] = ()) -> Block:
@@ -29,13 +30,14 @@ def refusal(panel: Panel, width: float, drawn_already: Sequence[Sheet] = ()) -> 
     )
     off_axis = detours(Story(panel), width, ["refused"]) if panel.trace else None
     room = min(width, 520) - 28
+    rule = f"rule {panel.error.rule}" if has_prose() else panel.error.rule
     message = column(
         [
-            label("error: nothing is written", 13, "error", bold=True),
+            label("error: nothing is written" if has_prose() else "error", 13, "error", bold=True),
             prose(f"{fault.detail}.", room, colour="ink"),
             prose(fault.mend or "", room, colour="ink"),
             column(
-                [code(f"rule {panel.error.rule}", room, 12, "muted"), prose(panel.error.sentence, room, 12)],
+                [code(rule, room, 12, "muted"), prose(panel.error.sentence, room, 12)],
                 gap=0,
             ),
         ],

@@ -12,6 +12,7 @@ from ..parts.sheets import Sheets, write_look
 from ..scene import Box, Hook, Item, Scene, Text
 from ..script import start, steps
 from ..story import Story
+from ..wording import has_prose
 from ..words import remarks
 from ..words.calls import call_line
 from . import captions, inputs
@@ -52,10 +53,17 @@ def _frame(
             return replace(final, letter=letter, text=text, double=False, weight=2.2, hook=None)
         return Look(final.stroke if letter else "line", letter=letter, text=text)
 
-    picture = grid(replace(sheets.out, name=f"step {number}", look=look), width)
+    picture = grid(
+        replace(sheets.out, name=f"step {number}" if has_prose() else f"#{number}", look=look), width
+    )
     token = pill(write_look(story, step["write"], Hook("route", story.number, (step["write"],))))
-    words = code(step["equation"], min(width, max(picture.width, _LEAST_FRAME_WIDTH)) - 32, 12)
+    words = code(_said(step), min(width, max(picture.width, _LEAST_FRAME_WIDTH)) - 32, 12)
     return column([picture, row([token, column([Block(1, 3), words], 0)], gap=8)], gap=8)
+
+
+def _said(step: dict[str, Any]) -> str:
+    """A write that has no equation is told in a sentence."""
+    return step["equation"] if has_prose() or " = " in step["equation"] else ""
 
 
 def animation(scene: Scene) -> list[Scene]:
@@ -83,11 +91,11 @@ def _steps(script: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _captions(scripts: Sequence[dict[str, Any]], done: int) -> Iterator[str]:
-    if not done:
+    if not done and has_prose():
         yield "before the call"
     for script in scripts:
         for step in _steps(script)[done - 1 : done] if done else ():
-            yield ": ".join(filter(None, [script["title"], step["letter"], step["equation"]]))
+            yield ": ".join(filter(None, [script["title"], step["letter"], _said(step)]))
 
 
 def _partway(scene: Scene, done: int) -> Iterator[Item]:

@@ -67,5 +67,7 @@ function enliven(element, data = {}) {
 window.scatterRef = { enliven };
 
 for (const data of document.querySelectorAll('.scatter-figure > script[type="application/json"]')) {
-  enliven(data.parentElement, JSON.parse(data.textContent));
+  // Each figure of a notebook brings a copy of this script.
+  const isLive = data.parentElement.querySelector(".scatter-dock");
+  if (!isLive) enliven(data.parentElement, JSON.parse(data.textContent));
 }
