@@ -10,7 +10,7 @@ import scatter_ref as sr
 from scatter_ref.calltext import parse
 from scatter_ref.catalog import OPS
 from scatter_ref.cli import main
-from scatter_ref.legends import draw_legend, fault_of, strays
+from scatter_ref.legends import draw_legend, fault_of, legend_of, strays
 from tests.sphinxext.project import ROOT, copy_package, edit
 
 OP = "torch.scatter_add"
@@ -29,7 +29,7 @@ def legend(tmp_path):
 
 @each_op
 def test_the_committed_legend_is_up_to_date(op):
-    assert fault_of(ROOT / "figures" / f"{op.name}.svg", op) is None, "Run `make legends`."
+    assert fault_of(ROOT / "figures" / f"{op.name}.svg", legend_of(op)) is None, "Run `make legends`."
 
 
 def test_no_committed_legend_has_lost_its_op():
@@ -103,3 +103,70 @@ def test_bad_usage_writes_nothing(tmp_path, capsys, arguments, cause):
     assert legends(tmp_path / "out", *arguments) == 2
     assert cause in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+OWN = """\
+import numpy as np
+import scatter_ref as sr
+from own_example import VALUES
+
+add = sr.explain(np.add.at, [10, 20, 30], [2, 0, 2], VALUES)
+LEGENDS = {
+    "add": add,
+    "both": sr.compare(add, sr.explain(np.put, [10, 20, 30], [2, 0, 2], VALUES)),
+    "add.de": add.figure("flow", title="Summieren", prose=False),
+}
+"""
+
+
+@pytest.fixture
+def own(tmp_path):
+    (tmp_path / "own_example.py").write_text("VALUES = [1, 5, 3]")
+    (tmp_path / "mine.py").write_text(OWN)
+    yield tmp_path / "mine.py"
+    sys.modules.pop("own_example", None)
+
+
+def test_a_projects_own_file_is_drawn_and_checked(own, tmp_path, capsys):
+    folder, source = tmp_path / "out", ("--from", str(own))
+    assert legends(folder, *source) == 0
+    assert {path.name for path in folder.iterdir()} == {"add.svg", "both.svg", "add.de.svg"}
+    sr.explain("numpy.add.at", [10, 20, 30], [2, 0, 2], [1, 5, 3]).save(tmp_path / "add.svg", view="legend")
+    assert (folder / "add.svg").read_bytes() == (tmp_path / "add.svg").read_bytes()
+    assert ">Summieren<" in (folder / "add.de.svg").read_text("utf-8")
+    (folder / "torch.other.svg").touch()
+    assert legends(folder, *source, "--check") == 0
+
+    edit(own, "np.put, [10,", "np.put, [11,")
+    assert legends(folder, *source, "--check", "add") == 0
+    capsys.readouterr()
+    assert legends(folder, *source, "--check") == 1
+    report = capsys.readouterr().err
+    assert "both.svg differs" in report and "add.svg" not in report
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("LEGENDS", "legends", "must define a dict"),
+        ('"both"', '"../both"', "without a folder"),
+        ('"both"', '"ADD"', "only in case"),
+        ('"add": add', '"add": add.result', "has the type ndarray"),
+        ("[2, 0, 2], VALUES)\n", "[2, 0, 9], VALUES)\n", "LEGENDS['add'] is refused"),
+        ("add = ", "add = 1 / 0 or ", 'mine.py", line 5'),
+        ("add = ", "add = = ", 'mine.py", line 5'),
+        ("add = ", "raise SystemExit(0)\nadd = ", "SystemExit"),
+    ],
+)
+def test_a_faulty_file_writes_nothing(own, tmp_path, capsys, old, new, cause):
+    edit(own, old, new)
+    assert legends(tmp_path / "out", "--from", str(own)) == 2
+    report = capsys.readouterr().err
+    assert cause in report and "runpy" not in report
+    assert not (tmp_path / "out").exists()
+
+
+def test_an_unknown_name_or_file_is_named(own, tmp_path, capsys):
+    assert legends(tmp_path, "--from", str(own), "ad") == legends(tmp_path, "--from", "none.py") == 2
+    report = capsys.readouterr().err
+    assert "has no legend 'ad', only add, both" in report and "there is no file none.py" in report

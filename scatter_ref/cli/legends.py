@@ -4,18 +4,28 @@ import argparse
 import sys
 from pathlib import Path
 
-from ..catalog import OPS, Op, find
-from ..legends import FORMATS, draw_legend, fault_of, strays
-from ._shared import FAILED_CHECK, SUCCESS, Subparsers, UsageError
+from ..catalog import OPS, find
+from ..draw import Figure
+from ..legends import FORMATS, fault_of, legend_of, legends_in, strays
+from ._shared import FAILED_CHECK, SUCCESS, Subparsers, UsageError, bad_usage
 
 
 def register(subparsers: Subparsers) -> None:
     parser = subparsers.add_parser(
         "legends",
         help="draw or check the API legends",
-        description="Draw each op's API legend into a file named after the op.",
+        description="Draw each op's API legend, or each legend that a Python file defines, into a file.",
     )
-    parser.add_argument("ops", nargs="*", metavar="OP", help="such as paddle.scatter; by default, every op")
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help="such as paddle.scatter, or a key of LEGENDS (default: all)"
+    )
+    parser.add_argument(
+        "--from",
+        dest="file",
+        type=Path,
+        metavar="FILE.py",
+        help='run this file, and draw its LEGENDS = {"name": sr.explain(...)} in place of the ops',
+    )
     parser.add_argument(
         "--out", type=Path, default=Path("figures"), metavar="DIR", help="the folder (default: figures)"
     )
@@ -27,34 +37,50 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    ops = [find(name) for name in dict.fromkeys(arguments.ops or OPS)]
-    if not arguments.check:
-        return _write(ops, arguments.out, arguments.format)
-    if arguments.format != "svg":
+    if arguments.check and arguments.format != "svg":
         raise UsageError("--check compares SVG legends only")
-    return _check(ops, arguments.out, with_strays=not arguments.ops)
+    if arguments.file:
+        legends = _own_legends(arguments.file, arguments.names)
+    else:
+        legends = {op.name: legend_of(op) for op in map(find, arguments.names or OPS)}
+    if arguments.check:
+        return _check(legends, arguments.out, with_strays=not (arguments.names or arguments.file))
+    return _write(legends, arguments.out, arguments.format)
 
 
-def _write(ops: list[Op], folder: Path, format: str) -> int:
+def _own_legends(file: Path, names: list[str]) -> dict[str, Figure]:
+    with bad_usage():
+        legends = legends_in(file)
+    for name in names:
+        if name not in legends:
+            raise UsageError(f"{file} has no legend {name!r}, only {', '.join(legends)}")
+    return {name: legends[name] for name in names or legends}
+
+
+def _write(legends: dict[str, Figure], folder: Path, format: str) -> int:
     from tqdm import tqdm
 
     if folder.is_file():
         raise UsageError(f"{folder} is a file, but --out takes a folder")
+    # All are drawn first, so that a failure leaves the folder as it was.
+    files = {
+        name: legend.to_bytes(format) for name, legend in tqdm(legends.items(), "Drawing", unit="legend")
+    }
     folder.mkdir(parents=True, exist_ok=True)
-    for op in tqdm(ops, "Drawing", unit="legend"):
-        (folder / f"{op.name}.{format}").write_bytes(draw_legend(op, format))
-    print(f"Wrote {_counted(len(ops))} to {folder}")
+    for name, content in files.items():
+        (folder / f"{name}.{format}").write_bytes(content)
+    print(f"Wrote {_counted(len(legends))} to {folder}")
     return SUCCESS
 
 
-def _check(ops: list[Op], folder: Path, with_strays: bool) -> int:
+def _check(legends: dict[str, Figure], folder: Path, with_strays: bool) -> int:
     from tqdm import tqdm
 
     if not folder.is_dir():
         raise UsageError(f"there is no folder {folder}; name the legends' folder with --out")
-    paths = {folder / f"{op.name}.svg": op for op in ops}
+    paths = {folder / f"{name}.svg": legend for name, legend in legends.items()}
     checked = tqdm(paths.items(), "Checking", unit="legend", leave=False, disable=None)
-    faults = [f"{path} {fault}" for path, op in checked if (fault := fault_of(path, op))]
+    faults = [f"{path} {fault}" for path, legend in checked if (fault := fault_of(path, legend))]
     if faults:
         faults.append("Run the same command without --check to redraw.")
     if with_strays:
@@ -62,7 +88,7 @@ def _check(ops: list[Op], folder: Path, with_strays: bool) -> int:
     if faults:
         print(*faults, sep="\n", file=sys.stderr)
         return FAILED_CHECK
-    print(f"Checked {_counted(len(ops))} in {folder}: up to date")
+    print(f"Checked {_counted(len(legends))} in {folder}: up to date")
     return SUCCESS
 
 
