@@ -1,4 +1,4 @@
-"""The Sphinx extension: `scatter-figure`, `scatter-index` and `scatter-op`, for MyST and reStructuredText."""
+"""The Sphinx extension: the `scatter-` directives and role, for MyST and reStructuredText."""
 
 from sphinx.application import Sphinx
 from sphinx.config import ENUM
@@ -11,6 +11,7 @@ from ._entry import OpDirective
 from ._fallback import flatten
 from ._figures import FigureDirective, IndexDirective
 from ._nodes import folded, picture
+from ._python import PythonDirective
 
 __all__ = ["setup"]
 
@@ -18,10 +19,12 @@ __all__ = ["setup"]
 def setup(app: Sphinx) -> ExtensionMetadata:
     app.add_config_value("scatter_device", "cpu", "env", ENUM("cpu", "gpu"))
     app.add_config_value("scatter_playground_url", "", "html", str)
+    app.add_config_value("scatter_run_python", False, "env", bool)
     app.add_domain(ScatterDomain)
     app.add_directive("scatter-figure", FigureDirective)
     app.add_directive("scatter-index", IndexDirective)
     app.add_directive("scatter-op", OpDirective)
+    app.add_directive("scatter-python", PythonDirective)
     app.add_role("scatter-op", OpRole(warn_dangling=True))
     app.add_node(picture, html=(_html.visit_picture, None))
     app.add_node(folded, html=(_html.visit_folded, _html.depart_folded))
@@ -29,4 +32,4 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("builder-inited", _assets.install)
     app.connect("env-get-outdated", outdated_pages)
     app.connect("doctree-resolved", flatten)
-    return {"version": __version__, "env_version": 1, "parallel_read_safe": True, "parallel_write_safe": True}
+    return {"version": __version__, "env_version": 2, "parallel_read_safe": True, "parallel_write_safe": True}

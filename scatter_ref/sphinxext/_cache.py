@@ -4,24 +4,43 @@ import functools
 import hashlib
 import os
 import shutil
+import sys
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
+from types import ModuleType
 
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-_PACKAGE = Path(__file__).parent.parent
+PACKAGE = Path(__file__).parent.parent
 
 
 @functools.cache
 def fingerprint() -> str:
     """Changes with the content of the package, whatever the files' times say."""
     digest = hashlib.sha256(f"{version('numpy')} {version('matplotlib')}".encode())
-    for path in sorted(_PACKAGE.rglob("*")):
+    for path in sorted(PACKAGE.rglob("*")):
         if path.suffix in (".py", ".json", ".cu", ".cuh"):
-            digest.update(path.relative_to(_PACKAGE).as_posix().encode() + path.read_bytes())
+            digest.update(path.relative_to(PACKAGE).as_posix().encode() + path.read_bytes())
     return digest.hexdigest()[:16]
+
+
+@functools.cache
+def file_digest(path: str) -> bytes:
+    """Of a module's file. It is taken once, as a process loads a module once."""
+    if not os.path.isfile(path):
+        return b""
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+
+
+def loaded_modules() -> dict[str, bytes]:
+    """The digest of each file that Python has imported, compiled extensions too."""
+    modules = (module for module in list(sys.modules.values()) if isinstance(module, ModuleType))
+    # Asking a lazy module for an attribute would load it.
+    paths = (object.__getattribute__(module, "__dict__").get("__file__") for module in modules)
+    return {path: file_digest(path) for path in paths if isinstance(path, str)}
 
 
 def _folder(env: BuildEnvironment) -> Path:

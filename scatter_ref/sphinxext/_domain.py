@@ -1,4 +1,4 @@
-"""Which pages hold which entries, and which pages depend on the package's code."""
+"""Which pages hold which entries, and which pages depend on which code."""
 
 from collections.abc import Iterator, Set
 from typing import Any, ClassVar, NamedTuple
@@ -13,24 +13,29 @@ from sphinx.roles import XRefRole
 from sphinx.util.nodes import make_refnode
 
 from ..catalog import OPS, Op
-from ._cache import fingerprint
+from ._cache import file_digest, fingerprint, loaded_modules
+
+# For each page: {op: anchor}, the package's fingerprint when it was read, and whether it runs Python.
+_BY_PAGE = ("entries", "fingerprints", "runs_python")
 
 
 class ScatterDomain(Domain):
     name = "scatter"
     label = "Scatter"
     object_types: ClassVar = {"op": ObjType("op", "op")}
+    roles: ClassVar = {"op": XRefRole(warn_dangling=True)}
     dangling_warnings: ClassVar = {"op": "no page has a scatter-op entry for %(target)s"}
-    # Both are keyed by page: {op: anchor}, and the fingerprint of the code that the page was read with.
-    initial_data: ClassVar = {"entries": {}, "fingerprints": {}}
+    # "modules" has the digest of every file that was loaded when some page ran Python.
+    initial_data: ClassVar = {table: {} for table in (*_BY_PAGE, "modules")}
 
     def clear_doc(self, docname: str) -> None:
-        for table in self.initial_data:
+        for table in _BY_PAGE:
             self.data[table].pop(docname, None)
 
     def merge_domaindata(self, docnames: Set[str], otherdata: dict[str, Any]) -> None:
-        for table in self.initial_data:
+        for table in _BY_PAGE:
             self.data[table] |= {page: value for page, value in otherdata[table].items() if page in docnames}
+        self.data["modules"] |= otherdata["modules"]
 
     def _homes(self) -> dict[str, tuple[str, str]]:
         """The page and anchor of each op. Of two pages, the first by name counts."""
@@ -98,5 +103,16 @@ def depend_on_package(env: BuildEnvironment) -> None:
     env.domaindata["scatter"]["fingerprints"][env.docname] = fingerprint()
 
 
+def depend_on_loaded_modules(env: BuildEnvironment) -> None:
+    """Read the current page again whenever a module changes that its Python may have used."""
+    env.domaindata["scatter"]["runs_python"][env.docname] = True
+    env.domaindata["scatter"]["modules"] |= loaded_modules()
+
+
 def outdated_pages(app: Sphinx, env: BuildEnvironment, *changes: Set[str]) -> list[str]:
-    return [page for page, seen in env.domaindata["scatter"]["fingerprints"].items() if seen != fingerprint()]
+    data = env.domaindata["scatter"]
+    pages = {page for page, seen in data["fingerprints"].items() if seen != fingerprint()}
+    if any(file_digest(path) != seen for path, seen in data["modules"].items()):
+        data["modules"].clear()
+        pages.update(data["runs_python"])
+    return sorted(pages & env.found_docs)

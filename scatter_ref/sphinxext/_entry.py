@@ -13,7 +13,7 @@ from ..calltext import format_calls, parse
 from ..catalog import Op, find
 from . import _look_up
 from ._domain import Above, entries_above, note_entry
-from ._figures import ScatterDirective
+from ._figures import FIGURE_OPTIONS, ScatterDirective
 from ._nodes import folded
 from ._prose import code, prose, sentence, with_imports
 from ._signatures import forms, required, signatures
@@ -26,10 +26,12 @@ _HALF_PRECISION = {
 
 class OpDirective(ScatterDirective):
     required_arguments = 1
-    option_spec: ClassVar[OptionSpec] = {"no-index": directives.flag}
+    option_spec: ClassVar[OptionSpec] = FIGURE_OPTIONS | {"no-index": directives.flag}
 
     def build(self) -> list[nodes.Node]:
         op = find(self.arguments[0])
+        if "view" in self.options:
+            return [self._main_figure(op)]
         entry = self._entry(op)
         for node in entry.findall(nodes.Element):
             self.set_source_info(node)
@@ -62,7 +64,7 @@ class OpDirective(ScatterDirective):
             yield signatures(op)
             yield sentence(" ".join(words))
         yield from prose(notes)
-        yield self.figure(self.draw(op.text(op.entry.legend), "legend"))
+        yield self._main_figure(op)
 
         more = nodes.container("", *self._further_figures(op), classes=["scatter-more"])
         if sibling:
@@ -75,16 +77,27 @@ class OpDirective(ScatterDirective):
             release = op.entry.framework.checked
             yield nodes.paragraph("", f"Checked against {release}.", classes=["scatter-checked"])
 
+    def _main_figure(self, op: Op) -> nodes.Element:
+        options = self.drawing_options("legend")
+        text = _diagram(op) if options["view"] == "index" else op.text(op.entry.legend)
+        return self.figure(self.draw(text, **options))
+
     def _further_figures(self, op: Op) -> Iterator[folded]:
-        calls = parse(op.text(op.entry.legend))
-        diagram = self.draw(
-            op.text(op.entry.diagram) if op.entry.diagram else format_calls(calls[:1]), "index"
-        )
-        yield folded("", self.figure(diagram), title="Index diagram")
+        def fold(title: str, text: str, view: str) -> folded:
+            drawn = self.draw(text, view, prose="no-prose" not in self.options)
+            return folded("", self.block(drawn), title=title)
+
+        yield fold("Index diagram", _diagram(op), "index")
         if op.entry.counterpart:
             counterpart = op.text(op.entry.counterpart)
-            if format_calls(parse(counterpart)) != format_calls(calls):
-                yield folded("", self.figure(self.draw(counterpart, "flow")), title="Overwrite vs accumulate")
+            if format_calls(parse(counterpart)) != format_calls(parse(op.text(op.entry.legend))):
+                yield fold("Overwrite vs accumulate", counterpart, "flow")
+
+
+def _diagram(op: Op) -> str:
+    if op.entry.diagram:
+        return op.text(op.entry.diagram)
+    return format_calls(parse(op.text(op.entry.legend))[:1])
 
 
 def _are_siblings(op: Op, other: Op) -> bool:

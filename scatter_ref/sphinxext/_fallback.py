@@ -22,6 +22,9 @@ def flatten(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     for node in list(doctree.findall(picture)):
         static = _static(app, node.drawing, docname)
         node.replace_self(static)
+        if isinstance(static, nodes.image) and "width" in static.parent:
+            # LaTeX heeds the width of an image, and not that of its figure.
+            static["width"] = static.parent.attributes.pop("width")
         if app.builder.format == "latex" and not isinstance(static.parent, nodes.figure):
             # Sphinx may leave the paragraph before it open, and the image would run on, off the page.
             static.parent.insert(0, nodes.raw("", r"\par", format="latex"))

@@ -1,8 +1,9 @@
-"""`scatter-figure` and `scatter-index`."""
+"""What all figure directives share, and `scatter-figure` and `scatter-index`."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from docutils import nodes
 from docutils.parsers.rst import directives
@@ -11,12 +12,27 @@ from sphinx.util.docutils import SphinxDirective
 from sphinx.util.typing import OptionSpec
 
 from ..calltext import format_calls, parse
+from ..core.rules import ScatterError
+from ..draw.figure import NARROW, VIEWS, WIDE, WIDTHS
 from ..explanation import Comparison, Explanation
 from ._cache import cached_file
 from ._domain import depend_on_package
 from ._nodes import Drawing, picture
 
 logger = logging.getLogger(__name__)
+
+CAPTION_AND_NAME: OptionSpec = {
+    "caption": directives.unchanged_required,
+    "name": directives.unchanged_required,
+}
+FIGURE_OPTIONS: OptionSpec = CAPTION_AND_NAME | {
+    "view": lambda text: directives.choice(text or "", VIEWS),
+    "alt": directives.unchanged_required,
+    "title": directives.unchanged,
+    "width": lambda text: directives.length_or_percentage_or_unitless(text or "", "px"),
+    "align": lambda text: directives.choice(text or "", ("left", "center", "right")),
+    "no-prose": directives.flag,
+}
 
 
 class ScatterDirective(SphinxDirective):
@@ -34,39 +50,57 @@ class ScatterDirective(SphinxDirective):
     def build(self) -> Sequence[nodes.Node]:
         raise NotImplementedError
 
-    def warn(self, cause: str) -> None:
+    def warn(self, cause: str, place: str | None = None) -> None:
         # Otherwise a second build would skip the page and pass.
         self.env.note_reread()
-        logger.warning("%s: %s", self.name, cause, location=self.get_location(), type="scatter")
+        logger.warning("%s: %s", self.name, cause, location=place or self.get_location(), type="scatter")
 
-    def draw(self, text: str, view: str, compare: str | None = None, refused: bool = False) -> picture:
-        calls, device = parse(text, compare=compare), self.config.scatter_device
-        explanations = [Explanation(call, device) for call in calls]
-        comparison = Comparison(explanations)
-        errors = [explanation.error for explanation in explanations if explanation.error]
-        if errors and not refused:
-            may_be_meant = errors[0].rule != "signature" and "refused" in (self.option_spec or ())
-            hint = " Add :refused: to draw the refusal." * may_be_meant
-            self.warn(f"{errors[0]}{hint}")
-        if refused and not errors:
+    def check_refusals(self, outcomes: Sequence[ScatterError | None]) -> None:
+        error = next((error for error in outcomes if error is not None), None)
+        if error is None and "refused" in self.options:
             self.warn("the figure has :refused:, but no call in it is refused")
+        if error is not None and "refused" not in self.options:
+            may_be_meant = error.rule != "signature" and "refused" in (self.option_spec or ())
+            self.warn(f"{error} Add :refused: to draw the refusal." if may_be_meant else str(error))
+
+    def drawing_options(self, default_view: str) -> dict[str, Any]:
+        """The arguments of `Drawable.figure`. A width that is not in pixels is the page's to work out."""
+        pixels = re.fullmatch(r"([\d.]+)px", self.options.get("width", ""))
+        return {
+            "view": self.options.get("view", default_view),
+            "width": min(max(int(float(pixels[1])), NARROW), WIDTHS[-1]) if pixels else WIDE,
+            "alt": self.options.get("alt"),
+            "title": self.options.get("title"),
+            "prose": "no-prose" not in self.options,
+        }
+
+    def draw(self, text: str, view: str, **options: Any) -> picture:
+        """Call text, with the arguments of `Drawable.figure`."""
+        compare, device = self.options.get("compare"), self.config.scatter_device
+        calls = parse(text, compare=compare)
+        explanations = [Explanation(call, device) for call in calls]
+        figure = Comparison(explanations).figure(view, **options)
+        self.check_refusals([explanation.error for explanation in explanations])
 
         def make() -> bytes:
-            drawing = Drawing.of(lambda width: comparison.scene(view, width))
             return replace(
-                drawing,
-                text=str(comparison),
+                Drawing.of_figure(figure),
                 call_text=text if compare is None else format_calls(calls),
                 file_stem=calls[0].op if view == "legend" else f"{calls[0].op}-{view}",
             ).packed()
 
-        return picture(packed=cached_file(self.env, (text, compare, view, device), "zlib", make).read_bytes())
+        key = (text, compare, view, options, device)
+        return picture(packed=cached_file(self.env, key, "zlib", make).read_bytes())
 
     def figure(self, drawn: picture) -> nodes.Element:
-        """Apply `:caption:` and `:name:`. Without them there is no figure, which LaTeX would let float."""
-        is_figure = self.options.keys() & {"caption", "name"}
-        node = (nodes.figure if is_figure else nodes.container)("", drawn, classes=["scatter-block"])
+        """Caption, name and place it. With none of these there is no figure, which LaTeX would let float."""
+        if not self.options.keys() & {"caption", "name", "width", "align"}:
+            return self.block(drawn)
+        node = nodes.figure("", drawn, classes=["scatter-block"])
         self.set_source_info(node)
+        if self.options.keys() & {"width", "align"}:
+            node["width"] = self.options.get("width") or f"{drawn.drawing.scene.width}px"
+            node["align"] = self.options.get("align", "center")
         if caption := self.options.get("caption"):
             inline, messages = self.parse_inline(caption, lineno=self.lineno)
             node.append(nodes.caption(caption, "", *inline, *messages))
@@ -74,32 +108,30 @@ class ScatterDirective(SphinxDirective):
         self.add_name(node)
         return node
 
-
-CAPTION_AND_NAME: OptionSpec = {
-    "caption": directives.unchanged_required,
-    "name": directives.unchanged_required,
-}
+    def block(self, drawn: picture) -> nodes.container:
+        node = nodes.container("", drawn, classes=["scatter-block"])
+        self.set_source_info(node)
+        return node
 
 
 class FigureDirective(ScatterDirective):
     has_content = True
-    option_spec: ClassVar[OptionSpec] = CAPTION_AND_NAME | {
+    option_spec: ClassVar[OptionSpec] = FIGURE_OPTIONS | {
         "compare": directives.unchanged_required,
         "refused": directives.flag,
         "steps": directives.flag,
     }
 
     def build(self) -> list[nodes.Node]:
-        view = "steps" if "steps" in self.options else "flow"
-        drawn = self.draw(
-            "\n".join(self.content), view, self.options.get("compare"), "refused" in self.options
-        )
-        return [self.figure(drawn)]
+        options = self.drawing_options("steps" if "steps" in self.options else "flow")
+        if "steps" in self.options and options["view"] != "steps":
+            raise ValueError(f":steps: and :view: {options['view']} ask for different views")
+        return [self.figure(self.draw("\n".join(self.content), **options))]
 
 
 class IndexDirective(ScatterDirective):
     has_content = True
-    option_spec: ClassVar[OptionSpec] = CAPTION_AND_NAME
+    option_spec: ClassVar[OptionSpec] = FIGURE_OPTIONS
 
     def build(self) -> list[nodes.Node]:
-        return [self.figure(self.draw("\n".join(self.content), "index"))]
+        return [self.figure(self.draw("\n".join(self.content), **self.drawing_options("index")))]

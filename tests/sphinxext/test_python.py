@@ -1,0 +1,103 @@
+"""`scatter-python`."""
+
+import textwrap
+
+import pytest
+
+from tests.sphinxext.project import Project, edit, fence
+
+RUN = "scatter_run_python = True\n"
+START = "import numpy as np, scatter_ref as sr\nx = np.array([10, 20, 30])"
+ADD, PUT = "np.add.at(x, [2, 0, 2], [1, 5, 3])", "np.put(x, [2, 0, 2], [1, 5, 3])"
+EXPLAINED = "sr.explain(np.add.at, x, [2, 0, 2], [1, 5, 3])"
+LIBRARY = '''\
+def values():
+    """Three values.
+
+    .. scatter-python::
+
+       import numpy as np, mylib
+       np.add.at(np.array([10, 20, 30]), [2, 0, 2], mylib.values())
+    """
+    from helper import LAST
+
+    return [1, 5, LAST]
+'''
+
+
+def build(tmp_path, *lines, conf=RUN):
+    return Project(tmp_path, {"index.md": "# T\n\n" + fence("{scatter-python}", *lines)}, conf).build()
+
+
+def results(page):
+    cells = page.select_one(".scatter-figure > svg").select(
+        '[data-role="out"]:not([display]) [data-part="value"]'
+    )
+    return [int(cell.text) for cell in cells]
+
+
+@pytest.mark.parametrize(
+    ("lines", "drawn"),
+    [
+        ([START, ADD], [15, 20, 34]),
+        ([START, ADD, "# and", PUT], [15, 20, 34, 5, 20, 3]),
+        ([START, PUT, "y = 1", ADD], [10, 20, 7]),
+        ([START, EXPLAINED], [15, 20, 34]),
+        ([START, f"e = {EXPLAINED}", "e"], [15, 20, 34]),
+        ([START, f"e = {EXPLAINED}", "sr.compare(e, e)"], [15, 20, 34] * 2),
+        ([textwrap.indent(START, ">>> "), ">>> np.add.at(x, *[[2],", "...    [1]])", "output"], [10, 20, 31]),
+    ],
+)
+def test_the_closing_calls_are_drawn(tmp_path, lines, drawn):
+    built = build(tmp_path, *lines)
+    assert built.warnings == []
+    assert results(built.page()) == drawn
+
+
+def test_nothing_runs_without_the_setting(tmp_path):
+    built = build(tmp_path, f"open({str(tmp_path / 'made')!r}, 'w').close()", START, ADD, conf="")
+    (warning,) = built.warnings
+    assert "index.md:3: WARNING" in warning and "scatter_run_python = True" in warning
+    assert not (tmp_path / "made").exists()
+
+
+@pytest.mark.parametrize(
+    ("lines", "line", "cause"),
+    [
+        ([START, "y = z", ADD], 6, "NameError"),
+        ([":view: legend", ":no-prose:", "", START, "", "y = = 1", ADD, ""], 10, "SyntaxError"),
+        ([START, "def f():", "    raise SystemExit(4)", "y = f()", ADD], 7, "SystemExit: 4"),
+        ([START, ADD, "x"], 7, "must be a call"),
+        ([START, f"y = {ADD}"], 3, "must end with the call"),
+        ([], 3, "must end with the call"),
+        ([START, "np.add.at(x, [7], [1])"], 3, "Add :refused:"),
+        ([":refused:", START, ADD], 3, "no call in it is refused"),
+    ],
+)
+def test_a_mistake_is_a_warning_at_its_line(tmp_path, lines, line, cause):
+    warning = build(tmp_path, *lines).warnings[0]
+    assert f"index.md:{line}: WARNING" in warning and cause in warning
+
+
+def test_restructuredtext_has_the_line_too(tmp_path):
+    page = "T\n=\n\n.. note::\n\n   .. scatter-python::\n      :view: legend\n\n      x = 1\n      f(x)\n"
+    warning, quoted = Project(tmp_path, {"index.rst": page}, RUN).build().warnings[:2]
+    assert "index.rst:10: WARNING" in warning and "f(x)" in quoted
+
+
+def test_a_docstring_is_redrawn_when_any_of_the_librarys_code_changes(tmp_path):
+    (tmp_path / "mylib.py").write_text(LIBRARY)
+    (tmp_path / "helper.py").write_text("LAST = 3")
+    pages = {"index.rst": "T\n=\n\n.. autofunction:: mylib.values\n", "plain.rst": ":orphan:\n\nP\n=\n"}
+    project = Project(tmp_path, pages, RUN + "extensions.append('sphinx.ext.autodoc')")
+    assert results(project.build(package_in=tmp_path).page()) == [15, 20, 34]
+    assert "0 added, 0 changed" in project.build(package_in=tmp_path).log
+
+    edit(tmp_path / "helper.py", "3", "300")
+    built = project.build(package_in=tmp_path)
+    assert "0 added, 1 changed" in built.log
+    assert results(built.page()) == [15, 20, 331]
+
+    edit(tmp_path / "helper.py", "300", "1 // 0")
+    warning = project.build(package_in=tmp_path).warnings[0]
+    assert "mylib.py:docstring of mylib.values:6: WARNING" in warning and "helper.py:1" in warning
