@@ -41,7 +41,7 @@ def test_an_edit_draws_only_the_edited_figure(tmp_path, monkeypatch):
     project = Project(tmp_path, {"index.md": f"# T\n\n{FIGURE}"})
     project.build()
     drawn, draw = [], Drawing.of
-    monkeypatch.setattr(Drawing, "of", lambda scene_at: drawn.append(scene_at) or draw(scene_at))
+    monkeypatch.setattr(Drawing, "of", lambda *given: drawn.append(given) or draw(*given))
     project.write("index.md", f"# T\n\n{FIGURE}{FIGURE.replace('50', '987')}")
     assert ">987<" in project.build().text("index.html")
     assert len(drawn) == 1
