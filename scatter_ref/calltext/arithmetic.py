@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import kind
+from ..core.arrays import DType, kind
 from .constructors import Maker
-from .limits import MAX_INTEGER_BITS, Budget
-from .values import Tensor, default_dtype
+from .errors import Unknown
+from .limits import MAX_INTEGER_BITS
+from .values import Tensor, default_dtype, rank_of_kind
 
 BINARY: dict[type[ast.AST], Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
@@ -33,6 +34,7 @@ UNARY: dict[type[ast.AST], Callable[[Any], Any]] = {
     ast.Invert: operator.invert,
 }
 Number = int | float | complex
+_COMPARISONS = (operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge)
 _TOO_LARGE = f"this number is past the limit of {MAX_INTEGER_BITS} bits"
 
 
@@ -42,18 +44,23 @@ def bounded(number: Any) -> Any:
     return number
 
 
-def unary(apply: Callable[[Any], Any], value: Any, budget: Budget) -> Any:
+def unary(apply: Callable[[Any], Any], value: Any, maker: Maker) -> Any:
     if isinstance(value, Tensor):
-        budget.spend(value.array.shape)
-        return Tensor(apply(value.array), value.origin)
+        maker = maker.of(value.origin)
+        maker.budget.spend(value.array.shape)
+        maker.require_kernel(apply.__name__, value.array.dtype)
+        if apply is operator.pos and maker.dialect.avoids_copies and value.array.dtype != bool:
+            return value
+        return maker.new(apply(value.array), value)
     if not isinstance(value, Number):
         raise ValueError("a sign goes before a number or an array")
-    return apply(value)
+    # Python warns of `~True`.
+    return apply(+value)
 
 
-def binary(apply: Callable[[Any, Any], Any], left: Any, right: Any, budget: Budget) -> Any:
+def binary(apply: Callable[[Any, Any], Any], left: Any, right: Any, maker: Maker) -> Any:
     if isinstance(left, Tensor) or isinstance(right, Tensor):
-        return _on_arrays(apply, left, right, budget)
+        return _on_arrays(apply, left, right, maker)
     if isinstance(left, Number) and isinstance(right, Number):
         integers = isinstance(left, int) and isinstance(right, int)
         if apply is operator.pow and integers and abs(left) > 1 and right.real > MAX_INTEGER_BITS:
@@ -63,9 +70,9 @@ def binary(apply: Callable[[Any, Any], Any], left: Any, right: Any, budget: Budg
         return left + right
     items, times = (right, left) if isinstance(left, int) else (left, right)
     if apply is operator.mul and type(items) in (list, tuple) and isinstance(times, int):
-        budget.spend_list_items(len(items) * times)
+        maker.budget.spend_list_items(len(items) * times)
         return items * times
-    raise ValueError("this operator takes numbers or arrays")
+    raise Unknown("this operator takes numbers or arrays")
 
 
 def _with_64_bit_integers(apply: Callable[[Any, Any], Any], left: Any, right: Any) -> tuple[Any, Any]:
@@ -78,20 +85,76 @@ def _with_64_bit_integers(apply: Callable[[Any, Any], Any], left: Any, right: An
     return left, right
 
 
-def _on_arrays(apply: Callable[[Any, Any], Any], left: Any, right: Any, budget: Budget) -> Tensor:
-    origin = next((x.origin for x in (left, right) if isinstance(x, Tensor) and x.origin), None)
-    maker = Maker(origin, budget)
-    operands: list[Any] = [x if isinstance(x, Number) else maker.read(x) for x in (left, right)]
-    budget.spend(np.broadcast_shapes(*map(np.shape, operands)))
-    result = apply(*_with_64_bit_integers(apply, *operands))
-    if origin in ("numpy", None):
-        return Tensor(result, origin)
+def _on_arrays(apply: Callable[[Any, Any], Any], left: Any, right: Any, maker: Maker) -> Tensor:
+    tensors = [x for x in (left, right) if isinstance(x, Tensor) and x.origin]
+    origins = {x.origin for x in tensors if not x.dialect.is_numpy}
+    if len(origins) > 1:
+        raise Unknown("this mixes the arrays of two frameworks")
+    maker = maker.of(next(iter(origins or {x.origin for x in tensors}), None))
+    operands = [_operand(maker, x) for x in (left, right)]
+    maker.budget.spend(np.broadcast_shapes(*map(np.shape, operands)))
+    if maker.dialect.is_numpy:
+        return maker.new(apply(*_with_64_bit_integers(apply, *operands)), left, right)
+    dtype = _common_dtype(maker, apply, operands)
+    for side, given, operand in zip(("left", "right"), (left, right), operands, strict=True):
+        # NumPy then does the work, and only for an array on the right.
+        by_numpy = maker.dialect.shares_with_numpy and getattr(given, "origin", None) == "numpy"
+        is_array = by_numpy and not isinstance(operand, Number)
+        if is_array and (side == "left" or dtype != operand.dtype or apply in _COMPARISONS):
+            raise maker.unsure(f"a NumPy array on the {side}")
+    if not (
+        apply.__name__ in maker.dialect.scaling_operators and any(isinstance(x, Number) for x in operands)
+    ):
+        maker.require_kernel(apply.__name__, dtype)
+    return maker.new(_compute(maker, apply, operands, dtype), left, right)
+
+
+def _operand(maker: Maker, value: Any) -> Any:
+    if isinstance(value, Tensor) and value.dialect.is_numpy and isinstance(value.array, np.generic):
+        value = maker.number(value)
+    if isinstance(value, list | tuple) and not (maker.dialect.is_numpy or maker.dialect.strict):
+        raise maker.unsure("a list as an operand")
+    return value if isinstance(value, Number) else maker.read(value)
+
+
+def _common_dtype(maker: Maker, apply: Callable[[Any, Any], Any], operands: list[Any]) -> DType:
+    """The dtype that a framework other than NumPy brings both sides to."""
     dtype, *others = {x.dtype for x in operands if not isinstance(x, Number)}
     if others:
-        raise ValueError("frameworks differ on arithmetic that mixes dtypes; cast one side")
-    if kind(result.dtype) != "b" and kind(result.dtype) != kind(dtype):
-        divides_in_tf = origin == "tf" and apply is operator.truediv
-        result = result.astype(np.float64 if divides_in_tf else default_dtype(result.dtype, origin))
-    elif kind(result.dtype) != "b":
-        result = result.astype(dtype)
-    return Tensor(result, origin)
+        raise Unknown("frameworks differ on arithmetic that mixes dtypes; cast one side")
+    has_booleans = dtype.kind == "b" or any(type(x) is bool for x in operands)
+    if has_booleans and apply not in (operator.eq, operator.ne):
+        if maker.dialect.strict or apply in (operator.sub, operator.floordiv, operator.mod):
+            raise maker.unsure("this operator on booleans")
+        if apply is operator.pow and all(np.asarray(x).dtype == bool for x in operands):
+            raise maker.unsure("a power of booleans")
+    for number in (np.dtype(type(x)) for x in operands if isinstance(x, Number)):
+        if rank_of_kind(number) > rank_of_kind(dtype):
+            if maker.dialect.strict:
+                raise maker.raises(f"this number beside {dtype}")
+            wider = default_dtype(number, maker.origin)
+            dtype = np.result_type(dtype, wider) if kind(dtype) == "f" else wider
+    if apply is operator.truediv and dtype.kind in "biu":
+        return maker.floating(maker.dialect.quotients.get(dtype.itemsize))
+    return dtype
+
+
+def _compute(maker: Maker, apply: Callable[[Any, Any], Any], operands: list[Any], dtype: DType) -> Any:
+    if dtype.kind in "iu":
+        if apply in (operator.floordiv, operator.mod) and not np.all(operands[1]):
+            raise maker.unsure("a division of integers by zero")
+        if apply in _COMPARISONS:
+            # A number past the dtype's range may wrap first.
+            exact = apply(*operands)
+            if not np.array_equal(exact, apply(*(np.asarray(x).astype(dtype) for x in operands))):
+                raise maker.unsure(f"a number past the range of {dtype}")
+            return exact
+    sides = [np.asarray(x, dtype) for x in operands]
+    is_half = kind(dtype) == "f" and dtype.itemsize == 2
+    if is_half and apply.__name__ in maker.dialect.single_precision_operators:
+        # A product has its number on the right, however it is written.
+        for side in (0, 1) if apply is operator.mul else (1,):
+            if isinstance(operands[side], Number):
+                sides[side] = np.asarray(operands[side], np.float32)
+    result = apply(*sides)
+    return result if apply in _COMPARISONS else result.astype(dtype)

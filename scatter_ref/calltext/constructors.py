@@ -1,14 +1,18 @@
 """The functions that make arrays, each with its framework's default dtype."""
 
 import math
+import re
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Array, DType, Shape, kind
+from .dialects import dialect_of
+from .errors import Raises, Unknown
 from .limits import Budget
-from .values import Symbol, Tensor, default_dtype, read_dtype, unwrap
+from .memory import Memory
+from .values import Symbol, Tensor, default_dtype, leaves, narrowed, rank_of_kind, read_dtype, title, unwrap
 
 # These say where an array lives or how it is differentiated, and do not change its values.
 IGNORED_KEYWORDS = frozenset(
@@ -36,29 +40,30 @@ def read_shape(*sizes: Any) -> Shape:
     return tuple(map(whole, items))
 
 
-def _has_dtype(value: Any) -> bool:
-    return isinstance(value, Tensor) or (isinstance(value, list | tuple) and any(map(_has_dtype, value)))
-
-
-def _has_python_integer(value: Any) -> bool:
-    return type(value) is int or (isinstance(value, list | tuple) and any(map(_has_python_integer, value)))
-
-
-def _count(value: Any) -> int:
-    if isinstance(value, Tensor):
-        return value.array.size
-    return sum(map(_count, value)) if isinstance(value, list | tuple) else 1
-
-
 class Maker:
     """The constructors of one framework, or NumPy's where `origin` is None."""
 
-    def __init__(self, origin: str | None, budget: Budget) -> None:
-        self.origin, self.budget = origin, budget
+    def __init__(self, origin: str | None, budget: Budget, memory: Memory) -> None:
+        self.origin, self.budget, self.memory = origin, budget, memory
+        self.dialect = dialect_of(origin)
+
+    def of(self, origin: str | None) -> "Maker":
+        return Maker(origin, self.budget, self.memory)
+
+    def raises(self, what: str) -> Raises:
+        return Raises(f"{title(self.origin)} raises an error for {what}")
+
+    def unsure(self, what: str) -> Unknown:
+        return Unknown(f"call text does not know what {title(self.origin)} makes of {what}")
+
+    def require_kernel(self, name: str, dtype: DType) -> None:
+        if re.fullmatch(self.dialect.lacks.get(name, ""), dtype.name):
+            raise self.raises(f"{name} of {dtype}, at least on a CPU")
 
     def read(self, data: Any, dtype: Any = None) -> Array:
         """Convert to an array, without a copy where none is needed."""
-        self.budget.spend([_count(data)])
+        items = list(leaves(data))
+        self.budget.spend([sum(item.array.size if isinstance(item, Tensor) else 1 for item in items)])
         plain = unwrap(data)
         try:
             array = np.asarray(plain)
@@ -66,59 +71,140 @@ class Maker:
             raise ValueError("the rows of this array have different lengths") from None
         if kind(array.dtype) not in "biufc":
             raise ValueError("an array holds booleans, or numbers of at most 64 bits")
-        if array.dtype == np.int32 and _has_python_integer(data):
+        if array.dtype == np.int32 and any(type(item) is int for item in items):
             # NumPy's default integer has 32 bits in a browser.
             array = array.astype(np.int64)
-        if dtype is not None:
-            wanted = read_dtype(dtype, self.origin)
-        elif _has_dtype(data) and self.origin != "jax":
-            wanted = array.dtype
-        elif _has_dtype(data):
-            narrow = default_dtype(array.dtype, "jax")
-            wanted = narrow if narrow.itemsize < array.dtype.itemsize else array.dtype
-        else:
-            wanted = default_dtype(array.dtype, self.origin)
-            if self.origin == "tf" and wanted.kind == "i" and np.any(array.astype(wanted) != array):
-                wanted = np.dtype(np.int64)
+        wanted = self._infer(data, items, array) if dtype is None else read_dtype(dtype, self.origin)
         if kind(array.dtype) == "c" and kind(wanted) not in "cb":
             raise ValueError(f"complex numbers do not fit {wanted}")
-        is_float_array = isinstance(plain, np.ndarray) and kind(array.dtype) == "f"
-        if is_float_array and wanted.kind in "iu" and np.all(np.abs(array) < 2**31):
-            # Cast directly, a float past the dtype's range wraps on x86 but is clamped in a browser.
-            return array.astype(np.int64).astype(wanted)
+        if self.dialect.strict and not isinstance(data, Tensor) and array.size:
+            if rank_of_kind(array.dtype) > rank_of_kind(wanted):
+                raise self.raises(f"these numbers as {wanted}")
+            if np.any(np.isinf(array.astype(wanted)) & ~np.isinf(array)):
+                raise self.unsure(f"a number past the range of {wanted}")
+        if kind(array.dtype) == "f" and wanted.kind in "iu":
+            return self._truncate(plain, array, wanted)
         # From Python's integers, NumPy converts exactly and refuses those that do not fit.
         return np.asarray(plain, wanted) if wanted.kind in "iu" else array.astype(wanted, copy=False)
 
+    def _truncate(self, plain: Any, array: Array, wanted: DType) -> Array:
+        if not isinstance(plain, np.ndarray):
+            return np.asarray(plain, wanted)
+        exact, bounds = np.trunc(array.astype(np.float64)), np.iinfo(wanted)
+        if np.all((bounds.min <= exact) & (exact < bounds.max + 1.0)):
+            return array.astype(wanted)
+        if self.dialect.mutable and np.all(np.abs(exact) < 2**31):
+            # Cast directly, a float past the dtype's range wraps on x86 but is clamped in a browser.
+            return array.astype(np.int64).astype(wanted)
+        raise self.unsure(f"a float past the range of {wanted}")
+
+    def _infer(self, data: Any, items: list[Any], array: Array) -> DType:
+        typed = [item for item in items if isinstance(item, Tensor)]
+        if isinstance(data, Tensor) or (typed and self.dialect.is_numpy):
+            return narrowed(array.dtype, self.origin)
+        from_numpy = {item.array.dtype.name for item in typed if item.dialect.is_numpy}
+        if "bool" in from_numpy and array.dtype != bool and not self.dialect.narrows:
+            raise self.unsure("NumPy's booleans among numbers")
+        if self.dialect.untyped_items and from_numpy - {"bool", "int32", "int64", "float32", "float64"}:
+            raise self.unsure("a list of NumPy's narrow numbers")
+        dtypes = {
+            narrowed(item.array.dtype, self.origin)
+            for item in typed
+            if not (item.dialect.is_numpy and kind(item.array.dtype) in self.dialect.untyped_items)
+        }
+        if not dtypes:
+            wanted = default_dtype(array.dtype, self.origin)
+            widens = self.dialect.widens_integers and wanted.kind == "i"
+            return np.dtype(np.int64) if widens and np.any(array.astype(wanted) != array) else wanted
+        if len(dtypes) > 1 and not self.dialect.promotes_lists:
+            raise self.unsure("a list of several dtypes")
+        highest = max(map(rank_of_kind, dtypes))
+        for number in {type(item) for item in items if not isinstance(item, Tensor)}:
+            if not self.dialect.weak_numbers or rank_of_kind(np.dtype(number)) > highest:
+                dtypes.add(default_dtype(np.dtype(number), self.origin))
+        highest = max(map(rank_of_kind, dtypes))
+        return narrowed(np.result_type(*(d for d in dtypes if rank_of_kind(d) == highest)), self.origin)
+
     def tensor(self, array: Any) -> Tensor:
-        return Tensor(array, self.origin)
+        """Only NumPy has scalars that are not arrays."""
+        return Tensor(array if self.dialect.is_numpy else np.asarray(array), self.origin)
+
+    def new(self, array: Any, *inputs: Any) -> Tensor:
+        """A new array that was computed from `inputs`, with the layout that NumPy gave it."""
+        if self.dialect.is_numpy:
+            return self.tensor(array)
+        arrays = [item.array for item in inputs if isinstance(item, Tensor)]
+        return self.tensor(self.memory.new(array, all(map(self.memory.is_in_order, arrays))))
+
+    def view_or_copy(self, array: Array, source: Tensor) -> Tensor:
+        self.budget.spend(array.shape)
+        copy = array.copy()
+        self.memory.may_share(copy, source.array)
+        return self.tensor(copy)
 
     def array(
         self, data: Any, dtype: Any = None, shape: Any = None, *, size: Any = None, copy: bool = True
     ) -> Tensor:
         """`shape` and `size` are how empty arrays print. `tf.constant` also spreads a scalar over `shape`."""
         array = self.read(data, dtype)
+        if isinstance(data, Tensor):
+            if not self.dialect.negative_strides and min(data.array.strides, default=0) < 0:
+                raise self.raises("an array that runs backwards in memory")
+            if self.dialect.strict and data.origin == self.origin and array.dtype != data.array.dtype:
+                raise self.raises("a tensor of another dtype")
         if (shape := size if shape is None else shape) is not None:
             shape = read_shape(shape)
             self.budget.spend(shape)
             array = np.full(shape, array) if array.ndim == 0 else array.reshape(shape)
-        return self.tensor(array.copy() if copy else array)
+        if not copy and isinstance(data, Tensor) and array is data.array:
+            return self.tensor(array)
+        return self.new(array.copy(order="K"), data)
 
     def asarray(self, data: Any, dtype: Any = None) -> Tensor:
-        return self.array(data, dtype, copy=self.origin in ("tf", "jax"))
+        if not isinstance(data, Tensor):
+            return self.array(data, dtype)
+        shares = self.dialect.shares_with_numpy and data.dialect.shares_with_numpy
+        made = self.array(data, dtype, copy=not shares)
+        if self.dialect.is_numpy and not data.is_mutable and made.array.dtype == data.array.dtype:
+            made.array.flags.writeable = False
+        return made
+
+    def own(self, data: Any) -> Tensor:
+        """The first argument of one of this framework's functions."""
+        is_own = isinstance(data, Tensor) and data.origin == self.origin and not data.is_variable
+        return data if is_own else self.asarray(data)
 
     def printed(self, value: Any = None, shape: Any = None, dtype: Any = None, numpy: Any = None) -> Tensor:
         return self.array(value if numpy is None else numpy, dtype, shape)
 
+    def printed_array(self, data: Any, dtype: Any = None, shape: Any = None) -> Tensor:
+        """A print that shows 64 bits comes from a session that has them."""
+        if dtype is None:
+            return self.array(data, shape=shape)
+        return self.tensor(self.of(None).array(data, dtype, shape).array)
+
     def typed(self, dtype: str, *data: Any) -> Tensor:
         """`torch.LongTensor([1, 2])` and its siblings."""
         if len(data) != 1 or not isinstance(data[0], list | tuple | Tensor):
-            raise ValueError("given sizes, this leaves its values undefined; use zeros(...)")
-        return self.array(data[0], dtype)
+            raise Unknown("given sizes, this leaves its values undefined; use zeros(...)")
+        if isinstance(data[0], Tensor) and data[0].origin == self.origin and data[0].array.dtype != dtype:
+            raise self.unsure("a tensor of another dtype here")
+        return self.asarray(data[0], dtype)
+
+    def number(self, value: Any) -> Any:
+        """A fill as the framework takes it."""
+        if not (self.dialect.untyped_scalars and isinstance(value, Tensor) and value.array.ndim == 0):
+            return value
+        if re.fullmatch(self.dialect.untyped_scalars, value.array.dtype.name):
+            return value.array.item()
+        if value.array.dtype != self.floating(None):
+            raise self.unsure(f"a scalar of {value.array.dtype} here")
+        return value
 
     def full(self, shape: Any, fill_value: Any, dtype: Any = None) -> Tensor:
         shape = read_shape(shape)
         self.budget.spend(shape)
-        return self.tensor(np.full(shape, self.read(fill_value, dtype)))
+        return self.tensor(np.full(shape, self.read(self.number(fill_value), dtype)))
 
     def constant(
         self, fill: int, *sizes: Any, dtype: Any = None, shape: Any = None, size: Any = None
@@ -127,13 +213,14 @@ class Maker:
             dtype = sizes[1]
             sizes = sizes[:1]
         sizes = sizes or tuple(given for given in (shape, size) if given is not None)
-        if not sizes or (len(sizes) > 1 and self.origin not in ("torch", "paddle", None)):
+        if not sizes or (len(sizes) > 1 and self.dialect.torch_style is False):
             raise ValueError("give the shape as one argument, such as (2, 3)")
-        return self.full(read_shape(*sizes), fill, self._floating(dtype))
+        return self.full(read_shape(*sizes), bool(fill), self.floating(dtype))
 
     def full_like(self, input: Any, fill_value: Any, dtype: Any = None) -> Tensor:
         like = self.read(input)
-        return self.full(like.shape, fill_value, like.dtype if dtype is None else dtype)
+        fill = self.read(self.number(fill_value), like.dtype if dtype is None else dtype)
+        return self.new(np.full_like(like, fill, fill.dtype), input)
 
     def arange(
         self, start: Any = 0, stop: Any = None, step: Any = 1, dtype: Any = None, **other_names: Any
@@ -142,33 +229,47 @@ class Maker:
         step = other_names.pop("delta", step)
         if other_names:
             raise ValueError(f"there is no argument {next(iter(other_names))!r}")
-        bounds = [0, start, step] if stop is None else [start, stop, step]
-        start, stop, step = (np.asarray(unwrap(bound)).item() for bound in bounds)
-        if not all(isinstance(n, int | float) and math.isfinite(n) for n in (start, stop, step)) or not step:
+        given = [0, start, step] if stop is None else [start, stop, step]
+        start, stop, step = bounds = [np.asarray(unwrap(bound)).item() for bound in given]
+        if not all(isinstance(n, int | float) and math.isfinite(n) for n in bounds) or not step:
             raise ValueError("a range takes finite numbers, and a step other than zero")
+        if (stop - start) * step < 0 and not self.dialect.empty_ranges:
+            raise self.raises("a range whose step leads away from its end")
         self.budget.spend([math.ceil((stop - start) / step)])
         array = np.arange(start, stop, step)
-        return self.array(
-            self.tensor(array), default_dtype(array.dtype, self.origin) if dtype is None else dtype
-        )
+        if dtype is None and self.dialect.weak_numbers and any(isinstance(n, Tensor) for n in given):
+            dtype = self.read(given).dtype
+        wanted = default_dtype(array.dtype, self.origin) if dtype is None else read_dtype(dtype, self.origin)
+        self.require_kernel("arange", wanted)
+        if kind(array.dtype) == "f" and wanted.kind in "iu":
+            if self.dialect.is_numpy:
+                return self.tensor(np.arange(start, stop, step, dtype=wanted))
+            if self.dialect.strict or any(n != int(n) for n in bounds):
+                raise self.unsure("a range of floats as integers")
+        return self.tensor(array.astype(wanted))
 
     def eye(self, rows: Any, columns: Any = None, *, dtype: Any = None) -> Tensor:
         shape = whole(rows), whole(rows if columns is None else columns)
         self.budget.spend(shape)
-        return self.tensor(np.eye(*shape, dtype=self._floating(dtype)))
+        self.require_kernel("eye", self.floating(dtype))
+        return self.tensor(np.eye(*shape, dtype=self.floating(dtype)))
 
     def stack(self, arrays: Any, axis: Any = 0, *, dim: Any = None) -> Tensor:
-        return self.tensor(np.moveaxis(self.read(arrays), 0, whole(axis if dim is None else dim)).copy())
+        together = self.read(arrays)
+        parts = unwrap(arrays) if self.dialect.is_numpy else together
+        self.budget.spend_list_items(len(parts))
+        stacked = np.stack(list(parts), whole(axis if dim is None else dim))
+        return self.new(stacked.astype(together.dtype, copy=False), *leaves(arrays))
 
     def ix_(self, *indices: Any) -> tuple[Tensor, ...]:
         given = [self.read(index) for index in indices]
         # NumPy turns a mask or an empty index into its default integers, which have 32 bits in a browser.
         return tuple(
-            self.tensor(axis.astype(np.int64) if axis.dtype != index.dtype else axis)
+            self.tensor(axis.astype(self.dialect.index_dtype) if axis.dtype != index.dtype else axis)
             for index, axis in zip(given, np.ix_(*given), strict=True)
         )
 
-    def _floating(self, dtype: Any) -> DType:
+    def floating(self, dtype: Any) -> DType:
         return (
             default_dtype(np.dtype(float), self.origin) if dtype is None else read_dtype(dtype, self.origin)
         )
@@ -184,21 +285,37 @@ def _constant(fill: int) -> Callable[..., Tensor]:
     )
 
 
-def _constant_like(fill: int) -> Callable[..., Tensor]:
+def _constant_like(fill: bool) -> Callable[..., Tensor]:
     return lambda maker, input, dtype=None: maker.full_like(input, fill, dtype)
 
 
+def _torch_tensor(maker: Maker, data: Any, dtype: Any = None, *, size: Any = None) -> Tensor:
+    items = () if isinstance(data, Tensor) else leaves(data)
+    if any(isinstance(x, Tensor) and x.origin == maker.origin for x in items):
+        if any(isinstance(x, Tensor) and x.array.size != 1 for x in leaves(data)):
+            raise maker.raises("a list of tensors that are not single numbers")
+        if any(isinstance(x, Tensor) and x.array.ndim for x in leaves(data)):
+            raise maker.unsure("a list of tensors")
+    return maker.array(data, dtype, size)
+
+
 def _paddle_full(maker: Maker, shape: Any, fill_value: Any, dtype: Any = None) -> Tensor:
-    return maker.full(
-        shape, float(fill_value) if type(fill_value) is int and dtype is None else fill_value, dtype
-    )
+    fill = maker.number(fill_value)
+    return maker.full(shape, float(fill) if type(fill) is int and dtype is None else fill, dtype)
+
+
+def _variable(maker: Maker, initial_value: Any, *, dtype: Any = None) -> Tensor:
+    return Tensor(maker.array(initial_value, dtype).array, maker.origin, is_variable=True)
 
 
 # A key with a framework goes before the same name without one.
 CONSTRUCTORS: dict[str, Callable[..., Any]] = {
-    **dict.fromkeys(("array", "tensor", "constant", "to_tensor", "Array", "DeviceArray"), Maker.array),
+    **dict.fromkeys(("array", "tensor", "constant", "to_tensor"), Maker.array),
+    **dict.fromkeys(("Array", "DeviceArray"), Maker.printed_array),
     **dict.fromkeys(("asarray", "as_tensor", "from_numpy", "convert_to_tensor"), Maker.asarray),
-    "tf.Variable": lambda maker, initial_value, *, dtype=None: maker.array(initial_value, dtype),
+    "numpy.copy": lambda maker, a: maker.array(a),
+    "torch.tensor": _torch_tensor,
+    "tf.Variable": _variable,
     "tf.Tensor": Maker.printed,
     "paddle.Tensor": Maker.printed,
     "torch.Tensor": _typed("float32"),
@@ -214,8 +331,8 @@ CONSTRUCTORS: dict[str, Callable[..., Any]] = {
     "torch.full": lambda maker, size, fill_value, *, dtype=None: maker.full(size, fill_value, dtype),
     "paddle.full": _paddle_full,
     "tf.fill": lambda maker, dims, value: maker.full(dims, value),
-    "zeros_like": _constant_like(0),
-    "ones_like": _constant_like(1),
+    "zeros_like": _constant_like(False),
+    "ones_like": _constant_like(True),
     "full_like": Maker.full_like,
     "arange": Maker.arange,
     "tf.range": Maker.arange,

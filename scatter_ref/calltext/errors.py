@@ -1,8 +1,8 @@
-"""The one error that reading call text raises."""
+"""What reading call text has to say: the one error that it raises, and its notices."""
 
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..core.call import Call
 
@@ -13,12 +13,47 @@ class Advice(StrEnum):
     NAME_THE_FRAMEWORK = "or on the command line give --framework"
     LOAD_ARRAYS = "paste the values, or load them"
     INSTALL_ML_DTYPES = "needs the ml_dtypes package, which is not installed"
+    RUN_THE_SCRIPT = "For code that call text cannot follow, use `scatter-ref run`."
+
+
+class Notice(NamedTuple):
+    """Something that the calls alone do not show, such as a skipped line. It ends on line `last`."""
+
+    line: int
+    text: str
+    last: int = 0
+
+    def __str__(self) -> str:
+        place = f"lines {self.line} to {self.last}" if self.last > self.line else f"line {self.line}"
+        return f"{place}: {self.text}"
+
+
+class Unknown(ValueError):
+    """Code that may be sound, but whose value call text does not know. Its line may be skipped."""
+
+
+class Undefined(Unknown):
+    """A name that the text never assigns, which running it would not mend."""
+
+
+class Raises(ValueError):
+    """Code for which its framework raises an error."""
+
+
+def advising_a_run(cause: str) -> str:
+    if cause.endswith(tuple(Advice)):
+        return cause
+    return f"{cause}{'' if cause.endswith('?') else '.'} {Advice.RUN_THE_SCRIPT}"
 
 
 class CallTextError(ValueError):
-    """Text that is not call text. `line` and `column` count from 1, and `calls` were read before it."""
+    """Text that is not call text. `line` and `column` count from 1.
+
+    `calls` were read before it, with these `notices`.
+    """
 
     calls: Sequence[Call] = ()
+    notices: Sequence[Notice] = ()
 
     def __init__(self, cause: str, line: int = 1, column: int = 1) -> None:
         super().__init__(f"line {line}, column {column}: {cause}")
@@ -33,3 +68,12 @@ class CallTextError(ValueError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.cause, self.line, self.column), vars(self)
+
+
+class UnreadError(CallTextError):
+    """An `Unknown` with its place in the text."""
+
+    @property
+    def reason(self) -> str:
+        """The cause without any advice."""
+        return self.cause.partition(". ")[0].partition("; ")[0]

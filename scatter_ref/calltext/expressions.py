@@ -5,21 +5,27 @@ import difflib
 import inspect
 import math
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
-from ..catalog import FRAMEWORKS, OPS
+from ..catalog import FRAMEWORKS, OPS, Op
 from . import arithmetic
-from .constructors import CONSTRUCTORS, IGNORED_KEYWORDS, Maker
-from .errors import CallTextError
+from .constructors import CONSTRUCTORS, IGNORED_KEYWORDS, Maker, whole
+from .dialects import dialect_of
+from .errors import Advice, CallTextError, Notice, Raises, Undefined, Unknown, UnreadError, advising_a_run
 from .limits import MAX_NESTING, Budget
-from .methods import ATTRIBUTES, METHODS, is_device
+from .memory import Memory
+from .methods import ATTRIBUTES, METHODS, SOME_DEVICE, is_device
 from .plain import PLAIN_FUNCTIONS, read_sequence, read_slice
+from .ranking import TopK
 from .recorder import Recorder
 from .source import Source
-from .spellings import at_op, canonical, function_op, method_names, method_op, unknown, usual_meaning
-from .values import Symbol, Tensor, named_dtype
+from .spellings import at_op, canonical, function_op, method_names, method_op, ops_of, unknown, usual_meaning
+from .stand_ins import STAND_INS, Dice
+from .subscripts import read_part
+from .values import Jitted, Symbol, Tensor, Unread, named_dtype, title
+from .wrappers import check_jitted, node_as_call
 
 _CONSTANTS = {
     **dict.fromkeys(("nan", "NaN"), math.nan),
@@ -29,7 +35,7 @@ _CONSTANTS = {
     "pi": math.pi,
     "newaxis": None,
     # As in `x.to(device)`, pasted without the line that chose the device.
-    "device": "cpu",
+    "device": SOME_DEVICE,
     "Ellipsis": ...,
     "True_": True,
     "False_": False,
@@ -41,11 +47,21 @@ _UNREPEATABLE = re.compile(r"\brand|\b(empty|normal|uniform)")
 
 
 class Evaluator:
-    """`names` holds the variables, and a `Symbol` for each imported name."""
+    """`names` holds the variables, and a `Symbol` for each imported name.
+
+    `done` has the calls and assignments that were read, and `used` the stand-ins that a name has given.
+    """
 
     def __init__(self, source: Source, names: dict[str, Any], budget: Budget, framework: str | None) -> None:
         self.source, self.names, self.budget, self.framework = source, names, budget, framework
-        self.recorder = Recorder(budget)
+        self.memory = Memory()
+        self.maker = Maker(None, budget, self.memory)
+        self.recorder = Recorder(budget, self.memory)
+        self.notices = list(source.notices)
+        self.done: set[ast.AST] = set()
+        self.stand_ins: dict[Tensor, Notice] = {}
+        self.used: set[Tensor] = set()
+        self._modules_written: set[str] = set()
         self._depth = 0
         self._in_list = False
 
@@ -56,37 +72,47 @@ class Evaluator:
             yield
         except CallTextError:
             raise
+        except Unknown as error:
+            cause = str(error) if isinstance(error, Undefined) else advising_a_run(str(error))
+            raise UnreadError(cause, *self.source.place(node)) from None
+        except Raises as error:
+            raise self.source.error(advising_a_run(str(error)), node) from None
         except (ValueError, TypeError, IndexError, ArithmeticError, MemoryError) as error:
             raise self.source.error(str(error) or "there is not enough memory", node) from None
 
     def value(self, node: ast.expr) -> Any:
         """The value of an expression. Of dotted names, only constants and dtypes have one."""
         found = self.evaluate(node)
-        if not isinstance(found, Symbol) or found.path in ("int", "float", "complex"):
+        if type(found) is not Symbol or found.path in ("int", "float", "complex"):
             return found
         with self.at(node):
             if found.name in _CONSTANTS:
                 return _CONSTANTS[found.name]
             if (dtype := named_dtype(found)) is not None:
                 return dtype
-            raise ValueError(unknown(found.path, self.names, "value named"))
+            raise self._no_value(node)
+
+    def _no_value(self, node: ast.expr) -> Unknown:
+        variables = [name for name, value in self.names.items() if not isinstance(value, Symbol)]
+        error = unknown(ast.unparse(node), variables, "value named")
+        return Undefined(*error.args) if isinstance(node, ast.Name) else error
 
     def evaluate(self, node: ast.expr) -> Any:
         if self._depth > MAX_NESTING:
             raise self.source.error(f"this is nested past the limit of {MAX_NESTING}", node)
         self._depth += 1
-        with self.at(node):
-            found = self._evaluate(node)
-        self._depth -= 1
-        return found
+        try:
+            with self.at(node):
+                return self._evaluate(node)
+        finally:
+            self._depth -= 1
 
     def _evaluate(self, node: ast.expr) -> Any:
         match node:
             case ast.Constant(value=constant) if not isinstance(constant, bytes):
                 return arithmetic.bounded(constant)
             case ast.Name(id=name) if name in self.names:
-                self.recorder.settle()
-                return self._counted(self.names[name])
+                return self._variable(name)
             case ast.Name(id=name):
                 return Symbol(usual_meaning(name))
             case ast.List(elts=items):
@@ -98,7 +124,7 @@ class Evaluator:
                     *(part and self.value(part) for part in (node.lower, node.upper, node.step))
                 )
             case ast.UnaryOp(op=op) if type(op) in arithmetic.UNARY:
-                return arithmetic.unary(arithmetic.UNARY[type(op)], self.value(node.operand), self.budget)
+                return arithmetic.unary(arithmetic.UNARY[type(op)], self.value(node.operand), self.maker)
             case ast.BinOp(left=left, op=op, right=right) if type(op) in arithmetic.BINARY:
                 return self._binary(left, op, right)
             case ast.Compare(left=left, ops=[test], comparators=[right]) if type(test) in arithmetic.BINARY:
@@ -108,19 +134,31 @@ class Evaluator:
             case ast.Subscript():
                 return self._subscript(node)
             case ast.Call():
-                return self._call(node)
+                result = self._call(node)
+                self.done.add(node)
+                return result
             case ast.IfExp(body=first, orelse=second):
-                # The device changes no answer, so the condition need not be read.
-                if is_device(self.value(first)) and is_device(self.value(second)):
-                    return "cpu"
-                raise ValueError("`if` can choose only between devices; write the value that you mean")
-        raise ValueError("this is not a value of call text, which has numbers, lists, arrays and slices")
+                # The device changes no value, so the condition need not be read.
+                if all(_may_be_device(side) and is_device(self.value(side)) for side in (first, second)):
+                    return SOME_DEVICE
+                raise Unknown("`if` can choose only between devices; write the value that you mean")
+        raise Unknown("this is not a value of call text, which has numbers, lists, arrays and slices")
+
+    def _variable(self, name: str) -> Any:
+        self.recorder.settle()
+        value = self.names[name]
+        if isinstance(value, Unread):
+            raise value.error.with_traceback(None)
+        self.memory.check(name, self._counted(value))
+        if isinstance(value, Tensor) and value in self.stand_ins:
+            self.used.add(value)
+        return value
 
     def _items(self, nodes: list[ast.expr]) -> list[Any]:
         items: list[Any] = []
         for node in nodes:
             if isinstance(node, ast.Starred):
-                items += read_sequence(self.budget, self.value(node.value))
+                items += read_sequence(self.maker, self.value(node.value))
             else:
                 items.append(self.value(node))
         return items
@@ -131,9 +169,10 @@ class Evaluator:
                 cause = "`...` stands for values that the print left out; paste them all, as .tolist() gives"
                 raise self.source.error(cause, node)
         outer, self._in_list = self._in_list, True
-        items = self._items(nodes)
-        self._in_list = outer
-        return items
+        try:
+            return self._items(nodes)
+        finally:
+            self._in_list = outer
 
     def _counted(self, value: Any, depth: int = 0) -> Any:
         """Charge for a list at each use, since lists of lists double in size for nothing."""
@@ -147,6 +186,7 @@ class Evaluator:
 
     def _binary(self, left: ast.expr, op: ast.AST, right: ast.expr) -> Any:
         a, b = self.value(left), self.value(right)
+        self.recorder.settle()
         if isinstance(op, ast.Add | ast.Sub):
             if isinstance(a, int | float) and isinstance(b, complex) and not b.real:
                 # Python's own sum would lose the sign of a zero part, which a printed complex number keeps.
@@ -154,32 +194,43 @@ class Evaluator:
             if self._in_list and re.fullmatch(r"\s+[-+]", self.source.between(left, right)):
                 cause = "this could be two values or one sum; add a comma, or a space after the sign"
                 raise self.source.error(cause, right)
-        return self._counted(arithmetic.binary(arithmetic.BINARY[type(op)], a, b, self.budget))
+        return self._counted(arithmetic.binary(arithmetic.BINARY[type(op)], a, b, self.maker))
 
     def _attribute(self, owner: Any, name: str) -> Any:
         if isinstance(owner, Symbol):
             return Symbol(canonical(f"{owner.path}.{name}"))
-        if name not in ATTRIBUTES:
-            raise ValueError(unknown(name, ATTRIBUTES, "attribute"))
-        return ATTRIBUTES[name](self._tensor(owner))
+        if isinstance(owner, TopK) and name in TopK._fields:
+            return getattr(owner, name)
+        tensor = self._having(owner, name, ATTRIBUTES, "attribute")
+        return ATTRIBUTES[name](tensor)
+
+    def _having(self, owner: Any, name: str, names: Iterable[str], what: str) -> Tensor:
+        """`owner` as an array, if it has this method or attribute."""
+        origin = owner.origin if isinstance(owner, Tensor) else None
+        own = dialect_of(origin).methods
+        if own is not None and name in names and name not in own:
+            raise Unknown(f"call text knows no {what} {name} of {title(origin)}'s arrays")
+        if name not in names:
+            offered = {*names} if own is None else own & {*names}
+            raise unknown(name, offered | method_names(origin) if what == "method" else offered, what)
+        return self._tensor(owner)
 
     def _subscript(self, node: ast.Subscript) -> Any:
         if isinstance(node.value, ast.List):
             raise self.source.error("a comma seems to be missing", node.slice)
-        owner, index = self.evaluate(node.value), self.value(node.slice)
+        owner = self.evaluate(node.value)
+        if isinstance(owner, Symbol) and owner.name != "s_":
+            raise self._no_value(node.value)
+        index = self.value(node.slice)
         if isinstance(owner, Symbol):
-            if owner.name != "s_":
-                raise ValueError(unknown(owner.path, self.names, "value named"))
             return index
-        parts = index if isinstance(index, tuple) else (index,)
-        if not all(part is None or part is ... or type(part) in (int, slice) for part in parts):
-            raise ValueError(
-                "reading takes integers, slices, None and `...`; for an index array use a gather op"
-            )
-        if type(owner) in (list, tuple) and isinstance(index, int | slice):
-            return owner[index]
+        if type(owner) in (list, tuple, TopK):
+            if isinstance(index, int | slice):
+                return owner[index]
+            if isinstance(index, Tensor) and index.array.ndim == 0:
+                return owner[whole(index)]
         tensor = self._tensor(owner)
-        return Tensor(tensor.array[index], tensor.origin)
+        return read_part(self.maker.of(tensor.origin), tensor, index)
 
     def _call(self, node: ast.Call) -> Any:
         match node.func:
@@ -187,6 +238,7 @@ class Evaluator:
                 leading = [self.value(array), self.value(at.slice)]
                 name = at_op(node.func.attr)
                 args, kwargs = self.arguments(node)
+                self.done.add(at)
                 return self.recorder.record(name, [*leading, *args], kwargs, node.lineno, writes=False)
             case ast.Attribute(
                 value=ast.Call(func=ast.Attribute(attr="empty") as made) as empty, attr="fill_"
@@ -198,10 +250,11 @@ class Evaluator:
                 if not isinstance(owner, Symbol):
                     return self._method(owner, name, node)
                 is_package = owner.framework or owner.path in ("scatter_ref", "torch_scatter")
-                if "." not in owner.path and not is_package:
-                    if difflib.get_close_matches(owner.path[:80], FRAMEWORKS):
-                        raise ValueError(unknown(f"{owner.path}.{name}", OPS, "op"))
-                    raise ValueError(unknown(owner.path, self.names, "value named"))
+                is_undefined = isinstance(owner_node, ast.Name) and owner_node.id not in self.names
+                if is_undefined and (not is_package or owner.name in CONSTRUCTORS):
+                    if difflib.get_close_matches(owner.path[:80], FRAMEWORKS) and not is_package:
+                        raise unknown(f"{owner.path}.{name}", OPS, "op")
+                    raise self._no_value(owner_node)
                 return self._function(self._attribute(owner, name), node)
         function = self.evaluate(node.func)
         if not isinstance(function, Symbol):
@@ -212,42 +265,72 @@ class Evaluator:
         args, kwargs = self._items(node.args), {}
         for keyword in node.keywords:
             if keyword.arg is None:
-                raise self.source.error("write the keywords out, without **", keyword.value)
+                with self.at(keyword.value):
+                    raise Unknown("write the keywords out, without **")
             if keyword.arg in kwargs:
                 raise self.source.error(f"{keyword.arg} is given twice", keyword.value)
             where = keyword.arg in ("device", "place")
-            kwargs[keyword.arg] = None if where else self.value(keyword.value)
+            kwargs[keyword.arg] = self._device(keyword.value) if where else self.value(keyword.value)
         return args, kwargs
 
+    def _device(self, node: ast.expr) -> str:
+        return "cpu" if isinstance(node, ast.Constant) and node.value == "cpu" else SOME_DEVICE
+
     def _function(self, symbol: Symbol, node: ast.Call) -> Any:
+        written = ast.unparse(node.func)
+        module = written.partition(".")[0]
         if found := function_op(symbol.path):
-            written = ast.unparse(node.func)
-            is_catalog_name = written == found.op and written.partition(".")[0] not in self.names
-            writes = found.writes and not is_catalog_name
-            return self.recorder.record(found.op, *self.arguments(node), node.lineno, writes)
-        if symbol.path.startswith(("torch_scatter.", "torch_geometric.")):
-            raise ValueError(
-                f"{symbol.path:.80} is not in the catalog. The nearest op is torch.scatter_reduce, which "
-                "takes the target first and does not broadcast the index"
+            args, kwargs = self.arguments(node)
+            if isinstance(symbol, Jitted):
+                check_jitted(symbol, OPS[found.op], args, kwargs)
+            if found.writes and module in self.names and "." in written and not written.endswith(found.op):
+                _require_own_target(OPS[found.op], args)
+            is_real = module in self._modules_written and re.fullmatch(
+                dialect_of(symbol.framework).real_in_place, found.op
             )
-        if _UNREPEATABLE.search(symbol.path):
-            raise ValueError(f"{symbol.name} gives other values on each run; paste the values, or load them")
-        function = self._plain_function(symbol)
-        if function is None:
-            root = symbol.path.removesuffix(symbol.name)
-            known = list(OPS)
-            if root in ("", "jax.numpy.", f"{symbol.framework}."):
-                known += [root + name for name in (*CONSTRUCTORS, *METHODS) if "." not in name]
-            raise ValueError(unknown(symbol.path, known, "op or function"))
-        return self._apply(
-            symbol.name, function, [Maker(symbol.framework, self.budget)], *self.arguments(node)
+            is_catalog_name = written == found.op and module not in self.names and not is_real
+            return self.recorder.record(
+                found.op, args, kwargs, node.lineno, found.writes and not is_catalog_name
+            )
+        self._modules_written.add(module)
+        maker = self.maker.of(symbol.framework)
+        if symbol.path in STAND_INS:
+            return self._stand_in(symbol, maker, node)
+        if symbol.path == "jax.jit" and node.args:
+            keywords = {keyword.arg or "": self.value(keyword.value) for keyword in node.keywords}
+            compiled = [self.evaluate(argument) for argument in node.args]
+            return self._apply(symbol.name, PLAIN_FUNCTIONS[symbol.path], [maker], compiled, keywords)
+        if (function := self._plain_function(symbol)) is None:
+            error = _no_function(symbol, node)
+            # Calls of ops among its arguments still count.
+            with suppress(UnreadError):
+                self.arguments(node)
+            raise error
+        if not _exists(symbol):
+            cause = (
+                f"{title(symbol.framework)} has no {written}, so it is read as call text's own {symbol.name}"
+            )
+            self.notices.append(Notice(node.lineno, cause))
+        return self._apply(symbol.name, function, [maker], *self.arguments(node))
+
+    def _stand_in(self, symbol: Symbol, maker: Maker, node: ast.Call) -> Tensor:
+        keywords = [keyword for keyword in node.keywords if keyword.arg not in ("seed", "generator")]
+        arguments = self.arguments(ast.Call(node.func, node.args, keywords))
+        made = self._apply(
+            symbol.name, STAND_INS[symbol.path], [Dice(maker, len(self.stand_ins))], *arguments
         )
+        cause = f"seeded values stand in for those of {ast.unparse(node.func)}, so yours will differ"
+        self.stand_ins[made] = Notice(node.lineno, cause)
+        self.notices.append(self.stand_ins[made])
+        return made
 
     def _plain_function(self, symbol: Symbol) -> Callable[..., Any] | None:
         name = symbol.name
         if symbol.path in PLAIN_FUNCTIONS or name in ("ScatterDimensionNumbers", "IndexedSlices"):
             return PLAIN_FUNCTIONS.get(symbol.path) or PLAIN_FUNCTIONS[name]
-        if symbol.framework is None and "." in symbol.path:
+        # A name such as `torch.sparse.tensor` is another function.
+        module = symbol.path.rpartition(".")[0]
+        if module not in ("", symbol.framework, dialect_of(symbol.framework).module, "tf.math"):
             return None
         if (dtype := named_dtype(symbol)) is not None:
             return lambda maker, value: maker.tensor(maker.read(value, dtype)[()])
@@ -255,7 +338,7 @@ class Evaluator:
             return constructor
         if name in METHODS and name != "size":
             return lambda maker, x, *args, **kwargs: self._apply(
-                name, METHODS[name], [maker, maker.asarray(x)], list(args), kwargs
+                name, METHODS[name], [maker, maker.own(x)], list(args), kwargs
             )
         return None
 
@@ -267,10 +350,10 @@ class Evaluator:
                 slices = args.pop(0) if args else kwargs.pop(next(iter(kwargs)))
                 args = [slices.indices, slices.values, *args]
             return self.recorder.record(found.op, [owner, *args], kwargs, node.lineno, found.writes)
-        if name not in METHODS:
-            raise ValueError(unknown(name, {*METHODS, *method_names()}, "method"))
-        tensor = self._tensor(owner)
-        return self._apply(name, METHODS[name], [Maker(tensor.origin, self.budget), tensor], args, kwargs)
+        tensor = self._having(owner, name, METHODS, "method")
+        if name == "to" and kwargs.get("device"):
+            args.append(kwargs["device"])
+        return self._apply(name, METHODS[name], [self.maker.of(tensor.origin), tensor], args, kwargs)
 
     def _apply(
         self,
@@ -284,10 +367,51 @@ class Evaluator:
         try:
             inspect.signature(function).bind(*leading, *args, **kwargs)
         except TypeError as error:
-            raise ValueError(f"these arguments do not fit {name} ({error})") from None
+            raise Unknown(f"these arguments do not fit {name} ({error})") from None
         self.recorder.settle()
         return function(*leading, *args, **kwargs)
 
     def _tensor(self, value: Any) -> Tensor:
         self.recorder.settle()
-        return value if isinstance(value, Tensor) else Maker(None, self.budget).asarray(value)
+        return value if isinstance(value, Tensor) else self.maker.asarray(value)
+
+
+def _may_be_device(node: ast.expr) -> bool:
+    """Only one side of an `if` runs, so neither may do anything."""
+    return not isinstance(node, ast.Call) or ast.unparse(node.func).endswith("device")
+
+
+def _require_own_target(op: Op, args: list[Any]) -> None:
+    """A framework's real function cannot write into another's array."""
+    framework = op.entry.framework
+    if args and isinstance(args[0], Tensor) and args[0].origin not in (None, framework.name):
+        raise Raises(f"{framework.title} cannot write into an array of {title(args[0].origin)}'s")
+
+
+def _exists(symbol: Symbol) -> bool:
+    """Whether a function that call text has for every framework is also this framework's own."""
+    dialect = dialect_of(symbol.framework)
+    is_shared = symbol.name in CONSTRUCTORS or symbol.name in METHODS
+    if dialect.functions is None or not is_shared or symbol.name[0].isupper() or named_dtype(symbol):
+        return True
+    return symbol.name in dialect.functions
+
+
+def _no_function(symbol: Symbol, node: ast.Call) -> ValueError:
+    if symbol.path.startswith(("torch_scatter.", "torch_geometric.")) and "scatter" in symbol.path:
+        return Unknown(
+            f"{symbol.path:.80} is not in the catalog. The nearest op is torch.scatter_reduce, which "
+            "takes the target first and does not broadcast the index"
+        )
+    if symbol.name == "make_node" and (call := node_as_call(node)):
+        return ValueError(
+            f"this node is an op of the catalog. After the lines that make its inputs, write {call}"
+        )
+    if _UNREPEATABLE.search(symbol.path):
+        return Unknown(f"{symbol.name} gives other values on each run; {Advice.LOAD_ARRAYS}")
+    dialect, known = dialect_of(symbol.framework), ops_of(symbol.framework)
+    if dialect.functions is not None:
+        known += [f"{dialect.module}.{name}" for name in dialect.functions]
+    elif "." not in symbol.path:
+        known += [name for name in (*CONSTRUCTORS, *METHODS) if "." not in name]
+    return unknown(symbol.path, known, "op or function")

@@ -6,8 +6,12 @@ from typing import Any
 from ..jax.lax import ScatterDimensionNumbers
 from .arithmetic import bounded
 from .constructors import Maker, read_shape, whole
-from .limits import Budget
-from .values import IndexedSlices, Tensor, unwrap
+from .errors import Unknown
+from .methods import SOME_DEVICE
+from .ranking import TopK, top_k_of_rows
+from .spellings import function_op
+from .subscripts import read_part
+from .values import IndexedSlices, Jitted, Made, Symbol, Tensor, leaves, unwrap
 
 
 def read_slice(*bounds: Any) -> slice:
@@ -16,11 +20,11 @@ def read_slice(*bounds: Any) -> slice:
     return slice(*(None if bound is None else whole(bound) for bound in bounds))
 
 
-def read_sequence(budget: Budget, value: Any) -> list[Any]:
+def read_sequence(maker: Maker, value: Any) -> list[Any]:
     if isinstance(value, Tensor) and value.array.ndim:
-        budget.spend_list_items(len(value.array))
-        return [Tensor(row, value.origin) for row in value.array]
-    if type(value) not in (list, tuple):
+        maker.budget.spend_list_items(len(value.array))
+        return [read_part(maker.of(value.origin), value, row) for row in range(len(value.array))]
+    if type(value) not in (list, tuple, TopK):
         raise ValueError("this is not a list, a tuple or an array")
     return list(value)
 
@@ -35,7 +39,7 @@ def _number(convert: Callable[..., Any]) -> Callable[..., Any]:
     def read(maker: Maker, *parts: Any) -> Any:
         if not all(isinstance(part, int | float | complex | str | Tensor) for part in parts):
             raise ValueError(f"{convert.__name__} takes a number")
-        return bounded(convert(*unwrap(parts)))
+        return bounded(convert(*(part.array.item() if isinstance(part, Tensor) else part for part in parts)))
 
     return read
 
@@ -44,22 +48,41 @@ def _dimension_numbers(maker: Maker, *args: Any, **kwargs: Any) -> Any:
     return ScatterDimensionNumbers(*unwrap(args), **{name: unwrap(axes) for name, axes in kwargs.items()})
 
 
+def _jit(maker: Maker, fun: Any, *, static_argnums: Any = (), static_argnames: Any = ()) -> Jitted:
+    if not isinstance(fun, Symbol) or fun.framework != maker.origin or not function_op(fun.path):
+        raise Unknown("call text can compile only one of the framework's own ops")
+    return Jitted(fun.path, tuple(leaves([static_argnums, static_argnames])))
+
+
+def _keys(maker: Maker, key: Any, num: Any = 2) -> tuple[Any, ...]:
+    maker.budget.spend_list_items(whole(num))
+    return (key,) * whole(num)
+
+
 PLAIN_FUNCTIONS: dict[str, Any] = {
     "slice": lambda maker, *bounds: read_slice(*bounds),
     "range": _range,
-    "list": lambda maker, value: read_sequence(maker.budget, value),
-    "tuple": lambda maker, value: tuple(read_sequence(maker.budget, value)),
+    "list": lambda maker, value: read_sequence(maker, value),
+    "tuple": lambda maker, value: tuple(read_sequence(maker, value)),
     "len": lambda maker, value: len(unwrap(value)),
     "int": _number(int),
     "float": _number(float),
     "complex": _number(complex),
     "torch.Size": lambda maker, sizes: read_shape(sizes),
     "tf.shape": lambda maker, x: maker.read(x).shape,
-    "torch.device": lambda maker, *where: "cpu",
+    "torch.device": lambda maker, *where: "cpu" if where == ("cpu",) else SOME_DEVICE,
     "torch.manual_seed": lambda maker, seed: None,
     "paddle.set_device": lambda maker, where: None,
     "paddle.device.set_device": lambda maker, where: None,
     "paddle.seed": lambda maker, seed: None,
+    "jax.jit": _jit,
+    **dict.fromkeys(("tf.math.top_k", "tf.nn.top_k", "jax.lax.top_k"), top_k_of_rows),
+    **dict.fromkeys(
+        ("numpy.random.default_rng", "numpy.random.RandomState"),
+        lambda maker, seed=None: Made("numpy.random"),
+    ),
+    **dict.fromkeys(("jax.random.key", "jax.random.PRNGKey"), lambda maker, seed: Made("jax.random.key")),
+    "jax.random.split": _keys,
     "IndexedSlices": lambda maker, values, indices, dense_shape=None: IndexedSlices(values, indices),
     "ScatterDimensionNumbers": _dimension_numbers,
 }

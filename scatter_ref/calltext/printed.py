@@ -29,7 +29,9 @@ def rewrite_printed_forms(code: str) -> str:
     def rewrite(match: re.Match[str]) -> str:
         if head := match["tensorflow"]:
             dtype = re.search(r"dtype=(\w+)", head)
-            return f"{_over(head, f'tf.Tensor(dtype={dtype and dtype[1]},numpy=')}{match['values']})"
+            is_variable = head.startswith("<tf.Variable")
+            maker, argument = ("tf.Variable", "initial_value") if is_variable else ("tf.Tensor", "numpy")
+            return f"{_over(head, f'{maker}(dtype={dtype and dtype[1]},{argument}=')}{match['values']})"
         if head := match["paddle"]:
             shape = re.sub(r"\s", "", head[head.index("[") : head.index("]") + 1])
             return _over(head, f"paddle.Tensor(shape={shape},dtype={match['dtype']},value=")

@@ -8,45 +8,56 @@ from typing import Any
 import numpy as np
 
 from ..backends import execute
-from ..catalog import OPS, find
+from ..catalog import OPS, Op, find
 from ..core.arrays import Array, as_array
 from ..core.call import Call
 from ..core.rules import ScatterError
+from .errors import Raises, Unknown
 from .limits import MAX_CALLS, Budget
-from .values import IndexedSlices, Symbol, Tensor, unwrap
+from .memory import Memory, overlap
+from .values import PLAIN, IndexedSlices, Symbol, Tensor, leaves, narrowed, title, unwrap
 
 
 class Recorder:
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, budget: Budget, memory: Memory) -> None:
         self.calls: list[Call] = []
-        self._budget = budget
+        self._budget, self._memory = budget, memory
         self._pending_writes: list[Callable[[], None]] = []
 
     def record(self, name: str, args: list[Any], kwargs: dict[str, Any], line: int, writes: bool) -> Tensor:
         """Note a call, and give its result. With `writes`, later lines see the result in its target."""
         self.settle()
-        call = self.add(Call(find(name).name, tuple(args), kwargs))
+        op = find(name)
+        entry, origin = op.entry, op.entry.framework.name
+        target = args[0] if args else kwargs.get(entry.names.target)
+        if kwargs.get(entry.names.out) is not None:
+            target, writes = kwargs[entry.names.out], True
+        tensors = [item for item in leaves([args, [*kwargs.values()]]) if isinstance(item, Tensor)]
+        call = Call(op.name, _taken(tuple(args), origin), {k: _taken(v, origin) for k, v in kwargs.items()})
+        if writes and isinstance(target, Tensor):
+            others = [
+                value for key, value in kwargs.items() if key not in (entry.names.target, entry.names.out)
+            ]
+            inputs = [item for item in leaves([args[1:], others]) if isinstance(item, Tensor)]
+            _check_target(op, call, target, inputs)
+        call = self.add(call)
+        in_order = all(self._memory.is_in_order(item.array) for item in tensors)
 
         def result() -> Array:
             try:
-                return _run(call)
+                return self._memory.new(_run(call), in_order)
             except ScatterError as error:
                 raise ValueError(
                     f"the call on line {line} has no result, as it is refused. {error}"
                 ) from None
 
-        entry = OPS[name].entry
-        target = args[0] if args else kwargs.get(entry.names.target)
-        if kwargs.get(entry.names.out) is not None:
-            target, writes = kwargs[entry.names.out], True
         if not writes or not isinstance(target, Tensor):
-            return Tensor(result, entry.framework.name)
+            return Tensor(result, origin)
 
         def write() -> None:
-            if not isinstance(target.array, np.ndarray) or not target.array.flags.writeable:
-                raise ValueError(f"line {line} writes in place to a broadcast view or a scalar")
             with contextlib.suppress(ScatterError):
                 target.array[...] = _run(call)
+                self._memory.written(target.array)
 
         self._pending_writes.append(write)
         return target
@@ -89,6 +100,35 @@ class Recorder:
         elif isinstance(value, list | tuple):
             for item in value:
                 self._admit(item)
+
+
+def _taken(value: Any, origin: str) -> Any:
+    """An argument as the framework takes it, which for JAX narrows NumPy's arrays."""
+    if type(value) is tuple:
+        return tuple(_taken(item, origin) for item in value)
+    if isinstance(value, Tensor) and value.origin == PLAIN.name:
+        return Tensor(value.array.astype(narrowed(value.array.dtype, origin), copy=False), value.origin)
+    return value
+
+
+def _check_target(op: Op, call: Call, target: Tensor, inputs: list[Tensor]) -> None:
+    """Decline a write whose outcome depends on more than the values of its arguments."""
+    framework, array = op.entry.framework, target.array
+    if not target.is_mutable:
+        raise Raises(f"this array of {title(target.origin)}'s cannot be written to")
+    if not target.dialect.is_numpy and target.origin != framework.name:
+        raise Unknown(f"{op.name} writes in place, and this array is {title(target.origin)}'s")
+    repeats = array.size and any(
+        size > 1 and not step for size, step in zip(array.shape, array.strides, strict=True)
+    )
+    if not isinstance(array, np.ndarray) or not array.flags.writeable or repeats:
+        raise Unknown("this writes in place to a broadcast view, a read-only array or a scalar")
+    if not framework.numpy_arrays and any(overlap(array, other.array) for other in inputs):
+        raise Unknown("this writes to memory that it also reads; give it a copy")
+    if not array.flags.c_contiguous:
+        with contextlib.suppress(ScatterError):
+            if op.bind(call.args, call.kwargs).arguments.get(op.entry.names.axis, 0) is None:
+                raise Unknown("this writes through a flat view of an array that is not contiguous")
 
 
 def _run(call: Call) -> Array:

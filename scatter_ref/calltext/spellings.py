@@ -10,6 +10,7 @@ import numpy as np
 from ..catalog import FRAMEWORKS, OPS
 from ..core.framework import Framework, Method
 from ..core.rules import listed
+from .errors import Advice, Raises, Unknown
 from .values import PLAIN, IndexedSlices, Tensor
 
 
@@ -50,8 +51,8 @@ def at_op(method: str) -> str:
     if (name := f"{framework.at_methods}{method}") in OPS:
         return name
     if method in ("get", "apply", "power"):
-        raise ValueError(f"{framework.title}'s .at[...].{method} is not in the catalog")
-    raise ValueError(unknown(name, OPS, "op"))
+        raise Unknown(f"{framework.title}'s .at[...].{method} is not in the catalog")
+    raise unknown(name, OPS, "op")
 
 
 def _method(framework: Framework, name: str) -> tuple[Method, Spelling] | None:
@@ -61,9 +62,14 @@ def _method(framework: Framework, name: str) -> tuple[Method, Spelling] | None:
     return None
 
 
-def method_names() -> set[str]:
+def ops_of(framework: str | None) -> list[str]:
+    """The ops of one framework, or of all."""
+    return [name for name, op in OPS.items() if framework in (None, op.entry.framework.name)]
+
+
+def method_names(whose: str | None = None) -> set[str]:
     """The methods that are named as their ops are."""
-    names = ((op.entry.framework, op.name.partition(".")[2]) for op in OPS.values())
+    names = ((OPS[op].entry.framework, op.partition(".")[2]) for op in ops_of(whose))
     return {name for framework, name in names if _method(framework, name)}
 
 
@@ -84,9 +90,12 @@ def method_op(
         if owner in known:
             raise ValueError(f"a variable's {name} takes tf.IndexedSlices(updates, indices)")
         if any(re.fullmatch(method.pattern, name) for method in FRAMEWORKS[owner].methods):
-            raise ValueError(unknown(f"{owner}.{name}", OPS, "op"))
+            raise unknown(f"{owner}.{name}", ops_of(owner), "op")
         raise ValueError(f"{FRAMEWORKS[owner].title}'s arrays have no method {name}")
     imported = imported & offers.keys()
+    if owner and owner not in offers and imported:
+        # In a real program, a NumPy array stands for nothing else.
+        raise Raises(f"{FRAMEWORKS[owner].title}'s arrays have no method {name}")
     for whose in (owner, *map(_origin, arguments), chosen, *(imported if len(imported) == 1 else ())):
         if whose in offers:
             return offers[whose]
@@ -95,7 +104,7 @@ def method_op(
         raise ValueError(
             f"{listed([FRAMEWORKS[whose].title for whose in candidates], 'and')} both have a method {name}. "
             f"Which is meant? Write {listed([f'{offers[whose].op}(...)' for whose in candidates])}, "
-            "or on the command line give --framework"
+            f"{Advice.NAME_THE_FRAMEWORK}"
         )
     return offers[candidates[0]] if candidates else None
 
@@ -109,6 +118,8 @@ def subscript_op(target: Any, index: Any, adds: bool) -> tuple[str, Any]:
         if not ((fit := OPS[op].entry.fit) and fit.form == "arrays"):
             return op, index
         parts = index if isinstance(index, tuple) else (index,)
+        if isinstance(target, Tensor) and not target.array.size and int in map(type, parts):
+            raise Unknown(f"call text does not know how {framework.title} assigns to an empty array")
         if all(isinstance(part, Tensor | list | int) for part in parts):
             return op, tuple(
                 Tensor(np.array(part, ndmin=own.integer_rank), framework.name)
@@ -116,15 +127,21 @@ def subscript_op(target: Any, index: Any, adds: bool) -> tuple[str, Any]:
                 else part
                 for part in parts
             )
-    raise ValueError(own.refusal.format(verb=verb, numpy=like))
+    raise Raises(own.refusal.format(verb=verb, numpy=like))
 
 
-def unknown(word: str, known: Iterable[str], what: str) -> str:
+def unknown(word: str, known: Iterable[str], what: str) -> Unknown:
     """Say that there is no such thing, and what may have been meant."""
-    known = list(known)
+    known = sorted(known)
+    # A prefix that two names share would make any two look alike.
+    prefix = word[: word.rfind(".") + 1]
+    endings = [name.removeprefix(prefix) for name in known if name.startswith(prefix)]
     close = [name for name in known if name.lower().endswith(f".{word.lower()}")]
-    close = close or difflib.get_close_matches(word[:80], known, n=1, cutoff=0.8)
-    return f"there is no {what} {word:.80}" + (f". Did you mean {listed(close)}?" if close else "")
+    if not close:
+        ending = word.removeprefix(prefix)[:80] if endings else word[:80]
+        matches = difflib.get_close_matches(ending, endings or known, n=1, cutoff=0.8)
+        close = [prefix + match if endings else match for match in matches]
+    return Unknown(f"there is no {what} {word:.80}" + (f". Did you mean {listed(close)}?" if close else ""))
 
 
 def _origin(value: Any) -> str | None:

@@ -2,9 +2,12 @@
 
 import ast
 import contextlib
-import warnings
+import itertools
+import keyword
+import operator
+import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,23 +15,46 @@ from ..catalog import FRAMEWORKS, OPS
 from ..core.arrays import Array
 from ..core.call import Call
 from ..core.rules import ScatterError, listed
-from .constructors import Maker
-from .errors import CallTextError
+from .arithmetic import Number, binary
+from .constructors import whole
+from .errors import Advice, CallTextError, Notice, Unknown, UnreadError
 from .expressions import Evaluator
 from .limits import Budget
+from .methods import SOME_DEVICE
+from .outputs import use_output
 from .plain import read_sequence
+from .skipping import skip
 from .source import Source
 from .spellings import canonical, subscript_op
+from .subscripts import as_assigned, as_meant
 from .values import Symbol, Tensor, unwrap
 
+# A block under one of these computes what it would without it.
+_NEUTRAL_CONTEXTS = re.compile(
+    r"(tf|torch)\.(cuda\.)?device|tf\.(GradientTape|name_scope)|jax\.default_device"
+    r"|(torch|paddle)\.(no_grad|enable_grad|inference_mode)"
+)
 
-def parse(
+
+class Reading(NamedTuple):
+    """A text's calls, and what whoever sees them must be told of how it was read."""
+
+    calls: list[Call]
+    notices: list[Notice]
+
+
+def parse(text: str, **options: Any) -> list[Call]:
+    """The calls alone, for a text that is known to give `read` nothing to say."""
+    return read(text, **options).calls
+
+
+def read(
     text: str,
     *,
     compare: str | None = None,
     framework: str | None = None,
     arrays: Mapping[str, Array] | None = None,
-) -> list[Call]:
+) -> Reading:
     """Read the calls in `text`, of which there is at least one, or raise `CallTextError`.
 
     `compare`, such as "a=1 | a=2", repeats a single call with other keywords. `framework` says whose method
@@ -39,15 +65,16 @@ def parse(
     with _reading(text, framework, arrays) as evaluator:
         calls = evaluator.recorder.calls
         try:
-            for statement in evaluator.source.tree().body:
-                with evaluator.at(statement):
-                    _read(evaluator, statement)
+            skipped = _read_all(evaluator, evaluator.source.tree().body)
         except CallTextError as error:
-            error.calls = calls
+            error.calls, error.notices = calls, sorted(set(evaluator.notices)) if calls else []
             raise
+        if skipped and not calls:
+            raise skipped[0]
         if not calls:
             raise CallTextError("there is no call of an op, such as torch.scatter(x, 0, index, src)")
-        return calls if compare is None else _variants(evaluator, compare)
+        calls = calls if compare is None else _variants(evaluator, compare)
+        return Reading(calls, sorted(set(evaluator.notices)))
 
 
 def parse_value(text: str, *, arrays: Mapping[str, Array] | None = None) -> Any:
@@ -57,7 +84,9 @@ def parse_value(text: str, *, arrays: Mapping[str, Array] | None = None) -> Any:
             case [ast.Expr(value=node)]:
                 with evaluator.at(node):
                     value = evaluator.value(node)
-                    Maker(None, evaluator.budget).read(value)
+                    if evaluator.stand_ins:
+                        raise ValueError(f"this gives other values on each run; {Advice.LOAD_ARRAYS}")
+                    evaluator.maker.read(value)
                     evaluator.recorder.settle()
                     return unwrap(value)
     raise CallTextError("this takes one value, such as [1, 2, 3]")
@@ -69,8 +98,42 @@ def _reading(text: str, framework: str | None, arrays: Mapping[str, Array] | Non
     budget = Budget(sum(array.size for array in supplied.values()))
     names = {name: Tensor(array.copy, None) for name, array in supplied.items()}
     # Values overflow and convert silently, as they do in the frameworks.
-    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+    with np.errstate(all="ignore"):
         yield Evaluator(Source(text), dict(names), budget, framework)
+
+
+def _read_all(evaluator: Evaluator, statements: list[ast.stmt]) -> list[UnreadError]:
+    """Give the errors of the statements that were skipped."""
+    skipped = []
+    for statement, following in itertools.zip_longest(statements, statements[1:]):
+        if isinstance(statement, ast.If | ast.With) and _runs_plainly(evaluator, statement):
+            skipped += _read_all(evaluator, statement.body)
+            continue
+        ends_line = following is None or following.lineno != statement.end_lineno
+        try:
+            with evaluator.at(statement):
+                if not (ends_line and use_output(evaluator, statement)):
+                    _read(evaluator, statement)
+        except UnreadError as error:
+            with evaluator.at(statement):
+                skip(evaluator, statement, error)
+            skipped.append(error)
+    return skipped
+
+
+def _runs_plainly(evaluator: Evaluator, statement: ast.stmt) -> bool:
+    """Whether this is a block whose body runs once, as it would on its own."""
+    match statement:
+        case ast.If(test=ast.Compare(ast.Name(id="__name__"), [ast.Eq()], [ast.Constant(value="__main__")])):
+            return True
+        case ast.With(items=items):
+            contexts = [item.context_expr for item in items]
+            with contextlib.suppress(UnreadError):
+                functions = [
+                    evaluator.evaluate(c.func) if isinstance(c, ast.Call) else None for c in contexts
+                ]
+                return all(isinstance(f, Symbol) and _NEUTRAL_CONTEXTS.fullmatch(f.path) for f in functions)
+    return False
 
 
 def _read(evaluator: Evaluator, statement: ast.stmt) -> None:
@@ -86,12 +149,12 @@ def _read(evaluator: Evaluator, statement: ast.stmt) -> None:
                 evaluator.names[alias.asname or alias.name] = Symbol(canonical(f"{module}.{alias.name}"))
         case ast.Expr(value=ast.Call(func=ast.Name(id="print"), args=shown)):
             for node in shown:
-                if any(isinstance(part, ast.Call) for part in ast.walk(node)):
+                if any(isinstance(part, ast.Call | ast.NamedExpr) for part in ast.walk(node)):
                     evaluator.value(node)
         case ast.Expr(value=node):
             evaluator.value(node)
-        case ast.Assign(targets=[ast.Name(id="device")], value=ast.Call() | ast.IfExp()):
-            evaluator.names["device"] = "cpu"
+        case ast.Assign(targets=[ast.Name(id="device")], value=ast.Call() | ast.IfExp() as node):
+            evaluator.names["device"] = "cpu" if ast.unparse(node).endswith(".device('cpu')") else SOME_DEVICE
         case ast.Assign(targets=targets, value=node):
             value = evaluator.value(node)
             for target in targets:
@@ -101,9 +164,13 @@ def _read(evaluator: Evaluator, statement: ast.stmt) -> None:
         case ast.AugAssign(target=ast.Subscript() as target, op=ast.Add(), value=node):
             _assign_at(evaluator, target, evaluator.value(node), adds=True)
         case ast.AugAssign():
-            raise ValueError("of the assignments with an operator, only a[i] += v is in the catalog")
+            raise Unknown("of the assignments with an operator, only a[i] += v is in the catalog")
+        case ast.Pass():
+            pass
         case _:
-            raise ValueError("this is not call text, which has only imports, assignments and calls")
+            word = re.split(r"\W", evaluator.source.lines[statement.lineno - 1].strip())[0]
+            what = f"`{word}`" if keyword.iskeyword(word) else "this"
+            raise Unknown(f"{what} is not call text, which has only imports, assignments and calls")
 
 
 def _assign(evaluator: Evaluator, target: ast.expr, value: Any) -> None:
@@ -111,7 +178,9 @@ def _assign(evaluator: Evaluator, target: ast.expr, value: Any) -> None:
         case ast.Name(id=name):
             evaluator.names[name] = value
         case ast.Tuple(elts=parts) | ast.List(elts=parts):
-            values = read_sequence(evaluator.budget, value)
+            if any(isinstance(part, ast.Starred) for part in parts):
+                raise Unknown("a starred name is not call text")
+            values = read_sequence(evaluator.maker, value)
             if len(values) != len(parts):
                 raise ValueError(f"there are {len(parts)} names for {len(values)} values")
             for part, item in zip(parts, values, strict=True):
@@ -121,13 +190,45 @@ def _assign(evaluator: Evaluator, target: ast.expr, value: Any) -> None:
         case ast.Attribute(attr="requires_grad" | "stop_gradient"):
             pass
         case _:
-            raise ValueError("only a name, or a[i], can be assigned to")
+            raise Unknown("only a name, or a[i], can be assigned to")
 
 
 def _assign_at(evaluator: Evaluator, target: ast.Subscript, value: Any, adds: bool) -> None:
-    array = evaluator.value(target.value)
-    op, index = subscript_op(array, evaluator.value(target.slice), adds)
-    evaluator.recorder.record(op, [array, index, value], {}, target.lineno, writes=True)
+    array, index = evaluator.value(target.value), evaluator.value(target.slice)
+    if isinstance(index, Tensor) and isinstance(array, list) and index.array.ndim == 0:
+        index = whole(index)
+    is_item = type(index) is int or (isinstance(index, slice) and isinstance(value, list | tuple | Tensor))
+    if isinstance(array, list) and is_item:
+        _assign_in_list(evaluator, array, index, value, adds, target.lineno)
+    else:
+        evaluator.recorder.settle()
+        value = as_assigned(array, index, value)
+        op, index = subscript_op(array, as_meant(array, index), adds)
+        evaluator.recorder.record(op, [array, index, value], {}, target.lineno, writes=True)
+    evaluator.done.add(target)
+
+
+def _assign_in_list(
+    evaluator: Evaluator, items: list[Any], index: Any, value: Any, adds: bool, line: int
+) -> None:
+    """Do what Python does. It is also a call of NumPy's op, if that gives the same."""
+    changed = list(items)
+    if adds and not (type(index) is int and isinstance(items[index], Number)):
+        raise Unknown("`+=` can add only to a number in a list; make the list an array")
+    if isinstance(index, slice):
+        changed[index] = read_sequence(evaluator.maker, value)
+    elif -len(items) <= index < len(items):
+        changed[index] = binary(operator.add, items[index], value, evaluator.maker) if adds else value
+    try:
+        before, after = (evaluator.maker.read(state) for state in (items, changed))
+        is_op = (before.shape, before.dtype) == (after.shape, after.dtype)
+    except ValueError:
+        is_op = False
+    if is_op:
+        evaluator.recorder.record(subscript_op(None, index, adds)[0], [items, index, value], {}, line, False)
+    elif isinstance(index, int) and not -len(items) <= index < len(items):
+        raise IndexError("this is past the end of the list")
+    items[:] = changed
 
 
 def _variants(evaluator: Evaluator, compare: str) -> list[Call]:

@@ -3,15 +3,17 @@
 import contextlib
 import functools
 import importlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..catalog import FRAMEWORKS as FRAMEWORKS
+from ..catalog import FRAMEWORKS
 from ..core.arrays import Array, DType, kind
 from ..jax.lax import ScatterDimensionNumbers
+from .dialects import Dialect, dialect_of
+from .errors import Advice, Raises, Unknown, UnreadError
 
 # The framework of a list, or of an array whose constructor names none.
 PLAIN = FRAMEWORKS["numpy"]
@@ -38,9 +40,19 @@ _PYTHON_TYPES = {"int": "int64", "float": "float64", "complex": "complex128"}
 class Tensor:
     """An array and the framework whose constructor made it. An op's result is computed only if it is used."""
 
-    def __init__(self, array: Any, origin: str | None) -> None:
+    def __init__(self, array: Any, origin: str | None, is_variable: bool = False) -> None:
         self.source: Array | Callable[[], Array] = array
-        self.origin = origin
+        self.origin, self.is_variable = origin, is_variable
+        # A slice of a variable is a copy, and yet can be assigned through.
+        self.sliced_from: Tensor | None = None
+
+    @property
+    def dialect(self) -> Dialect:
+        return dialect_of(self.origin)
+
+    @property
+    def is_mutable(self) -> bool:
+        return self.dialect.mutable or self.is_variable
 
     @property
     def is_pending(self) -> bool:
@@ -67,11 +79,44 @@ class Symbol:
         return self.path.rpartition(".")[2]
 
 
+@dataclass(frozen=True)
+class Made(Symbol):
+    """A value that stands for what `path` names, as a random generator does for its module."""
+
+
+@dataclass(frozen=True)
+class Jitted(Made):
+    """A compiled op, with the positions and names of its static arguments."""
+
+    static: tuple[int | str, ...]
+
+
+@dataclass(frozen=True)
+class Unread:
+    """What a skipped statement assigns. It may share memory with what it `holds`, and run `definitions`."""
+
+    error: UnreadError
+    holds: list[Any]
+    definitions: list[Any]
+
+
 class IndexedSlices(NamedTuple):
     """What the scatter methods of `tf.Variable` take."""
 
     values: Any
     indices: Any
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from leaves(item)
+    else:
+        yield value
+
+
+def title(origin: str | None) -> str:
+    return (FRAMEWORKS[origin] if origin else PLAIN).title
 
 
 def unwrap(value: Any, copy: bool = False) -> Any:
@@ -97,25 +142,38 @@ def named_dtype(symbol: Symbol) -> DType | None:
         with contextlib.suppress(ImportError):
             importlib.import_module("ml_dtypes")
         if name not in np.sctypeDict:
-            raise ValueError("bfloat16 needs the ml_dtypes package, which is not installed")
+            raise ValueError(f"bfloat16 {Advice.INSTALL_ML_DTYPES}")
     return np.dtype(name)
 
 
 def read_dtype(value: Any, origin: str | None) -> DType:
-    """Read a dtype, its name, or one of Python's number types."""
+    """Read a dtype, its name, or one of Python's number types, as the framework takes it."""
     if isinstance(value, np.dtype):
-        return value
+        return narrowed(value, origin)
     name = value.name if isinstance(value, Symbol) else value
     if isinstance(name, str):
-        if name in _PYTHON_TYPES:
-            wide = np.dtype(_PYTHON_TYPES[name])
-            return default_dtype(wide, origin) if origin in ("jax", "tf") else wide
-        if (dtype := named_dtype(Symbol(name))) is not None:
-            return dtype
+        meaning = (_PYTHON_TYPES | dict(dialect_of(origin).python_types)).get(name, name)
+        if meaning is None:
+            raise Raises(f"{title(origin)} raises an error for the dtype {name}")
+        if (dtype := named_dtype(Symbol(meaning))) is not None:
+            return narrowed(dtype, origin)
     shown = f"{name!r:.40}" if isinstance(name, str) else "this"
-    raise ValueError(f"{shown} is not a dtype; the dtypes are {', '.join(DTYPES)}")
+    raise Unknown(f"{shown} is not a dtype; the dtypes are {', '.join(DTYPES)}")
 
 
 def default_dtype(dtype: DType, origin: str | None) -> DType:
     """The dtype that a framework gives to Python numbers of this kind."""
-    return (FRAMEWORKS[origin] if origin else PLAIN).default_dtype(kind(dtype))
+    framework = PLAIN if origin is None or dialect_of(origin).is_numpy else FRAMEWORKS[origin]
+    return framework.default_dtype(kind(dtype))
+
+
+def narrowed(dtype: DType, origin: str | None) -> DType:
+    """JAX has no dtype wider than its defaults."""
+    if dialect_of(origin).narrows and (default := default_dtype(dtype, origin)).itemsize < dtype.itemsize:
+        return default
+    return dtype
+
+
+def rank_of_kind(dtype: DType) -> int:
+    """Booleans come before integers, floats and complex numbers."""
+    return "bifc".index(kind(dtype).replace("u", "i"))

@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..calltext import CallTextError, parse
+from ..calltext import CallTextError, read
 from ..calltext.limits import MAX_CHARACTERS
 from ..catalog import FRAMEWORKS
 from ..core.arrays import Array, kind
@@ -29,7 +29,7 @@ class UsageError(Exception):
 
 
 def add_call_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add the arguments that `read_calls` and `read_one_call` read."""
+    """Add the arguments that `read_calls` reads."""
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("text", nargs="?", metavar="CALL", help="call text, or - for standard input")
     source.add_argument("--file", type=Path, help="read the call text from this UTF-8 file")
@@ -68,11 +68,21 @@ def read_calls(arguments: argparse.Namespace, arrays: dict[str, Array] | None = 
     text = _read_text(arguments)
     arrays = load_arrays(arguments.load) if arrays is None else arrays
     try:
-        return parse(text, framework=arguments.framework, arrays=arrays)
+        calls, notices = read(text, framework=arguments.framework, arrays=arrays)
     except CallTextError as error:
         if "\n" not in text and text.endswith((".py", ".txt")):
             raise UsageError(f"to read call text from a file, write --file {text}") from None
         raise UsageError(f"{error}{_pointer(text, error)}") from None
+    for notice in notices:
+        print(f"note: {notice}", file=sys.stderr)
+    return calls
+
+
+def read_last_call(arguments: argparse.Namespace, arrays: dict[str, Array] | None = None) -> Call:
+    *earlier, last = read_calls(arguments, arrays)
+    if earlier:
+        print(f"note: this is about the last of {len(earlier) + 1} calls, {last.op}", file=sys.stderr)
+    return last
 
 
 def read_one_call(arguments: argparse.Namespace, arrays: dict[str, Array] | None = None) -> Call:

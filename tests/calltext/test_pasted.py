@@ -153,7 +153,7 @@ def test_value(text, values, dtype):
         ("segment_sum(v, i)", "jax.ops.segment_sum", [1, 0, 5]),
         ("x[i] += v", "numpy.setitem_iadd", [11, 20, 33]),
         ("x[i] = v", "numpy.setitem", [1, 20, 3]),
-        ("x = torch.tensor(x); x[i] = torch.tensor(v)", "torch.index_put_", [1, 20, 3]),
+        ("x = torch.tensor(x); x[i] = torch.tensor(v)", "torch.setitem", [1, 20, 3]),
         ("np.array(x).put(i, v)", "numpy.put", [1, 20, 3]),
         ("tf.compat.v1.scatter_max(tf.Variable(x), i, 25)", "tf.scatter_max", [25, 20, 30]),
         ("tf.Variable(x).scatter_add(tf.IndexedSlices(v, i))", "tf.scatter_add", [11, 20, 35]),

@@ -1,0 +1,132 @@
+"""Seeded values that stand in for those of a random constructor, with its shape, dtype and range."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .constructors import Maker, read_shape, whole
+from .values import Tensor, default_dtype, read_dtype, unwrap
+
+# Floats have two decimals, to be easy to follow in a figure.
+_STEPS = 100
+
+
+@dataclass
+class Dice:
+    maker: Maker
+    seed: int
+
+    def __post_init__(self) -> None:
+        self._generator = np.random.default_rng(self.seed)
+
+    def _shape(self, size: Any) -> tuple[int, ...]:
+        shape = () if size is None else read_shape(size)
+        self.maker.budget.spend(shape)
+        return shape
+
+    def _floats(self, values: Any, dtype: Any) -> Tensor:
+        wanted = self.maker.floating(dtype)
+        if wanted.kind in "biuc":
+            raise self.maker.unsure(f"random floats as {wanted}")
+        return self.maker.tensor(np.asarray(values).astype(wanted)[()])
+
+    def _integers(self, values: Any, dtype: Any) -> Tensor:
+        origin = self.maker.origin
+        wanted = default_dtype(np.dtype(int), origin) if dtype is None else read_dtype(dtype, origin)
+        return self.maker.tensor(np.asarray(values).astype(wanted)[()])
+
+    def uniform(self, low: Any = 0, high: Any = 1, size: Any = None, dtype: Any = None) -> Tensor:
+        low, high = float(unwrap(low)), float(unwrap(high))
+        fractions = self._generator.integers(1, _STEPS, self._shape(size)) / _STEPS
+        return self._floats(low + (high - low) * fractions, dtype)
+
+    def normal(self, loc: Any = 0, scale: Any = 1, size: Any = None, dtype: Any = None) -> Tensor:
+        deviations = np.round(self._generator.standard_normal(self._shape(size)) * _STEPS) / _STEPS
+        return self._floats(float(unwrap(loc)) + float(unwrap(scale)) * deviations, dtype)
+
+    def integers(self, low: Any = 0, high: Any = None, size: Any = None, dtype: Any = None) -> Tensor:
+        low, high = (0, whole(low)) if high is None else (whole(low), whole(high))
+        return self._integers(self._generator.integers(low, high, self._shape(size)), dtype)
+
+    def permutation(self, n: Any, dtype: Any = None) -> Tensor:
+        if type(n) is not int:
+            raise self.maker.unsure("a permutation of an array")
+        return self._integers(self._generator.permutation(*self._shape(n)), dtype)
+
+
+def _sized(draw: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    def sized(dice: Dice, *sizes: Any, size: Any = None, shape: Any = None, dtype: Any = None) -> Tensor:
+        if sizes and isinstance(sizes[-1], np.dtype | str):
+            sizes, dtype = sizes[:-1], sizes[-1]
+        return draw(dice, size=read_shape(*sizes) if sizes else size or shape, dtype=dtype)
+
+    return sized
+
+
+def _like(draw: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    def like(dice: Dice, input: Any, dtype: Any = None) -> Tensor:
+        array = dice.maker.read(input)
+        drawn = draw(dice, size=array.shape, dtype=array.dtype if dtype is None else dtype)
+        return dice.maker.new(drawn.array, input)
+
+    return like
+
+
+def _torch_randint(dice: Dice, *given: Any, size: Any = None, dtype: Any = None, **bounds: Any) -> Tensor:
+    *numbers, size = given if size is None else (*given, size)
+    return dice.integers(*numbers, **{**bounds, "size": size, "dtype": dtype})
+
+
+def _tf_uniform(dice: Dice, shape: Any, minval: Any = 0, maxval: Any = None, dtype: Any = None) -> Tensor:
+    if dice.maker.floating(dtype).kind in "iu":
+        return dice.integers(minval, whole(maxval), shape, dtype)
+    return dice.uniform(minval, 1 if maxval is None else maxval, shape, dtype)
+
+
+def _under(modules: tuple[str, ...], **draws: Callable[..., Tensor]) -> dict[str, Callable[..., Tensor]]:
+    return {f"{module}.{name}": draw for module in modules for name, draw in draws.items()}
+
+
+STAND_INS: dict[str, Callable[..., Tensor]] = {
+    **_under(("torch", "paddle", "numpy.random"), rand=_sized(Dice.uniform), randn=_sized(Dice.normal)),
+    **_under(
+        ("torch", "paddle"),
+        rand_like=_like(Dice.uniform),
+        randn_like=_like(Dice.normal),
+        randperm=Dice.permutation,
+    ),
+    "torch.randint": _torch_randint,
+    **_under(
+        ("paddle",),
+        randint=lambda dice, low=0, high=None, shape=(1,), dtype=None: dice.integers(low, high, shape, dtype),
+        uniform=lambda dice, shape, dtype=None, min=-1, max=1: dice.uniform(min, max, shape, dtype),
+    ),
+    **_under(
+        ("numpy.random",),
+        random=_sized(Dice.uniform),
+        standard_normal=_sized(Dice.normal),
+        uniform=Dice.uniform,
+        normal=Dice.normal,
+        randint=Dice.integers,
+        integers=Dice.integers,
+        permutation=Dice.permutation,
+    ),
+    **_under(
+        ("tf.random",),
+        uniform=_tf_uniform,
+        normal=lambda dice, shape, mean=0, stddev=1, dtype=None: dice.normal(mean, stddev, shape, dtype),
+    ),
+    **_under(
+        ("jax.random",),
+        uniform=lambda dice, key, shape=(), dtype=None, minval=0, maxval=1: dice.uniform(
+            minval, maxval, shape, dtype
+        ),
+        normal=lambda dice, key, shape=(), dtype=None: dice.normal(size=shape, dtype=dtype),
+        randint=lambda dice, key, shape, minval, maxval, dtype=None: dice.integers(
+            minval, maxval, shape, dtype
+        ),
+        permutation=lambda dice, key, x: dice.permutation(x),
+    ),
+}

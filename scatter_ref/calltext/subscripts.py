@@ -1,0 +1,102 @@
+"""`x[index]`, as far as the frameworks agree with NumPy."""
+
+import contextlib
+import math
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import kind
+from .constructors import Maker
+from .memory import overlap
+from .values import Tensor
+
+# PyTorch takes a longer list for one index array, whatever it holds.
+_LONGEST_TUPLE = 31
+
+
+def as_meant(owner: Any, index: Any) -> Any:
+    """The subscript with a tuple wherever its framework reads a list as one."""
+    if isinstance(owner, Tensor) and owner.dialect.nested_lists_are_tuples and isinstance(index, list):
+        is_nested = any(not isinstance(part, int) and not _is_numpy_scalar(part) for part in index)
+        return tuple(index) if is_nested and len(index) <= _LONGEST_TUPLE else index
+    return index
+
+
+def as_assigned(owner: Any, index: Any, value: Any) -> Any:
+    """The value of `owner[index] = value`: a copy, if it is another part of `owner` or just that part."""
+    parts = index if isinstance(index, tuple) else (index,)
+    if isinstance(owner, Tensor) and isinstance(value, Tensor) and all(map(_is_basic, parts)):
+        with contextlib.suppress(IndexError, ValueError):
+            part = owner.array[parts if ... in parts else (*parts, ...)]
+            if not overlap(part, value.array) or part.__array_interface__ == value.array.__array_interface__:
+                return Tensor(value.array.copy(), value.origin)
+    return value
+
+
+def _is_basic(part: Any) -> bool:
+    return part is None or part is ... or type(part) in (int, slice)
+
+
+def _is_numpy_scalar(value: Any) -> bool:
+    return isinstance(value, Tensor) and isinstance(value.array, np.generic)
+
+
+def read_part(maker: Maker, x: Tensor, index: Any) -> Tensor:
+    index = as_meant(x, index)
+    parts = [_read_index(maker, part) for part in (index if isinstance(index, tuple) else (index,))]
+    arrays = [part for part in parts if isinstance(part, np.ndarray)]
+    if arrays:
+        _check_arrays(maker, parts, arrays)
+        if not (maker.dialect.indexes_views or x.array.flags.c_contiguous):
+            raise maker.unsure("index arrays on an array that is not contiguous")
+        maker.budget.spend(_sizes(x, parts, arrays))
+        return maker.new(x.array[tuple(parts)], x, *map(maker.tensor, arrays))
+    if not maker.dialect.is_numpy and ... not in parts:
+        # One element is then a view too.
+        parts.append(...)
+    part = maker.tensor(x.array[tuple(parts)])
+    if x.is_variable:
+        part = maker.array(part)
+        part.sliced_from = x
+    return part
+
+
+def _read_index(maker: Maker, part: Any) -> Any:
+    if isinstance(part, slice) and not maker.dialect.negative_strides and (part.step or 1) < 0:
+        raise maker.raises("a negative step")
+    if _is_basic(part):
+        return part
+    if not isinstance(part, Tensor) and not maker.dialect.index_lists:
+        raise maker.unsure("an index that is not an array")
+    array = maker.of(None).read(part, np.dtype(np.int64) if part in ([], ()) else None)
+    if kind(array.dtype) not in "biu":
+        raise ValueError("an index holds integers or booleans")
+    if maker.dialect.is_numpy and not _is_numpy_scalar(part):
+        return array
+    if array.ndim == 0 and array.dtype.kind == "i":
+        return int(array)
+    if array.dtype.name not in ("bool", "int32", "int64") or array.ndim == 0:
+        raise maker.unsure(f"this index of {array.dtype}")
+    return array
+
+
+def _check_arrays(maker: Maker, parts: list[Any], arrays: list[Any]) -> None:
+    if not maker.dialect.index_arrays and (len(parts) > 1 or arrays[0].dtype != bool):
+        raise maker.raises("an index array in a subscript")
+    has_integers = any(type(part) is int for part in parts)
+    places = [place for place, part in enumerate(parts) if isinstance(part, int | np.ndarray)]
+    if maker.dialect.selects_first and has_integers and places[-1] - places[0] >= len(places):
+        raise maker.unsure("integers, slices and index arrays in one subscript")
+
+
+def _sizes(x: Tensor, parts: list[Any], arrays: list[Any]) -> tuple[int, int]:
+    """How many places the index arrays select, and how many elements each place has."""
+    shapes = [(np.count_nonzero(array),) if array.dtype == bool else array.shape for array in arrays]
+    basic: list[Any] = []
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            basic += [slice(1)] * (part.ndim if part.dtype == bool else 1)
+        else:
+            basic.append(part)
+    return math.prod(np.broadcast_shapes(*shapes)), x.array[tuple(basic)].size
