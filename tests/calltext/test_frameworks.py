@@ -1,0 +1,92 @@
+"""Views, copies and dtypes are the framework's own, or the text is declined."""
+
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from conformance import pasted
+from scatter_ref.calltext import CallTextError, dialects, parse, read
+from scatter_ref.explanation import Explanation
+
+
+def value_of_x(text):
+    return np.asarray(parse(f"{text}\nnumpy.setitem(x, False, 0)")[-1].args[0])
+
+
+@pytest.mark.parametrize(("framework", "programs"), [("numpy", 25), ("torch", 25), ("jax", 8)])
+def test_random_programs_agree_with_the_real_framework(framework, programs):
+    counts, failures = pasted.compare(framework, programs, seed=0)
+    assert not failures, "\n\n".join(failures)
+    assert counts["values compared"] > 3 * programs
+
+
+def test_the_comparison_sees_a_wrong_dialect(monkeypatch):
+    monkeypatch.setitem(dialects._DIALECTS, "numpy", dialects._DIALECTS["torch"])
+    lines = ["v0 = np.zeros(2)", "v1 = v0.flatten()", "v1.fill_(1)"]
+    with pasted.Worker("conformance.adapters.numpy") as worker:
+        assert "is read, but raises" in pasted.mismatch(worker, "numpy", lines, Counter())
+
+
+def test_a_seed_gives_one_program():
+    first, second = (pasted.draw_program("paddle", random.Random(1), Counter()) for _ in range(2))
+    assert first == second and len(first) > 3
+
+
+@pytest.mark.parametrize(
+    ("text", "values", "dtype"),
+    [
+        ("x = torch.zeros(2, 2); x.t().contiguous().fill_(1)", [[0, 0], [0, 0]], "float32"),
+        ("x = torch.zeros(1, 2); x.contiguous().fill_(1)", [[1, 1]], "float32"),
+        ("x = torch.arange(2); x[0], x[1] = x[1], x[0]", [1, 1], "int64"),
+        ("x = torch.zeros(1); torch.index_put_(x, (torch.tensor([0]),), torch.ones(1))", [1], "float32"),
+        ("x = (torch.tensor([0.5]).half() * 65536)", [32768], "float16"),
+        ("x = torch.tensor([[1, 9], [7, 2]]).topk(1).indices.data", [[1], [0]], "int64"),
+        ("x = np.array([4, 5, 6]); x = x[x > 4][[1, 1]]", [6, 6], "int64"),
+        ("x = np.array(np.zeros((2, 2)).T); x.reshape(-1)[0] = 1", [[0, 0], [0, 0]], "float64"),
+        ("x = paddle.zeros([1, 2]); x.flatten().fill_(1)", [[1, 1]], "float32"),
+        ("y = paddle.zeros([1]); x = y.expand([2]); y.fill_(1)", [0, 0], "float32"),
+        ("v = tf.Variable([1, 2]); x = v[:1]; v.scatter_nd_add([[0]], [5])", [1], "int32"),
+        ("x = tf.argmax([[1, 3], [4, 2]])", [1, 0], "int64"),
+        ("x = tf.constant([51], tf.uint8) / 102", [0.5], "float32"),
+        ("x = jnp.zeros(1, jnp.float64)", [0], "float32"),
+        ("x = Array([1.], dtype=float64)", [1], "float64"),
+        ("x = jax.ops.segment_sum(np.array([1]), np.array([0]))", [1], "int32"),
+        ("x = onnx.zeros(1)", [0], "float64"),
+        ("x = [0, 0]; y = x; y[1] = 2; y[0] += 1.5", [1.5, 2], "float64"),
+        ("x = [[0]] * 2; x[0][0] = 3; x[:1] = []", [[3]], "int64"),
+    ],
+)
+def test_exact(text, values, dtype):
+    np.testing.assert_array_equal(value_of_x(text), np.array(values, dtype), strict=True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x = torch.zeros(2, 3).t().view(-1)",
+        "x = torch.zeros(2, 3).t().clone(); x.reshape(-1).fill_(1)",
+        "x = torch.arange(3)[::-1]",
+        "x = torch.ones(3).topk(1)[1]",
+        "x = torch.ones(2); x.index_add_(0, [1, 0], x)",
+        "x = 1 - torch.tensor([True])",
+        "x = tf.constant([1.5], tf.int32)",
+        "x = tf.constant([1]); x.scatter_nd_add([[0]], [1])",
+        "x = np.zeros(2).unsqueeze(0)",
+        "import torch\nx = np.zeros(2).index_fill(0, [0], 1)",
+    ],
+)
+def test_declined(text):
+    with pytest.raises(CallTextError, match="scatter-ref run"):
+        value_of_x(text)
+
+
+def test_an_item_of_a_list_is_assigned_and_is_also_a_call():
+    calls = parse("i = [0, 0]\ni[1] = 2\nnp.add.at([0, 0, 0], i, 1)")
+    assert [Explanation(call).result.tolist() for call in calls] == [[0, 2], [1, 0, 1]]
+
+
+def test_a_function_that_the_framework_lacks_is_read_with_a_notice():
+    (notice,) = read("torch.gather(torch.array([1]), 0, [0])").notices
+    assert "PyTorch has no torch.array" in notice.text
