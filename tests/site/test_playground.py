@@ -488,3 +488,15 @@ def test_every_tab_fits_and_passes_axe(reader, scheme, width):
         assert not scrolls_sideways(reader.page), tab
         assert (smallest_figure_text(reader.page) or 12) >= 11.5, tab
     assert serious_axe_findings(reader.write("oops(").page) == []
+
+
+def test_skipped_lines_and_stand_ins_are_said_under_the_text(url, visit):
+    text = "x = torch.rand(3)\ntotal = x.sum()\nx.scatter_add(0, torch.tensor([0, 0]), torch.ones(2))"
+    reader = Reader(visit(url + link(text))).wait()
+    notices = reader.page.get_by_role("list", name="How the text was read").get_by_role("listitem")
+    expect(notices).to_contain_text(["seeded values stand in", "line 2: skipped"])
+    assert reader.alt == natively(text).scene("flow", 720).alt
+    reader.write(text.replace("total = x.sum()", "x.mul_(2)"))
+    expect(reader.message).to_contain_text("install scatter_ref and run your script with scatter-ref run")
+    reader.write(FIRST)
+    expect(notices).to_have_count(0)

@@ -5,7 +5,7 @@ the views "others" and "port" are about, and `to` is the framework to port to.
 
 A reply has the `text` after the edit, the `controls` and `output` of the calls that could be read, and any
 `error`, as {cause, line, column}. An edit that cannot be made leaves the text alone and is explained in
-`rejected`.
+`rejected`. `notices` name the lines that were skipped and the values that stand in for others.
 """
 
 import json
@@ -23,6 +23,8 @@ _IN_A_BROWSER = {
     Advice.NAME_THE_FRAMEWORK: "or start the text with an import of the one that you mean",
     Advice.LOAD_ARRAYS: "paste the values",
     Advice.INSTALL_ML_DTYPES: "is not available in a browser; write float16 or float32",
+    Advice.RUN_THE_SCRIPT: "For code that the playground cannot follow, install scatter_ref and run your "
+    "script with `scatter-ref run`.",
 }
 
 
@@ -45,7 +47,9 @@ def reply_to(
             reading = EDITS[edit["kind"]](reading, **edit["change"])
         except Rejected as cause:
             reply["rejected"] = str(cause)
-    reply["text"], calls, error = reading
+    reply["text"], calls, error, notices = reading
+    if notices:
+        reply["notices"] = [str(notice) for notice in notices]
     if error:
         reply["error"] = {"cause": error.worded(_IN_A_BROWSER), "line": error.line, "column": error.column}
     try:

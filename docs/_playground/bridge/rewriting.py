@@ -8,7 +8,8 @@ import itertools
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from scatter_ref.calltext import CallTextError, parse
+from scatter_ref import calltext
+from scatter_ref.calltext import CallTextError, Notice
 from scatter_ref.calltext.source import Source
 from scatter_ref.core.call import Call
 
@@ -25,6 +26,7 @@ class Reading(NamedTuple):
     text: str
     calls: Sequence[Call]
     error: CallTextError | None = None
+    notices: Sequence[Notice] = ()
 
 
 class Patch(NamedTuple):
@@ -35,9 +37,10 @@ class Patch(NamedTuple):
 
 def read(text: str) -> Reading:
     try:
-        return Reading(text, parse(text))
+        calls, notices = calltext.read(text)
     except CallTextError as error:
-        return Reading(text, error.calls, error)
+        return Reading(text, error.calls, error, error.notices)
+    return Reading(text, calls, notices=notices)
 
 
 def rewrite(

@@ -89,12 +89,13 @@ async function askAndShow() {
   show(reply, request);
 }
 
-function show({ controls, output, error, rejected }, request) {
+function show({ controls, output, error, rejected, notices = [] }, request) {
   // Values that the reader has changed since must not jump back.
   if (controls && !edits.length) showControls(controls);
   part("controls").disabled = !controls;
   textError = error;
   showMessage(rejected ? { cause: rejected } : error);
+  showNotices(notices);
   const panel = panels.find(({ dataset }) => dataset.view === request.view);
   panel.inert = !output;
   if (!output) return;
@@ -126,6 +127,15 @@ function showMessage(error) {
     editor.setSelectionRange(at, at + 1);
   });
   part("message").replaceChildren(place, ": ", ...withCode(cause));
+}
+
+function showNotices(notices) {
+  const items = notices.map((notice) => {
+    const item = document.createElement("li");
+    item.append(...withCode(notice));
+    return item;
+  });
+  part("notices").replaceChildren(...items);
 }
 
 /** `share` is the progress from 0 to 1, or null where it is unknown. `action` is a button's text and act. */
