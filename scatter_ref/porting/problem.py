@@ -149,7 +149,20 @@ def read(op: Op, arguments: Mapping[str, Any], positional: int) -> Problem:
             empty = next(iter(filled)).name
             refuse(empty, f"the call is valid only because {empty} is empty", "Port one that has elements.")
     _check_dtypes(problem)
+    if isinstance(problem.target, Made) and None in problem.target.sizes:
+        _check_index_has_a_greatest(op, problem, arguments, positional)
     return problem
+
+
+def _check_index_has_a_greatest(
+    op: Op, problem: Problem, arguments: Mapping[str, Any], positional: int
+) -> None:
+    """A port that sizes its result by the greatest index fails on an empty one, so the op must too."""
+    emptied = {given: array[:0] for given, array in problem.arrays(arguments).items() if array.ndim}
+    with contextlib.suppress(ScatterError):
+        op.lower(*split(problem.with_arrays(arguments, emptied), positional))
+        rows = op.entry.fit and op.entry.fit.rows
+        refuse(str(rows), f"without {rows}, the port would fail on an empty index", f"Pass {rows}.")
 
 
 def at_least_one(shape: Shape) -> Shape:
@@ -178,6 +191,8 @@ def _read(op: Op, arguments: Mapping[str, Any], plan: Plan) -> Problem:
         given_rank = parts[0].rank if isinstance(parts[0], Input) else 0
         wanted = {"axis": len(address.shape), "slice": len(address.shape) - len(address.target_shape) + 1}
         flat_index = given_rank != wanted.get(style, given_rank)
+    if plan.is_gather and plan.result_shape != address.shape and not flat_index:
+        refuse(plan.target.name, f"{plan.target.name} has no axis to read along", "Give it one.")
 
     updates: Input | Array | None = None
     if plan.updates is not None:
@@ -284,6 +299,10 @@ def _read_made(plan: Plan, fit: Fit, arguments: Mapping[str, Any]) -> Made:
         return Made(fill, target.shape, 0)
     if fit.rows is None:
         refuse("op", "its entry does not say which argument gives the size of the result")
+    if next(plan.address.indexed())[0] != 0:
+        refuse(
+            "op", "a result that the op makes is ported only along its first axis", "Move that axis first."
+        )
     return Made(fill, (None if arguments.get(fit.rows) is None else target.shape[0],), target.ndim - 1)
 
 

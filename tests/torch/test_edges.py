@@ -178,3 +178,8 @@ def test_a_scatter_fills_out_and_its_twin_takes_none(name, rest, answer):
 
 def test_a_case_of_scatter_add_names_only_the_released_arguments():
     assert list(cases("torch.scatter_add")[0].arguments) == ["input", "dim", "index", "src"]
+
+
+def test_selecting_from_a_number_is_not_ported():
+    with pytest.raises(sr.ScatterError, match="Rule portable"):
+        sr.translate("torch.index_select", np.array(5), 0, [0], to="numpy")
