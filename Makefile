@@ -10,9 +10,10 @@ GPU := .venv-cuda$(CUDA)
 BENCH := .venv-bench
 BENCH_GPU := .venv-bench-cuda$(CUDA)
 CONFORMANCE := .venv-conformance
+CAMPAIGN := figures/paddle-campaign
 SPHINX_ARGS := -c . -d build/doctrees -j auto docs build/html
 
-.PHONY: html serve test doctest lint legends test-gpu bench bench-gpu bench-tools conformance clean
+.PHONY: html serve test doctest lint legends campaign test-gpu bench bench-gpu bench-tools conformance clean
 
 html: $(SITE)/.ready
 	$(SITE)/bin/sphinx-build --fail-on-warning $(SPHINX_ARGS)
@@ -34,6 +35,9 @@ lint: $(DEV)/.ready
 
 legends: $(SITE)/.ready
 	$(SITE)/bin/scatter-ref legends $(ARGS)
+
+campaign: $(CONFORMANCE)/.ready
+	$(CONFORMANCE)/bin/scatter-ref legends --from $(CAMPAIGN)/legends.py --out $(CAMPAIGN) $(ARGS)
 
 test-gpu: $(GPU)/.ready
 	$(GPU)/bin/python -m pytest tests/backends --device=gpu $(ARGS)

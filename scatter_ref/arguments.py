@@ -32,12 +32,12 @@ def describe(
             drawn |= {part: item for part, item in parts.items() if part in names}
             if names & parts.keys():
                 texts.append((name, None))
-                texts += [(part, _spelt(item)) for part, item in parts.items() if part not in names]
+                texts += [(part, spelt(item)) for part, item in parts.items() if part not in names]
             else:
-                spelt = [_spelt(item) for item in parts.values()]
-                texts.append((name, f"({', '.join(spelt)}{',' if len(spelt) == 1 else ''})"))
+                items = [spelt(item) for item in parts.values()]
+                texts.append((name, f"({', '.join(items)}{',' if len(items) == 1 else ''})"))
         else:
-            texts.append((name, _spelt(value)))
+            texts.append((name, spelt(value)))
     return tuple(texts), drawn
 
 
@@ -58,7 +58,7 @@ def _given(op: Op, call: Call) -> Iterator[tuple[str, Any]]:
         bound = op.bind(call.args, call.kwargs)
     except ScatterError:
         yield from zip(inspect.signature(op.lowering).parameters, call.args, strict=False)
-        yield from ((name if name.isidentifier() else _spelt(name), v) for name, v in call.kwargs.items())
+        yield from ((name if name.isidentifier() else spelt(name), v) for name, v in call.kwargs.items())
         return
     for name, parameter in bound.signature.parameters.items():
         default = parameter.default
@@ -100,14 +100,14 @@ def _has_axes(value: object) -> bool:
     return isinstance(value, list) or getattr(value, "ndim", 0) > 0
 
 
-def _spelt(value: Any) -> str:
+def spelt(value: Any) -> str:
     if isinstance(value, slice):
-        parts = [_spelt(part) for part in (value.start, value.stop, value.step)]
+        parts = [spelt(part) for part in (value.start, value.stop, value.step)]
         if value.step is None:
             parts = parts[1:2] if value.start is None else parts[:2]
         return f"slice({', '.join(parts)})"
     if hasattr(value, "_asdict"):
-        fields = (f"{name}={_spelt(part)}" for name, part in value._asdict().items() if str(part) != "()")
+        fields = (f"{name}={spelt(part)}" for name, part in value._asdict().items() if str(part) != "()")
         return f"({', '.join(fields)})"
     if hasattr(value, "dtype") and (arrays := snapshot({"": value})):
         return nested(arrays[0].array, 16)

@@ -288,7 +288,7 @@ def op(name: str, entry: Entry) -> Callable[[Callable[P, Plan]], Callable[P, Any
 
 @rule("known-op", "The op is one of those that `scatter-ref list` prints.")
 def known_op(op: object) -> Fault | None:
-    if _declared(op):
+    if declared(op):
         return None
     mend = suggestion(op, OPS) if isinstance(op, str) else None
     if hasattr(getattr(op, "__self__", None), "shape"):
@@ -298,7 +298,7 @@ def known_op(op: object) -> Fault | None:
 
 def find(op: str | Callable[..., Any]) -> Op:
     """Look an op up by its name, our function for it, or the framework's own."""
-    if found := _declared(op):
+    if found := declared(op):
         return found
     fault = known_op.check(op)
     assert fault is not None
@@ -306,7 +306,7 @@ def find(op: str | Callable[..., Any]) -> Op:
     raise ScatterError(name, known_op.id, known_op.sentence.replace("`", ""), fault)
 
 
-def _declared(op: object) -> Op | None:
+def declared(op: object) -> Op | None:
     if not callable(op):
         return OPS.get(str(op))
     lowering = getattr(op, "__wrapped__", None)

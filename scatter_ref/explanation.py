@@ -6,14 +6,18 @@ from typing import Any
 
 from .arguments import describe, snapshot
 from .backends import execute, place
-from .catalog import find
+from .catalog import declared, find
 from .core.arrays import Array, to_host
 from .core.call import Call
 from .core.plan import Plan
 from .core.rules import ScatterError
+from .core.sources import sources_of
 from .core.trace import Trace
 from .draw import Drawable, Panel, Scene, scene_of
+from .draw.moves import stacked
+from .draw.words.formula import flat_cell
 from .findings import Finding, findings_of, refused
+from .movement import Observation, unbound
 from .text_report import text_report
 
 MOST_PANELS = 8
@@ -61,6 +65,14 @@ class Explanation(Drawable):
         assert self.trace is not None and self.trace.result is not None
         return findings_of(self.trace.plan, self.trace.result)
 
+    def sources(self, position: int | Sequence[int], output: int = 0) -> list[tuple[str, tuple[int, ...]]]:
+        """The argument and position of each value that one cell of the result is made from."""
+        if output != 0:
+            raise IndexError(f"output is {output}, but the op has one.")
+        flat = flat_cell(position, self.result.shape)
+        assert self.trace is not None
+        return sources_of(self.trace, flat)
+
     @property
     def panel(self) -> Panel:
         name, entry = self.op.name, self.op.entry
@@ -81,15 +93,21 @@ class Explanation(Drawable):
 class Comparison(Drawable):
     """Several calls, drawn side by side. Inputs that they share are drawn once."""
 
-    def __init__(self, explanations: Sequence[Explanation]) -> None:
-        if not all(isinstance(explanation, Explanation) for explanation in explanations):
+    def __init__(self, explanations: Sequence[Explanation | Observation]) -> None:
+        if not all(isinstance(explanation, Explanation | Observation) for explanation in explanations):
             raise TypeError("compare takes what explain returns.")
         if not 1 <= len(explanations) <= MOST_PANELS:
             raise ValueError(f"A figure holds 1 to {MOST_PANELS} calls, not {len(explanations)}.")
         self._explanations = tuple(explanations)
 
     def scene(self, view: str, width: int) -> Scene:
-        return scene_of([explanation.panel for explanation in self._explanations], view, width)
+        each = self._explanations
+        panels = [explanation.panel for explanation in each if isinstance(explanation, Explanation)]
+        if len(panels) == len(each):
+            return scene_of(panels, view, width)
+        scenes = [explanation.scene(view, width) for explanation in each]
+        titles = [one.op.name if isinstance(one, Explanation) else one.movement.name for one in each]
+        return stacked(scenes, titles, width) if len(each) > 1 else scenes[0]
 
     def __str__(self) -> str:
         return "\n\n".join(map(str, self._explanations))
@@ -97,15 +115,21 @@ class Comparison(Drawable):
     __repr__ = __str__
 
 
-def explain(op: str | Callable[..., Any], /, *args: Any, **kwargs: Any) -> Explanation:
+def explain(op: str | Callable[..., Any], /, *args: Any, **kwargs: Any) -> Explanation | Observation:
     """Run `op` on copies of the arguments, and return an object that prints and draws what happened.
+
+    A function that is not in the catalog is run many times. `data_arguments` names those that may be changed.
 
     >>> sr.explain("torch.scatter_add", [10, 20, 30], 0, [2, 0, 2], [1, 2, 3]).result
     array([12, 20, 34])
     """
+    op, args = unbound(op, args)
+    if callable(op) and not declared(op):
+        data = kwargs.pop("data_arguments", None)
+        return Observation(op, args, kwargs, data)
     return Explanation(Call(find(op).name, args, kwargs))
 
 
-def compare(*explanations: Explanation) -> Comparison:
+def compare(*explanations: Explanation | Observation) -> Comparison:
     """Put calls side by side, such as an overwrite and an accumulation of one input."""
     return Comparison(explanations)

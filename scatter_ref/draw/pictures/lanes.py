@@ -105,12 +105,12 @@ def _writing(sheets: Sheets, places: _Places, fit: Fit) -> Picture:
 
     out = places.lattice(sheets.out, direction.at(edge, 0), size)
     annotated = fit.squeeze.annotated and direction is RIGHT
-    labels = _labels(out, direction, is_last=True, ruled=not (fit.beside_target and story.result.ndim == 2))
+    texts = labels(out, direction, is_last=True, ruled=not (fit.beside_target and story.result.ndim == 2))
     if annotated:
-        labels = _as_subscripts(labels, out)
-    items += [*labels, *out.items(lettered=not annotated), *_ghost(story, places, edge, middle(places.ghost))]
+        texts = _as_subscripts(texts, out)
+    items += [*texts, *out.items(lettered=not annotated), *_ghost(story, places, edge, middle(places.ghost))]
     if annotated:
-        items += _annotations(story, places, out, labels)
+        items += _annotations(story, places, out, texts)
     says: Says = "arithmetic" if annotated else "sources"
     return Picture(enclosed(items), bank.holds, says, direction is RIGHT, out.top)
 
@@ -126,7 +126,7 @@ def _reading(sheets: Sheets, places: _Places, fit: Fit) -> Picture | None:
     joints = {n: Joint(story, direction, (n,)) for n, lane in places.lane_of.items() if lane is not None}
     bent = depth + fit.squeeze.swerve
     edge = bent + STRAIGHT_END
-    items = [*_labels(source, direction, is_last=False, ruled=True), *source.items()]
+    items = [*labels(source, direction, is_last=False, ruled=True), *source.items()]
     for n, joint in joints.items():
         start, end = (banks.lane_middle(lane or 0, direction, size) for lane in (places.lane_of[n], n))
         trail = Trail.leaving(direction.at(depth + _CLEAR, start)).swerve(direction.at(bent, end), direction)
@@ -146,7 +146,7 @@ def _losers_first(places: _Places, joints: Mapping[int, Joint]) -> list[tuple[in
     return sorted(places.lane_of.items(), key=lambda pair: pair[0] not in lost)
 
 
-def _labels(lattice: Lattice, direction: Direction, is_last: bool, ruled: bool) -> list[Text]:
+def labels(lattice: Lattice, direction: Direction, is_last: bool, ruled: bool) -> list[Text]:
     """The title and rulers of the target or of `out`, on the sides that the arrows leave free."""
     shape = lattice.sheet.array.shape
     if direction is DOWN:
@@ -166,9 +166,9 @@ def _labels(lattice: Lattice, direction: Direction, is_last: bool, ruled: bool) 
     ]
 
 
-def _as_subscripts(labels: Sequence[Text], out: Lattice) -> list[Text]:
+def _as_subscripts(texts: Sequence[Text], out: Lattice) -> list[Text]:
     """A row's number leads into its arithmetic, so the name of the axis cannot stand between them."""
-    kept = (text for text in labels if not text.upright)
+    kept = (text for text in texts if not text.upright)
     return [replace(text, text=f"[{text.text}]") if text.y > out.top else text for text in kept]
 
 
@@ -183,8 +183,8 @@ def _ghost(story: Story, places: _Places, edge: float, across: float) -> Iterato
             yield Text(across - 20, edge + 10, "dropped", 12, "muted", mono=False, hook=hook)
 
 
-def _annotations(story: Story, places: _Places, out: Lattice, labels: Sequence[Text]) -> Iterator[Text]:
-    x = math.ceil(max([out.right, *(text.bounds[2] for text in labels if text.y > out.top)])) + 7
+def _annotations(story: Story, places: _Places, out: Lattice, texts: Sequence[Text]) -> Iterator[Text]:
+    x = math.ceil(max([out.right, *(text.bounds[2] for text in texts if text.y > out.top)])) + 7
     for lane, cells in enumerate(places.cells):
         y, writes = out.middle_of(lane, 0)[1], story.writes_at(cells[0])
         if writes:

@@ -1,5 +1,6 @@
 """Spell where updates go: for any position, and for one write."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +20,17 @@ def variable(axis: int) -> str:
 
 def position_of(flat: int, shape: Shape) -> tuple[int, ...]:
     return tuple(map(int, np.unravel_index(flat, shape))) if shape else ()
+
+
+def flat_cell(position: int | Sequence[int], shape: Shape) -> int:
+    """Of a position as a user gives it, which may count from the end."""
+    coordinates = tuple(np.atleast_1d(position).tolist())
+    fits = len(coordinates) == len(shape) and all(
+        isinstance(p, int) and -n <= p < n for p, n in zip(coordinates, shape, strict=False)
+    )
+    if not fits:
+        raise IndexError(f"The position is {position!r}, but the result has shape {shape}.")
+    return int(np.ravel_multi_index(coordinates, shape, mode="wrap")) if shape else 0
 
 
 def cell_name(name: str, flat: int, shape: Shape) -> str:

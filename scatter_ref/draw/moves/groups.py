@@ -1,0 +1,151 @@
+"""Choose what the colours stand for, so that the op becomes plain."""
+
+import itertools
+import math
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...core.movement import Movement, Place
+from ..palette import HUES
+from ..words.formula import position_of
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """The group of each input cell and output cell that has one. `meaning` completes "Colours mark …".
+
+    With `windows`, an input cell may be in several groups, and so each has its own set of them.
+    """
+
+    meaning: str = ""
+    inputs: Mapping[Place, int] = field(default_factory=dict)
+    outputs: Mapping[Place, int] = field(default_factory=dict)
+    windows: tuple[frozenset[Place], ...] = ()
+
+
+def grouping(movement: Movement) -> Grouping:
+    if not movement.readers:
+        return Grouping()
+    if any(len(set(origin.sources)) > 1 for origin in movement.cells.values()):
+        return _by_destination(movement)
+    if len({place.array for place in movement.readers}) > 1:
+        return _by_origin(movement, "the input", lambda place: place.array)
+    if len(movement.outputs) > 1 and (by_output := _parts(movement, "the part", lambda place: place.array)):
+        return by_output
+    return next(_windows(movement), None) or _by_axis(movement)
+
+
+def _numbered(keys: Mapping[Place, Hashable]) -> dict[Place, int]:
+    numbers = {key: n for n, key in enumerate(sorted(set(keys.values())))}  # type: ignore[type-var]
+    return {place: numbers[key] for place, key in keys.items()}
+
+
+def _by_origin(movement: Movement, meaning: str, key: Callable[[Place], Hashable]) -> Grouping:
+    inputs = _numbered({place: key(place) for place in movement.readers})
+    outputs = {place: inputs[origin.sources[0]] for place, origin in movement.cells.items() if origin.sources}
+    return Grouping(f"{meaning} that a value comes from", inputs, outputs)
+
+
+def _parts(movement: Movement, meaning: str, key: Callable[[Place], Hashable]) -> Grouping | None:
+    """Groups of output cells, unless some input cell would belong to two."""
+    outputs = _numbered({place: key(place) for place, origin in movement.cells.items() if origin.sources})
+    groups = {source: {outputs[place] for place in readers} for source, readers in movement.readers.items()}
+    if any(len(own) > 1 for own in groups.values()):
+        return None
+    return Grouping(
+        f"{meaning} that a value goes to", {source: own.pop() for source, own in groups.items()}, outputs
+    )
+
+
+def _line_name(movement: Movement, shape: tuple[int, ...], axis: int) -> str:
+    if len(shape) == 1:
+        return "the cell"
+    return ("the row", "the column")[axis] if len(shape) == 2 else f"the place on {movement.axis_word} {axis}"
+
+
+def _coordinate(shape: tuple[int, ...], axis: int) -> Callable[[Place], int]:
+    return lambda place: position_of(place.cell, shape)[axis]
+
+
+def _stays(movement: Movement, from_end: int) -> bool:
+    """Whether every value keeps its coordinate on the axis that is this far from the last."""
+    for place, origin in movement.cells.items():
+        after = position_of(place.cell, movement.outputs[place.array].shape)
+        for source in origin.sources:
+            before = position_of(source.cell, movement.inputs[source.array].shape)
+            if min(len(before), len(after)) < from_end or before[-from_end] != after[-from_end]:
+                return False
+    return True
+
+
+def _by_axis(movement: Movement) -> Grouping:
+    """By the coordinate on an axis along which values move, and whose groups stay together best."""
+    shape = movement.inputs[next(iter(movement.readers)).array].shape
+    options = [
+        (
+            _stays(movement, len(shape) - axis),
+            _by_origin(movement, _line_name(movement, shape, axis), _coordinate(shape, axis)),
+        )
+        for axis, size in enumerate(shape)
+        if size > 1
+    ]
+    varied = [(stays, each) for stays, each in options if len(set(each.inputs.values())) > 1]
+    if not varied:
+        return _by_origin(movement, "the cell", lambda place: place.cell)
+    return min(varied, key=lambda option: (option[0], _scatteredness(movement, option[1])))[1]
+
+
+def _scatteredness(movement: Movement, grouping: Grouping) -> float:
+    """How many runs of one colour the outputs have, for each group."""
+    runs = 0
+    for n, output in enumerate(movement.outputs):
+        groups = np.reshape(
+            [grouping.outputs.get(Place(n, cell), -1) for cell in range(output.size)], output.shape
+        )
+        runs += sum(int(np.count_nonzero(np.diff(groups, axis=axis))) for axis in range(output.ndim))
+    return runs
+
+
+def _by_destination(movement: Movement) -> Grouping:
+    shape = movement.outputs[0].shape
+    by_cell = _parts(movement, "the cell", lambda place: place)
+    moving = [
+        axis for axis in range(len(shape)) if shape[axis] > 1 and not _stays(movement, len(shape) - axis)
+    ]
+    if len(movement.outputs) == 1 and len(moving) == 1 and len(shape) > 1:
+        by_line = _parts(movement, _line_name(movement, shape, moving[0]), _coordinate(shape, moving[0]))
+        return by_line or by_cell or _one_cell(movement)
+    return by_cell or _one_cell(movement)
+
+
+def _one_cell(movement: Movement) -> Grouping:
+    """Where the sources of cells overlap, one cell stands for all: the first of those with the most."""
+    place = max(movement.cells, key=lambda place: len(movement.cells[place].sources))
+    return Grouping("one cell and its sources", dict.fromkeys(movement.cells[place].sources, 0), {place: 0})
+
+
+def _windows(movement: Movement) -> Iterator[Grouping]:
+    """Slices of the output that each read another box of the input, where the boxes overlap."""
+    if len(movement.outputs) > 1:
+        return
+    (output,), source = movement.outputs, movement.inputs[next(iter(movement.readers)).array]
+    options = []
+    for axis, count in enumerate(output.shape):
+        key = _coordinate(output.shape, axis)
+        outputs = {place: key(place) for place, origin in movement.cells.items() if origin.sources}
+        boxes = [
+            frozenset(movement.cells[p].sources[0] for p, n in outputs.items() if n == k)
+            for k in range(count)
+        ]
+        overlap = any(a & b for a, b in itertools.pairwise(boxes))
+        is_alike = len({len(box) for box in boxes}) == 1 and len(boxes[0]) > 1
+        if count <= len(HUES) and len(set(boxes)) == count and overlap and is_alike:
+            options.append(Grouping("the windows", {}, outputs, tuple(boxes)))
+    yield from (each for each in options if all(_is_box(box, source.shape) for box in each.windows))
+
+
+def _is_box(places: frozenset[Place], shape: tuple[int, ...]) -> bool:
+    positions = np.array([position_of(place.cell, shape) for place in places])
+    return math.prod(np.ptp(positions, axis=0) + 1) == len(places)

@@ -1,0 +1,40 @@
+"""The strip at the foot of a legend, with its facts and the key to its marks."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from ..blocks import Block, centred, framed, label, row, wrap
+from ..scene import Box, Item
+from .cells import hatching
+
+PADDING = 10
+_SWATCH = 14
+_SHARES = (1, 0.9, 0.8, 0.7, 0.6)
+
+Mark = Literal["dashed", "hatched", "double", "grey"]
+
+
+def footer(entries: Sequence[Block], width: float) -> Block:
+    """The entries in the fewest lines, and those of about one length."""
+    inside = width - 2 * PADDING
+    wrapped = [wrap(entries, inside * share, gap=18, align=0.5, leading=2, justify=0.5) for share in _SHARES]
+    best = min(wrapped, key=lambda block: (block.height, block.width))
+    return framed(centred(best, inside), across=PADDING, down=5) if best.height else best
+
+
+def swatch(mark: Mark, meaning: str) -> Block:
+    words = label(meaning, 12, "muted", mono=False)
+    return (
+        row([Block(_SWATCH, _SWATCH).add(*_drawn(mark)), words], gap=5, align=0.5) if words.height else words
+    )
+
+
+def _drawn(mark: Mark) -> list[Item]:
+    frame = Box(
+        0, 0, _SWATCH, _SWATCH, "muted", "muted-fill" if mark == "grey" else None, 3, 1.2, mark == "dashed"
+    )
+    if mark == "hatched":
+        return [hatching(0, 0, _SWATCH, _SWATCH, "muted"), frame]
+    if mark == "double":
+        return [frame, Box(2.5, 2.5, _SWATCH - 5, _SWATCH - 5, "muted", None, 1.5, 1)]
+    return [frame]

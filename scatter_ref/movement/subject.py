@@ -1,0 +1,156 @@
+"""A function with its arguments, ready to be run again on other values."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Arg, Array
+from .tensors import copy_of, is_tensor, like, values_of
+
+MOST_INPUT_CELLS = 1024
+MOST_OUTPUT_CELLS = 4096
+
+
+@dataclass(frozen=True)
+class Leaf:
+    """One array of the call: an argument, or an item of one. `key` is the argument's place or keyword."""
+
+    name: str
+    argument: str
+    key: int | str
+    item: int | None
+    tensor: Any
+
+
+class Subject:
+    """The function only ever gets copies, so it may write into them."""
+
+    def __init__(self, function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> None:
+        self._function = function
+        self._given: dict[int | str, Any] = {**dict(enumerate(args)), **kwargs}  # type: ignore[dict-item]
+        self.names: dict[int | str, str] = {
+            **dict(enumerate(_names(function, len(args)))),
+            **{k: k for k in kwargs},
+        }
+        self.leaves = list(self._leaves()) or self._first_list()
+        _require_few(
+            sum(int(np.prod(_shape(leaf.tensor))) for leaf in self.leaves), MOST_INPUT_CELLS, "arguments"
+        )
+        self.inputs = tuple(Arg(leaf.name, values_of(leaf.name, leaf.tensor)) for leaf in self.leaves)
+
+    @property
+    def settings(self) -> list[tuple[str, Any]]:
+        return [(self.names[key], value) for key, value in self._given.items()]
+
+    def call(self, changed: Mapping[int, Array]) -> Any:
+        """What the function returns when some inputs have other values. For None, its first array after."""
+        given = {
+            key: list(value) if self._holds_tensors(value) else value for key, value in self._given.items()
+        }
+        tensors = []
+        for number, leaf in enumerate(self.leaves):
+            tensors.append(like(leaf.tensor, changed[number]) if number in changed else copy_of(leaf.tensor))
+            if leaf.item is None:
+                given[leaf.key] = tensors[-1]
+            else:
+                given[leaf.key][leaf.item] = tensors[-1]
+        given |= {
+            k: tuple(given[k])
+            for k, v in self._given.items()
+            if isinstance(v, tuple) and self._holds_tensors(v)
+        }
+        args = [value for key, value in given.items() if isinstance(key, int)]
+        returned = self._function(
+            *args, **{key: value for key, value in given.items() if isinstance(key, str)}
+        )
+        return tensors[0] if returned is None and tensors else returned
+
+    def run(self, changed: Mapping[int, Array]) -> list[Array]:
+        with np.errstate(all="ignore"):
+            return [output.array for output in outputs_of(self.call(changed))]
+
+    @staticmethod
+    def _holds_tensors(value: object) -> bool:
+        return isinstance(value, list | tuple) and any(map(is_tensor, value))
+
+    def _leaves(self) -> Iterator[Leaf]:
+        for key, value in self._given.items():
+            name = self.names[key]
+            if is_tensor(value):
+                yield Leaf(name, name, key, None, value)
+            elif self._holds_tensors(value):
+                items = ((n, item) for n, item in enumerate(value) if is_tensor(item))
+                yield from (Leaf(f"{name}[{n}]", name, key, n, item) for n, item in items)
+            elif isinstance(value, dict | list | tuple) and _hides_tensors(value):
+                raise ValueError(
+                    f"{name} holds arrays in a nested container. Pass them as arguments or in one list."
+                )
+
+    def _first_list(self) -> list[Leaf]:
+        """Beside real arrays a list is a setting, such as a shape. Without any, the first is the array."""
+        lists = [(key, value) for key, value in self._given.items() if isinstance(value, list)]
+        return [Leaf(self.names[key], self.names[key], key, None, value) for key, value in lists[:1]]
+
+
+def outputs_of(returned: Any) -> list[Arg]:
+    named = list(_flattened("out", returned))
+    _require_few(sum(int(np.prod(_shape(value))) for _, value in named), MOST_OUTPUT_CELLS, "results")
+    return [Arg(name, values_of(name, value)) for name, value in named]
+
+
+def as_numpy(returned: Any, arrays: Iterator[Array]) -> Any:
+    """`returned`, with its tensors replaced by `arrays` in turn."""
+    if isinstance(returned, dict):
+        return {key: as_numpy(value, arrays) for key, value in returned.items()}
+    if _is_sequence_of_outputs(returned):
+        parts = [as_numpy(value, arrays) for value in returned]
+        return parts if isinstance(returned, list) else tuple(parts)
+    return next(arrays)
+
+
+def _is_sequence_of_outputs(value: object) -> bool:
+    return isinstance(value, tuple) or (isinstance(value, list) and _hides_tensors(value))
+
+
+def _flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict) or _is_sequence_of_outputs(value):
+        for key, part in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _flattened(f"{name}[{key!r}]", part)
+    else:
+        yield name, value
+
+
+def _hides_tensors(value: object) -> bool:
+    if isinstance(value, dict | list | tuple):
+        return any(map(_hides_tensors, value.values() if isinstance(value, dict) else value))
+    return is_tensor(value)
+
+
+def _shape(value: Any) -> tuple[int, ...]:
+    return tuple(value.shape) if is_tensor(value) else np.shape(value)
+
+
+def _require_few(cells: int, most: int, what: str) -> None:
+    if cells > most:
+        raise ValueError(
+            f"The function's {what} have {cells:,} cells. It is explained by running it for each cell, "
+            f"which is done for up to {most:,}. Give a smaller example."
+        )
+
+
+def _names(function: Callable[..., Any], count: int) -> list[str]:
+    """Of the positional arguments."""
+    try:
+        parameters = list(inspect.signature(function).parameters.values())
+    except (TypeError, ValueError):
+        # A built-in function may open its docstring with its signature.
+        opening = re.match(r"\s*[\w.]+\(([^)*/]*)", inspect.getdoc(function) or "")
+        names, rest = re.findall(r"(?:^|,)\s*([A-Za-z_]\w*)", opening[1] if opening else ""), "args"
+    else:
+        names = [p.name for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
+        rest = next((p.name for p in parameters if p.kind is p.VAR_POSITIONAL), "args")
+    return [*names, *(f"{rest}[{n}]" for n in range(count - len(names)))][:count]

@@ -1,0 +1,155 @@
+"""Decide which inputs are data, and run the function on other values of just those."""
+
+import itertools
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Array, kind
+from ..core.movement import Obstacle, Place
+from ..core.rules import listed
+from ..core.trace import same_value
+from .subject import Subject
+
+# Such an argument is never changed, even where the function would take floats for it.
+_STEERING = re.compile(r"(^|_)(ind|index|indices|idx|ids|mask|cond|condition|shape|sizes?|repeats)($|_|\d)")
+# Less than a half, so that an index still names its place after any cast but one that rounds outwards.
+_NUDGE = 0.4
+_MOST_SUBSETS = 32
+
+
+class Obstructed(Exception):
+    def __init__(self, obstacle: Obstacle) -> None:
+        self.obstacle = obstacle
+
+
+@dataclass(frozen=True)
+class Trials:
+    """Runs on a vector of values, one for each cell of the data, and gives one for each cell of the outputs.
+
+    `templates` has the data's own values, in the dtypes that it is run with.
+    """
+
+    subject: Subject
+    templates: Mapping[int, Array]
+    shapes: Sequence[tuple[int, ...]]
+
+    @property
+    def places(self) -> list[Place]:
+        return [Place(n, cell) for n, array in self.templates.items() for cell in range(array.size)]
+
+    @property
+    def is_confined(self) -> bool:
+        """Whether some data takes only its own values, which are too few to tell arithmetic apart."""
+        return any(kind(array.dtype) not in "fc" for array in self.templates.values())
+
+    @property
+    def own(self) -> Array:
+        return np.concatenate([array.reshape(-1) for array in self.templates.values()])
+
+    def held(self, values: Array) -> Array:
+        """The values as the inputs' dtypes hold them."""
+        return np.concatenate([array.reshape(-1) for array in self._inputs(values).values()])
+
+    def run(self, values: Array) -> list[Array]:
+        try:
+            outputs = self.subject.run(self._inputs(values))
+        except Exception as error:
+            raise Obstructed("refusal") from error
+        if [output.shape for output in outputs] != self.shapes:
+            raise Obstructed("shape")
+        return outputs
+
+    def _inputs(self, values: Array) -> dict[int, Array]:
+        inputs, start = {}, 0
+        for n, template in self.templates.items():
+            part = values[start : start + template.size].reshape(template.shape)
+            inputs[n] = np.empty_like(template)
+            if kind(template.dtype) in "fc":
+                inputs[n][...] = part if kind(template.dtype) == "c" else part.real
+            else:
+                inputs[n][...] = _among(np.unique(template), part.real)
+            start += template.size
+        return inputs
+
+
+def _among(pool: Array, values: Array) -> Array:
+    """Each value as one of the pool, of which the function is known to take all."""
+    places = np.where(
+        np.abs(values) < 2, (values % 1 * pool.size).astype(int) % pool.size, np.where(values < 0, 0, -1)
+    )
+    return np.where(np.isin(values, pool), values, pool[places])
+
+
+def data_of(subject: Subject, named: Collection[str] | None) -> dict[int, Array]:
+    """The inputs that may be changed, by number, in the widest floats that the function takes.
+
+    Integers count as data only if the function takes floats in their place and passes a fraction on. An index
+    does neither, so it is never given another whole number. What the caller has `named` is data in any case.
+    """
+    candidates = _candidates(subject, named)
+    for numbers in [candidates] if named else itertools.islice(_subsets(subject, candidates), _MOST_SUBSETS):
+        for real, complex_ in ((np.float64, np.complex128), (np.float32, np.complex64)):
+            arrays = {n: subject.inputs[n].array for n in numbers}
+            floats = {n: a.astype(complex_ if kind(a.dtype) == "c" else real) for n, a in arrays.items()}
+            if (outputs := _attempt(subject, floats)) is not None:
+                return {n: a for n, a in floats.items() if named or not _steers(subject, floats, n, outputs)}
+    return {n: subject.inputs[n].array for n in candidates} if named else {}
+
+
+def _candidates(subject: Subject, named: Collection[str] | None) -> list[int]:
+    leaves = [(n, leaf) for n, leaf in enumerate(subject.leaves) if subject.inputs[n].size]
+    if named is None:
+        is_mask = [subject.inputs[n].dtype == bool for n, _ in leaves]
+        return [
+            n
+            for (n, leaf), mask in zip(leaves, is_mask, strict=True)
+            if not (mask or _STEERING.search(leaf.name))
+        ]
+    known = dict.fromkeys(name for leaf in subject.leaves for name in (leaf.argument, leaf.name))
+    if unknown := [name for name in named if name not in known]:
+        raise ValueError(
+            f"data_arguments has {unknown[0]!r}, but the arrays are {listed(list(known), 'and')}."
+        )
+    return [n for n, leaf in leaves if leaf.name in named or leaf.argument in named]
+
+
+def _subsets(subject: Subject, candidates: Sequence[int]) -> Iterator[list[int]]:
+    """All candidates, then fewer and fewer of the arguments that hold integers."""
+    integers = [n for n in candidates if kind(subject.inputs[n].dtype) not in "fc"]
+    arguments = list(dict.fromkeys(subject.leaves[n].argument for n in integers))
+    for count in range(len(arguments), -1, -1):
+        for kept in itertools.combinations(arguments, count):
+            if numbers := [n for n in candidates if n not in integers or subject.leaves[n].argument in kept]:
+                yield numbers
+
+
+def _attempt(subject: Subject, changed: Mapping[int, Array]) -> list[Array] | None:
+    try:
+        return subject.run(changed)
+    except Exception:
+        return None
+
+
+def _steers(subject: Subject, floats: Mapping[int, Array], number: int, outputs: Sequence[Array]) -> bool:
+    """Whether an input holds whole numbers, and a fraction more makes no difference."""
+    array = floats[number]
+    if kind(array.dtype) == "c" or not np.array_equal(array, np.rint(array)):
+        return False
+    # Zeros stay, since they may be the false cells of a mask.
+    # Each has another fraction, or a difference of two cells would hide it.
+    fractions = np.random.default_rng(0).uniform(_NUDGE / 4, _NUDGE, array.shape)
+    nudged = np.array(array + fractions * (np.sign(array) if array.any() else 1), array.dtype)
+    again = _attempt(subject, {**floats, number: nudged})
+    if again is None:
+        return True
+    # A cast to integers hides the fraction too, but then the very values come out.
+    is_cast = len(subject.leaves) == 1 and all(np.array_equal(output, array) for output in again)
+    return are_same(again, outputs) and not is_cast
+
+
+def are_same(these: Sequence[Array], those: Sequence[Array]) -> bool:
+    shapes = [a.shape for a in these] == [b.shape for b in those]
+    return shapes and all(same_value(a, b).all() for a, b in zip(these, those, strict=True))

@@ -1,0 +1,206 @@
+"""What `explain` finds out about a function by running it, and what it declines to claim."""
+
+import jax.numpy as jnp
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import scatter_ref as sr
+
+X = np.array([[3.0, 1.0, 4.0], [1.0, 5.0, 9.0]])
+
+
+def hows(explanation):
+    return {origin.how for origin in explanation.movement.cells.values()}
+
+
+@st.composite
+def compositions(draw):
+    """A shape, and NumPy's movement ops to apply to an array of it in turn."""
+    probe = np.zeros(draw(st.lists(st.integers(1, 3), min_size=1, max_size=3)))
+    shape, steps = probe.shape, []
+    for _ in range(draw(st.integers(1, 4))):
+        axis, n = draw(st.integers(0, probe.ndim - 1)), draw(st.integers(1, 2))
+        moves = [
+            lambda x, a=axis, n=n: np.roll(x, n, a),
+            lambda x, a=axis: np.flip(x, a),
+            lambda x, a=axis: np.moveaxis(x, a, 0),
+            lambda x, a=axis, n=n: np.repeat(x, n, a),
+            lambda x, a=axis: np.concatenate([x, np.take(x, [0], a)], a),
+            lambda x, a=axis, n=n: np.take(x, range(0, x.shape[a], n), a),
+            lambda x, a=axis: np.stack([x, np.flip(x)], a) if x.ndim < 4 else x,
+            lambda x: x.reshape(x.shape[::-1]),
+            lambda x: np.pad(x, [(0, 1)] + [(0, 0)] * (x.ndim - 1), constant_values=-1),
+        ]
+        steps.append(draw(st.sampled_from(moves)))
+        probe = steps[-1](probe)
+    return shape, steps
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(compositions(), st.sampled_from(["float64", "float16", "int32"]))
+def test_it_finds_the_known_map_of_a_composition_whatever_the_values(composition, dtype):
+    shape, steps = composition
+
+    def function(x):
+        for step in steps:
+            x = step(x)
+        return x
+
+    known = function(np.arange(np.prod(shape)).reshape(shape))
+    explanation = sr.explain(function, np.full(shape, 7, dtype))
+    for position, flat in np.ndenumerate(known):
+        wanted = [] if flat < 0 else [("x", np.unravel_index(flat, shape))]
+        assert explanation.sources(position) == wanted
+
+
+@pytest.mark.parametrize("library", [np.array, torch.tensor, jnp.array])
+@pytest.mark.parametrize(
+    ("how", "function"),
+    [
+        ("sum", lambda x: x.sum(0)),
+        ("mean", lambda x: x.mean(0)),
+        ("product", lambda x: x.prod(0)),
+        ("min", lambda x: x[:, 1].min()[None][np.zeros(3, int)]),
+        ("max", lambda x: x[:, 1].max()[None][np.zeros(3, int)]),
+        ("other", lambda x: x[0] - x[1]),
+    ],
+)
+def test_it_tells_reductions_apart_in_the_type_that_it_was_given(library, how, function):
+    seen = set()
+
+    def watched(x):
+        seen.add(type(x))
+        return function(x)
+
+    explanation = sr.explain(watched, library(X))
+    assert hows(explanation) == {how} and seen == {type(library(X))}
+    assert explanation.sources(1) == [("x", (0, 1)), ("x", (1, 1))]
+    assert type(explanation.result) is np.ndarray
+
+
+def test_a_source_is_listed_once_for_each_use():
+    explanation = sr.explain(lambda x: x[[0, 0, 1]].mean(), np.array([1.0, 2.0]))
+    assert (hows(explanation), explanation.sources(())) == ({"mean"}, [("x", (0,)), ("x", (0,)), ("x", (1,))])
+
+
+def test_lists_of_inputs_and_several_outputs():
+    explanation = sr.explain(lambda parts: np.split(np.concatenate(parts), 2), [X, X[:1], X[1:]])
+    assert explanation.sources((1, -1), output=1) == [("parts[2]", (0, 2))]
+    assert [part.shape for part in explanation.result] == [(2, 3), (2, 3)]
+    with pytest.raises(IndexError, match=r"shape \(2, 3\)"):
+        explanation.sources((2, 0))
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        np.abs,
+        np.floor,
+        np.tanh,
+        lambda x: np.maximum(x, 0),
+        lambda x: np.clip(x, -100, 100),
+        lambda x: x * 1.001,
+    ],
+)
+def test_what_only_looks_like_a_copy_on_these_values_is_not_called_one(function):
+    assert hows(sr.explain(function, X)) == {"other"}
+
+
+def test_a_claim_must_hold_on_the_calls_own_values_too():
+    explanation = sr.explain(np.nan_to_num, np.array([1.0, np.nan]))
+    assert [origin.how for origin in explanation.movement.origins[0]] == ["copy", "other"]
+
+
+@pytest.mark.parametrize(
+    ("function", "said"),
+    [
+        (np.sort, "chosen by value"),
+        (np.unique, "shape depends on the values"),
+        (lambda x: x[x != 0], "shape depends on the values"),
+        (lambda x: np.where(x > -3.5, x, x[::-1] + 1), "could not be confirmed"),
+        (lambda x: np.random.default_rng().permutation(x), "is random"),
+    ],
+)
+def test_a_pattern_that_hangs_on_values_or_chance_is_not_drawn(function, said):
+    explanation = sr.explain(function, np.array([1.0, 2.0, 3.0, 4.0, 5.0]))
+    assert explanation.sources(1) is None
+    assert said in str(explanation) and said in explanation.scene("flow", 720).alt
+
+
+@pytest.mark.parametrize("dtype", ["int64", "float32"])
+def test_an_index_never_names_another_place_even_if_the_function_casts_it(dtype):
+    seen = []
+
+    def take(x, where):
+        seen.append(where.astype(int).tolist())
+        return x[where.astype(int)]
+
+    explanation = sr.explain(take, np.array([5, 5, 5]), np.array([2, 0, -1], dtype))
+    assert all(places == [2, 0, -1] for places in seen)
+    assert explanation.sources(0) == [("x", (2,))] and "where held as given" in str(explanation)
+
+
+def test_masks_and_sizes_stay_as_given():
+    explanation = sr.explain(lambda c, x, y: np.where(c, x, y), X > 2, X.astype(int), -X.astype(int))
+    assert (explanation.sources((0, 0)), explanation.sources((0, 1))) == ([("x", (0, 0))], [("y", (0, 1))])
+    assert sr.explain(np.repeat, np.array([4, 4]), np.array([1, 2])).sources(2) == [("a", (1,))]
+
+
+def test_the_caller_can_say_what_is_data():
+    assert hows(sr.explain(lambda x, w: x * w, X, X, data_arguments="x")) == {"copy", "sum"}
+    shifted = sr.explain(lambda ids: ids >> 1, np.array([2, 9, 4]), data_arguments=["ids"])
+    assert (hows(shifted), shifted.sources(2)) == ({"other"}, [("ids", (2,))])
+    with pytest.raises(ValueError, match="data_arguments has 'y', but the arrays are x"):
+        sr.explain(lambda x: x, X, data_arguments="y")
+
+
+@pytest.mark.parametrize("library", [np.array, torch.tensor])
+def test_the_users_arrays_are_not_modified(library):
+    def clear_first(x):
+        x[0] = 0
+
+    x = library(X)
+    explanation = sr.explain(clear_first, x)
+    assert np.array_equal(x, X) and explanation.result.tolist() == [[0, 0, 0], [1, 5, 9]]
+    assert (explanation.sources((0, 0)), explanation.sources((1, 0))) == ([], [("x", (1, 0))])
+
+
+def test_a_method_does_not_modify_its_own_tensor():
+    x = torch.tensor(X)
+    assert sr.explain(x.t_).sources((2, 0))[0][1] == (0, 2)
+    assert sr.explain(x.scatter_add_, 0, torch.tensor([[1]]), torch.ones(1, 1).double()).result[1, 0] == 2
+    assert np.array_equal(x, X)
+
+
+def test_a_large_example_is_refused_before_anything_runs():
+    with pytest.raises(ValueError, match=r"1,025 cells.*smaller example"):
+        sr.explain(pytest.fail, np.zeros(1025))
+
+
+def test_fold_sums_overlapping_windows():
+    explanation = sr.explain(torch.nn.functional.fold, torch.ones(1, 2, 2), (1, 3), (1, 2))
+    assert explanation.sources((0, 0, 0, 1)) == [("input", (0, 0, 1)), ("input", (0, 1, 0))]
+
+
+def test_a_built_in_function_has_its_names():
+    assert str(sr.explain(torch.roll, torch.tensor(X), 1, dims=0)).startswith(
+        "torch.roll(input, shifts=1, dims=0)"
+    )
+
+
+@pytest.mark.parametrize(
+    ("op", "arguments", "wanted"),
+    [
+        (np.add.at, ([1, 2], [1, 1], [5, 6]), [("a", (1,)), ("b", (0,)), ("b", (1,))]),
+        ("torch.scatter", ([1, 2], 0, [1, 1], [5, 6]), [("src", (1,))]),
+        ("torch.scatter", ([1, 2], 0, [0], [5]), [("input", (1,))]),
+        ("torch.gather", ([1, 2], 0, [1, 0]), [("input", (0,))]),
+        ("tf.scatter_nd", ([[0]], [5], [2]), []),
+    ],
+)
+def test_an_op_of_the_catalog_answers_from_its_plan(op, arguments, wanted):
+    explanation = sr.explain(op, *arguments)
+    assert explanation.plan is not None and explanation.sources(1) == wanted
