@@ -36,6 +36,7 @@ copybutton_prompt_text = r">>> |\.\.\. |\$ "
 copybutton_prompt_is_regexp = True
 
 scatter_playground_url = "playground.html"
+scatter_run_python = True
 
 html_theme = "furo"
 html_title = project
