@@ -141,7 +141,8 @@ def centred(block: Block, width: float) -> Block:
 def framed(
     block: Block, fill: str | None = "shade", stroke: str | None = None, across: float = 12, down: float = 5
 ) -> Block:
-    if not block.height:
+    """A frame that has lost all its words as prose goes too, with any swatches that they explained."""
+    if not has_prose() and not any(isinstance(item, Text) and item.mono for item in block.items(0, 0)):
         return Block()
     frame = Block(math.ceil(block.width) + 2 * across, block.height + 2 * down)
     return frame.add(Box(0, 0, frame.width, frame.height, stroke, fill, 7)).put(block, across, down)

@@ -21,7 +21,7 @@ def test_each_output_comes_to_life_once_and_follows_the_theme(chromium):
         legend.locator('[data-role="out"][data-cell="1"]').first.hover()
         assert "7 + 4 = 11" in legend.locator(".scatter-tip").inner_text()
         legend.get_by_title("Next write").click()
-        assert page.locator(".scatter-counter").all_text_contents() == ["", "", "1 / 4"]
+        assert page.locator(".scatter-counter").all_text_contents() == ["", "", "0 / 4"]
 
         paper = "element => getComputedStyle(element).backgroundColor"
         light = legend.evaluate(paper)

@@ -58,7 +58,7 @@ def test_both_parsers_give_the_same_entry(built):
 
 def test_the_entry_has_every_part(built):
     entry = built.page("rest").find(id="torch.scatter_add")
-    assert texts(entry, ".sig") == ["sr.torch.scatter_add(input, dim, index, src)"]
+    assert texts(entry, ".sig") == ["sr.torch.scatter_add(input, dim, index, src, *, out=None)"]
     assert texts(entry, "summary") == [
         "Index diagram",
         "Overwrite vs accumulate",
