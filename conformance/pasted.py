@@ -40,7 +40,7 @@ def _shown(name: str) -> str:
 
 def _skipped(reading: Reading) -> set[int]:
     """Places among the lines after the imports."""
-    return {notice.line - 2 for notice in reading.notices}
+    return {notice.line - 2 for notice in reading.notices if notice.text.startswith("skipped")}
 
 
 def value_of(framework: str, lines: list[str], name: str) -> Array | None:

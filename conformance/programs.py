@@ -136,7 +136,9 @@ LINES = {
         {x}.at[0].set(1); {x}.at[{index}].add({x}[0]); np.asarray({x}); np.array({x}); jnp.array({x})
         jax.lax.top_k({x}, 2)[1]; jnp.arange(jnp.{dtype}(3)); jax.ops.segment_sum(np.ones(2), {index}, 2)
         jax.jit(jax.ops.segment_sum, static_argnums=2)({x}[:2], {index}, 2)
-        jax.jit(jax.ops.segment_sum)({x}[:2], {index}, 2)
+        jax.jit(jax.ops.segment_sum)({x}[:2], {index}, 2); jnp.put({x}, {places}, {y}, {mode}, inplace=False)
+        jnp.put_along_axis({x}, {places}.reshape({spread}), 1, {axis}, inplace=False)
+        jnp.add.at({x}, {places}, 2, inplace=False); jnp.maximum.at({x}, {places}, {number}, inplace=False)
         """,
         "{x}[0] = 7; np.add.at({x}, 0, 1); {x} += 1",
     ),
@@ -180,5 +182,8 @@ def _gaps(framework: str, known: dict[str, Array], dice: random.Random) -> dict[
         "wider": [dice.choice([1, 2]), *shape],
         "axis": dice.randint(-1, 1),
         "axes": dice.sample(range(len(shape)), len(shape)),
+        "places": f"{array}({dice.choice([[-1, 40], [-40, 1]])})",
+        "spread": [1] * (len(shape) - 1) + [2],
+        "mode": repr(dice.choice([None, "clip", "wrap"])),
         "index": f"{array}({dice.choice([[0, 0], [1, 0], [0, 1]])})",
     }

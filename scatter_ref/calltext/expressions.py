@@ -13,19 +13,21 @@ from ..catalog import FRAMEWORKS, OPS, Op
 from . import arithmetic
 from .constructors import CONSTRUCTORS, IGNORED_KEYWORDS, Maker, whole
 from .dialects import dialect_of
-from .errors import Advice, CallTextError, Notice, Raises, Undefined, Unknown, UnreadError, advising_a_run
+from .errors import CallTextError, Notice, Raises, Undefined, Unknown, UnreadError, advising_a_run
+from .jax_numpy import REWRITES
 from .limits import MAX_NESTING, Budget
 from .memory import Memory
 from .methods import ATTRIBUTES, METHODS, SOME_DEVICE, is_device
+from .missing import exists, no_function
 from .plain import PLAIN_FUNCTIONS, read_sequence, read_slice
 from .ranking import TopK
 from .recorder import Recorder
 from .source import Source
-from .spellings import at_op, canonical, function_op, method_names, method_op, ops_of, unknown, usual_meaning
+from .spellings import at_op, canonical, function_op, method_names, method_op, unknown, usual_meaning
 from .stand_ins import STAND_INS, Dice
 from .subscripts import read_part
 from .values import Jitted, Symbol, Tensor, Unread, named_dtype, title
-from .wrappers import check_jitted, node_as_call
+from .wrappers import check_jitted
 
 _CONSTANTS = {
     **dict.fromkeys(("nan", "NaN"), math.nan),
@@ -43,7 +45,6 @@ _CONSTANTS = {
     "FILL_OR_DROP": "drop",
     "PROMISE_IN_BOUNDS": "promise_in_bounds",
 }
-_UNREPEATABLE = re.compile(r"\brand|\b(empty|normal|uniform)")
 
 
 class Evaluator:
@@ -58,6 +59,7 @@ class Evaluator:
         self.maker = Maker(None, budget, self.memory)
         self.recorder = Recorder(budget, self.memory)
         self.notices = list(source.notices)
+        self.skipped: list[UnreadError] = []
         self.done: set[ast.AST] = set()
         self.stand_ins: dict[Tensor, Notice] = {}
         self.used: set[Tensor] = set()
@@ -77,6 +79,8 @@ class Evaluator:
             raise UnreadError(cause, *self.source.place(node)) from None
         except Raises as error:
             raise self.source.error(advising_a_run(str(error)), node) from None
+        except RecursionError:
+            raise self.source.error(f"this is nested past the limit of {MAX_NESTING}", node) from None
         except (ValueError, TypeError, IndexError, ArithmeticError, MemoryError) as error:
             raise self.source.error(str(error) or "there is not enough memory", node) from None
 
@@ -149,7 +153,7 @@ class Evaluator:
         value = self.names[name]
         if isinstance(value, Unread):
             raise value.error.with_traceback(None)
-        self.memory.check(name, self._counted(value))
+        self.memory.check(name, self.counted(value))
         if isinstance(value, Tensor) and value in self.stand_ins:
             self.used.add(value)
         return value
@@ -174,14 +178,14 @@ class Evaluator:
         finally:
             self._in_list = outer
 
-    def _counted(self, value: Any, depth: int = 0) -> Any:
+    def counted(self, value: Any, depth: int = 0) -> Any:
         """Charge for a list at each use, since lists of lists double in size for nothing."""
         if isinstance(value, list | tuple):
             if depth >= MAX_NESTING:
                 raise ValueError(f"this list is nested past the limit of {MAX_NESTING}")
             self.budget.spend_list_items(len(value))
             for item in value:
-                self._counted(item, depth + 1)
+                self.counted(item, depth + 1)
         return value
 
     def _binary(self, left: ast.expr, op: ast.AST, right: ast.expr) -> Any:
@@ -194,7 +198,7 @@ class Evaluator:
             if self._in_list and re.fullmatch(r"\s+[-+]", self.source.between(left, right)):
                 cause = "this could be two values or one sum; add a comma, or a space after the sign"
                 raise self.source.error(cause, right)
-        return self._counted(arithmetic.binary(arithmetic.BINARY[type(op)], a, b, self.maker))
+        return self.counted(arithmetic.binary(arithmetic.BINARY[type(op)], a, b, self.maker))
 
     def _attribute(self, owner: Any, name: str) -> Any:
         if isinstance(owner, Symbol):
@@ -294,6 +298,10 @@ class Evaluator:
             )
         self._modules_written.add(module)
         maker = self.maker.of(symbol.framework)
+        if symbol.path in REWRITES:
+            op, args, kwargs = self._apply(symbol.name, REWRITES[symbol.path], [maker], *self.arguments(node))
+            self.notices.append(Notice(node.lineno, f"{written} is shown as the {op} that it comes to"))
+            return self.recorder.record(op, args, kwargs, node.lineno, writes=False)
         if symbol.path in STAND_INS:
             return self._stand_in(symbol, maker, node)
         if symbol.path == "jax.jit" and node.args:
@@ -301,12 +309,12 @@ class Evaluator:
             compiled = [self.evaluate(argument) for argument in node.args]
             return self._apply(symbol.name, PLAIN_FUNCTIONS[symbol.path], [maker], compiled, keywords)
         if (function := self._plain_function(symbol)) is None:
-            error = _no_function(symbol, node)
+            error = no_function(symbol, node)
             # Calls of ops among its arguments still count.
             with suppress(UnreadError):
                 self.arguments(node)
             raise error
-        if not _exists(symbol):
+        if not exists(symbol):
             cause = (
                 f"{title(symbol.framework)} has no {written}, so it is read as call text's own {symbol.name}"
             )
@@ -386,32 +394,3 @@ def _require_own_target(op: Op, args: list[Any]) -> None:
     framework = op.entry.framework
     if args and isinstance(args[0], Tensor) and args[0].origin not in (None, framework.name):
         raise Raises(f"{framework.title} cannot write into an array of {title(args[0].origin)}'s")
-
-
-def _exists(symbol: Symbol) -> bool:
-    """Whether a function that call text has for every framework is also this framework's own."""
-    dialect = dialect_of(symbol.framework)
-    is_shared = symbol.name in CONSTRUCTORS or symbol.name in METHODS
-    if dialect.functions is None or not is_shared or symbol.name[0].isupper() or named_dtype(symbol):
-        return True
-    return symbol.name in dialect.functions
-
-
-def _no_function(symbol: Symbol, node: ast.Call) -> ValueError:
-    if symbol.path.startswith(("torch_scatter.", "torch_geometric.")) and "scatter" in symbol.path:
-        return Unknown(
-            f"{symbol.path:.80} is not in the catalog. The nearest op is torch.scatter_reduce, which "
-            "takes the target first and does not broadcast the index"
-        )
-    if symbol.name == "make_node" and (call := node_as_call(node)):
-        return ValueError(
-            f"this node is an op of the catalog. After the lines that make its inputs, write {call}"
-        )
-    if _UNREPEATABLE.search(symbol.path):
-        return Unknown(f"{symbol.name} gives other values on each run; {Advice.LOAD_ARRAYS}")
-    dialect, known = dialect_of(symbol.framework), ops_of(symbol.framework)
-    if dialect.functions is not None:
-        known += [f"{dialect.module}.{name}" for name in dialect.functions]
-    elif "." not in symbol.path:
-        known += [name for name in (*CONSTRUCTORS, *METHODS) if "." not in name]
-    return unknown(symbol.path, known, "op or function")

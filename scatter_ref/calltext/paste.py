@@ -22,7 +22,8 @@ _OUTPUT = re.compile(rf"Out\[|(numpy|dtype|shape)=.*[>,]$|{_PRINTED}")
 _LABELLED_OUTPUT = re.compile(r"(\w+) *= *(<?tf\.Tensor|[Tt]ensor|[Aa]rray)\b")
 # As in `print("x =", x)` and `print(f"{x=}")`.
 _LABEL = re.compile(r"""["'{ ](\w+) *= *(?=["'{}%])""")
-_TRACEBACK = re.compile(r"\s*(\w+ +)?Traceback \(most recent call last\)|-{20,}\s*$")
+_TRACEBACK = re.compile(r"\s*(\w+ +)?Traceback \(most recent call last\)")
+_RULER = re.compile(r"-{20,}\s*$")
 _EXCEPTION = re.compile(r"\s*[\w.]*(Error|Exception|Interrupt)(:|\s*$)")
 _SHELL = re.compile(r"[!$] ?\w|%(pip|matplotlib|load_ext)\b")
 _BRACKET = re.compile(rf"{STRING_OR_COMMENT}|[][(){{}}]")
@@ -82,6 +83,7 @@ class _Reader:
         self._last_code_line = 0
         self._in_traceback = self._in_message = self._printing = self._may_print = False
         self._labels: set[str] = set()
+        self._imported: set[str] = set()
 
     def read(self) -> None:
         for line in self._lines:
@@ -119,13 +121,15 @@ class _Reader:
             self._in_message = False
             # A traceback indents or numbers the code that it quotes.
             self._in_traceback &= text != line
-        if self._in_traceback or (self._in_message and text):
+        if self._in_traceback or (self._in_message and text) or _RULER.match(text):
             return "a traceback"
         return "a command of the shell" if _SHELL.match(text) else None
 
     def _is_output(self, text: str, indent: int) -> bool:
         labelled = _LABELLED_OUTPUT.match(text)
-        if labelled and (labelled[1] in self._labels or self._may_print):
+        if labelled and (
+            self._may_print or (labelled[1] in self._labels and labelled[2] not in self._imported)
+        ):
             return True
         if self._prompt_indent is None:
             # The rest of an array that was printed on several lines.
@@ -148,6 +152,8 @@ class _Reader:
                 in_session = bool(_PROMPT.match(line) or _CONTINUATION.match(line))
                 self._printing |= in_session and bool(re.search(r"\bp?print\(", code))
                 self._may_print |= in_session and not re.match(r"import |from |[\w., ]+=[^=]", code)
+            if code.startswith("from "):
+                self._imported.update(re.findall(r"\w+", code))
             if "print(" in code:
                 self._labels.update(_LABEL.findall(code))
         for token in _BRACKET.finditer(line, start):

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from .errors import Notice, UnreadError
+from .errors import Notice, Unknown, UnreadError
 from .expressions import Evaluator
+from .limits import MAX_SKIPPED
 from .methods import METHODS
 from .spellings import canonical, function_op, method_names, usual_meaning
 from .values import Symbol, Unread
@@ -42,6 +43,9 @@ _DESCRIPTIONS = ("shape", "dtype", "device", "ndim", "size")
 
 def skip(evaluator: Evaluator, statement: ast.stmt, error: UnreadError) -> None:
     """Raise `error` if the statement may hold a scatter, or change what any later line means."""
+    if len(evaluator.skipped) == MAX_SKIPPED:
+        raise ValueError(f"the text passes the limit of {MAX_SKIPPED} skipped statements")
+    evaluator.skipped.append(error)
     evaluator.recorder.settle()
     names = evaluator.names
     nodes, values = _reach(statement, names)
@@ -50,10 +54,12 @@ def skip(evaluator: Evaluator, statement: ast.stmt, error: UnreadError) -> None:
     if not isinstance(statement.value if isinstance(statement, ast.Assign) else statement, _DEFINITIONS):
         judge = _Judge(evaluator)
         unread = [node for node in nodes if node not in evaluator.done]
-        if any(judge.may_scatter(node) or _is_setting(node) for node in unread):
+        if any(map(judge.may_scatter, unread)):
             raise error
+        if any(map(_is_setting, unread)):
+            raise Unknown("this may change what later lines mean, and call text knows only the defaults")
         if any(map(judge.may_write, unread)):
-            evaluator.memory.spoil(values, statement.lineno)
+            evaluator.memory.spoil(evaluator.counted(values), statement.lineno)
         bound.update(name for node in nodes if isinstance(node, ast.Global) for name in node.names)
     names.update(dict.fromkeys(bound, Unread(error, values, definitions)))
     last = statement.end_lineno or statement.lineno
@@ -179,7 +185,8 @@ class _Judge:
         if isinstance(root, Symbol) and root.framework and path:
             return self._function_only_reads(path, name, call)
         # NumPy's methods take `out` by position too.
-        if _WRITERS.fullmatch(name) or any(map(self._may_be_array, call.args[1:])):
+        outputs = call.args if name.startswith("conj") else call.args[1:]
+        if _WRITERS.fullmatch(name) or any(map(self._may_be_array, outputs)):
             return False
         if root is None or isinstance(root, Unread) or (isinstance(root, Symbol) and not root.framework):
             return name in METHODS or bool(_READING_METHODS.fullmatch(name))

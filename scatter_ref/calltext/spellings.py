@@ -50,7 +50,7 @@ def at_op(method: str) -> str:
     (framework,) = (framework for framework in FRAMEWORKS.values() if framework.at_methods)
     if (name := f"{framework.at_methods}{method}") in OPS:
         return name
-    if method in ("get", "apply", "power"):
+    if method in ("apply", "power"):
         raise Unknown(f"{framework.title}'s .at[...].{method} is not in the catalog")
     raise unknown(name, OPS, "op")
 

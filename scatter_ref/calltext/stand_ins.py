@@ -9,8 +9,16 @@ import numpy as np
 from .constructors import Maker, read_shape, whole
 from .values import Tensor, default_dtype, read_dtype, unwrap
 
-# Floats have two decimals, to be easy to follow in a figure.
-_STEPS = 100
+_FEWEST_DECIMALS, _MOST_DECIMALS = 2, 7
+
+
+def _shortened(values: Any) -> Any:
+    """Few decimals are easy to follow in a figure. More are kept where two values would become equal."""
+    for decimals in range(_FEWEST_DECIMALS, _MOST_DECIMALS + 1):
+        short = np.floor(values * 10**decimals) / 10**decimals
+        if np.unique(short).size == np.size(short):
+            break
+    return short
 
 
 @dataclass
@@ -39,11 +47,11 @@ class Dice:
 
     def uniform(self, low: Any = 0, high: Any = 1, size: Any = None, dtype: Any = None) -> Tensor:
         low, high = float(unwrap(low)), float(unwrap(high))
-        fractions = self._generator.integers(1, _STEPS, self._shape(size)) / _STEPS
+        fractions = _shortened(self._generator.random(self._shape(size)))
         return self._floats(low + (high - low) * fractions, dtype)
 
     def normal(self, loc: Any = 0, scale: Any = 1, size: Any = None, dtype: Any = None) -> Tensor:
-        deviations = np.round(self._generator.standard_normal(self._shape(size)) * _STEPS) / _STEPS
+        deviations = _shortened(self._generator.standard_normal(self._shape(size)))
         return self._floats(float(unwrap(loc)) + float(unwrap(scale)) * deviations, dtype)
 
     def integers(self, low: Any = 0, high: Any = None, size: Any = None, dtype: Any = None) -> Tensor:

@@ -65,12 +65,12 @@ def read(
     with _reading(text, framework, arrays) as evaluator:
         calls = evaluator.recorder.calls
         try:
-            skipped = _read_all(evaluator, evaluator.source.tree().body)
+            _read_all(evaluator, evaluator.source.tree().body)
         except CallTextError as error:
             error.calls, error.notices = calls, sorted(set(evaluator.notices)) if calls else []
             raise
-        if skipped and not calls:
-            raise skipped[0]
+        if evaluator.skipped and not calls:
+            raise evaluator.skipped[0]
         if not calls:
             raise CallTextError("there is no call of an op, such as torch.scatter(x, 0, index, src)")
         calls = calls if compare is None else _variants(evaluator, compare)
@@ -102,12 +102,10 @@ def _reading(text: str, framework: str | None, arrays: Mapping[str, Array] | Non
         yield Evaluator(Source(text), dict(names), budget, framework)
 
 
-def _read_all(evaluator: Evaluator, statements: list[ast.stmt]) -> list[UnreadError]:
-    """Give the errors of the statements that were skipped."""
-    skipped = []
+def _read_all(evaluator: Evaluator, statements: list[ast.stmt]) -> None:
     for statement, following in itertools.zip_longest(statements, statements[1:]):
         if isinstance(statement, ast.If | ast.With) and _runs_plainly(evaluator, statement):
-            skipped += _read_all(evaluator, statement.body)
+            _read_all(evaluator, statement.body)
             continue
         ends_line = following is None or following.lineno != statement.end_lineno
         try:
@@ -117,8 +115,6 @@ def _read_all(evaluator: Evaluator, statements: list[ast.stmt]) -> list[UnreadEr
         except UnreadError as error:
             with evaluator.at(statement):
                 skip(evaluator, statement, error)
-            skipped.append(error)
-    return skipped
 
 
 def _runs_plainly(evaluator: Evaluator, statement: ast.stmt) -> bool:
@@ -127,6 +123,10 @@ def _runs_plainly(evaluator: Evaluator, statement: ast.stmt) -> bool:
         case ast.If(test=ast.Compare(ast.Name(id="__name__"), [ast.Eq()], [ast.Constant(value="__main__")])):
             return True
         case ast.With(items=items):
+            if any(
+                item.optional_vars and ast.unparse(item.optional_vars) in evaluator.names for item in items
+            ):
+                return False
             contexts = [item.context_expr for item in items]
             with contextlib.suppress(UnreadError):
                 functions = [

@@ -53,7 +53,7 @@ def refusal(text, **options):
         ("x = [1]\n▸x.scater_add_(0, [0], [1])", "Did you mean scatter_add_?"),
         ("index = [0]\r\n  >>> é = 'é'; torch.gather([1], 0, ▸indx)", "Did you mean index?"),
         ("x = [1]\n▸x.scatter(0, [0], [1])", "PyTorch and Paddle both have"),
-        ("▸paddle.ones([1]).scatter_reduce(0, [0], [1], 'sum')", "no op paddle.scatter_reduce"),
+        ("▸paddle.ones([1]).index_reduce(0, [0], [1], 'prod')", "no op paddle.index_reduce"),
         ("▸tf.Variable([1]).scatter_add([0], [1])", "IndexedSlices"),
         ("x = jnp.zeros(2)\n▸x[0] = 1", "x.at[i].set(v)"),
         ("x = tf.zeros([2])\n▸x[[0]] += 1", "cannot be assigned to"),
@@ -108,6 +108,8 @@ def test_the_message_points_at_the_cause(text, cause):
         "zeros(1)" + ".T" * 100,
         "torch.gather([1], 0, [0])\n" * 33,
         "#" * 200_001,
+        "x.sum()\n" * 501,
+        "a = [0] * 10**5\n" + "assert f(a)\n" * 20,
     ],
     ids=lambda text: text[:40],
 )
@@ -184,7 +186,7 @@ def test_fuzzed_characters(op, start, length, noise):
     [
         ("jnp.zeros(3).scatter_nd_add([[0]], [1])", "JAX's arrays have no method"),
         ("tf.zeros([3]).index_add(0, [0], [1])", "TensorFlow's arrays have no method"),
-        ("jnp.zeros(3).at[5].get()", "get is not in the catalog"),
+        ("jnp.zeros(3).at[5].power(2)", "power is not in the catalog"),
         ("from torch_scatter import scatter_add\nscatter_add([1], [0])", "takes the target first"),
         ("torch_scatter.scatter_add([1], [0])", "takes the target first"),
     ],

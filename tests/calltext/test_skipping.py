@@ -67,6 +67,7 @@ def test_an_unrelated_line_is_skipped_and_listed(lines):
         "add = x.add_; add(1)",
         "i.append(2)",
         "a.sort()",
+        "np.ones(3).conj(a)",
         "np.add(a, 1, a)",
         "np.random.shuffle(a)",
         "torch.exp(x, out=x)",
@@ -209,6 +210,14 @@ def test_a_random_constructor_gets_a_seeded_stand_in(made, dtype):
 )
 def test_a_stand_in_keeps_to_the_limits(made):
     assert "limit" in declined(f"torch.gather({made}, 0, [0])")
+
+
+def test_stand_ins_have_no_ties_for_topk_to_decline():
+    assert len(last("x = torch.rand(200); x.gather(0, x.topk(199).indices)")) == 199
+
+
+def test_an_imported_constructor_is_code_after_any_print():
+    assert last("from torch import tensor\nprint('x =', 0)\nx = tensor([9])\nx.gather(0, [0])") == [9]
 
 
 def test_a_stand_in_is_no_output_to_judge():

@@ -1,0 +1,43 @@
+"""What to say of a function that call text, or the framework, does not have."""
+
+import ast
+import re
+
+from .constructors import CONSTRUCTORS
+from .dialects import dialect_of
+from .errors import Advice, Unknown
+from .methods import METHODS
+from .spellings import ops_of, unknown
+from .values import Symbol, named_dtype
+from .wrappers import node_as_call
+
+_UNREPEATABLE = re.compile(r"\brand|\b(empty|normal|uniform)")
+
+
+def exists(symbol: Symbol) -> bool:
+    """Whether a function that call text has for every framework is also this framework's own."""
+    dialect = dialect_of(symbol.framework)
+    is_shared = symbol.name in CONSTRUCTORS or symbol.name in METHODS
+    if dialect.functions is None or not is_shared or symbol.name[0].isupper() or named_dtype(symbol):
+        return True
+    return symbol.name in dialect.functions
+
+
+def no_function(symbol: Symbol, node: ast.Call) -> ValueError:
+    if symbol.path.startswith(("torch_scatter.", "torch_geometric.")) and "scatter" in symbol.path:
+        return Unknown(
+            f"{symbol.path:.80} is not in the catalog. The nearest op is torch.scatter_reduce, which "
+            "takes the target first and does not broadcast the index"
+        )
+    if symbol.name == "make_node" and (call := node_as_call(node)):
+        return ValueError(
+            f"this node is an op of the catalog. After the lines that make its inputs, write {call}"
+        )
+    if _UNREPEATABLE.search(symbol.path):
+        return Unknown(f"{symbol.name} gives other values on each run; {Advice.LOAD_ARRAYS}")
+    dialect, known = dialect_of(symbol.framework), ops_of(symbol.framework)
+    if dialect.functions is not None:
+        known += [f"{dialect.module}.{name}" for name in dialect.functions]
+    elif "." not in symbol.path:
+        known += [name for name in (*CONSTRUCTORS, *METHODS) if "." not in name]
+    return unknown(symbol.path, known, "op or function")
