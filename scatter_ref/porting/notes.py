@@ -1,33 +1,34 @@
 """What still differs between a call and its port, each with an input that shows it.
 
-The source's side of a note comes from running the op. The port's side comes from what its target is known
-to do, and the conformance run holds the real framework to that.
+The source's side of a note comes from running the op. The port's side comes from its `Kernel`, and the
+conformance run holds the real framework to that.
 """
 
-import functools
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from ..backends import execute
-from ..calltext.formatting import spell
-from ..core.arrays import Array, DType, Shape, kind
+from ..calltext.formatting import ALWAYS_WRITTEN_OUT, spell
+from ..core.addressing import aligned, by_slice
+from ..core.arrays import Arg, Array, DType, kind
+from ..core.bounds import STRICT
 from ..core.plan import Plan
 from ..core.reductions import Reduction, combine
-from ..core.rules import Refusal, ScatterError
-from .job import Job
-from .problem import WHOLE, Input, Made, Part, Problem, at_least_one
-from .recipe import ARITHMETIC
+from ..core.rules import Refusal
+from .job import INT64
+from .problem import Input
+from .recipe import ARITHMETIC, Port
+from .source import Arrays
+from .witness import colliding
 from .writer import plain
 
 Topic = Literal["Bad index", "Order", "NaN", "Signed zero", "Rounding"]
-Arrays = dict[Input, Array]
-# A note's input may outgrow the call's own up to this, to reach a slice that the call misses.
-_LONGEST_AXIS = 12
-Lower = Callable[[Mapping[Input, Array]], Plan]
+Tie = Literal["old", "new", "signed"]
+ROUNDED_NUMBERS = (0.1, 1.3, 3.3, 100.9, 2048)
 
 
 @dataclass(frozen=True)
@@ -38,183 +39,153 @@ class Note:
     """
 
     topic: Topic
-    text: str
-    arrays: tuple[Array, ...]
+    claim: str
+    arrays: Arrays
     cell: int = 0
     outcomes: tuple[Array, ...] = ()
 
+    def __str__(self) -> str:
+        given = ", ".join(f"{given.name} = {_spelt(array)}" for given, array in self.arrays.items())
+        return f"{self.topic}: {self.claim} Input: {given}"
 
-def find_notes(job: Job, source: str, lower: Lower) -> list[Note]:
-    """`lower` gives the plan of the source call for other arrays."""
-    arrays = _writing_inputs(job.problem, lower, 2)
-    if arrays is None:
+
+def find_notes(ports: Sequence[Port]) -> list[Note]:
+    """`ports` share their code. Each topic on numbers is shown in the first dtype that it applies to."""
+    if (arrays := colliding(ports[0].source, 2)) is None:
         return []
-    finder = _Finder(job, source, lower)
+    on_numbers: dict[Topic, Note] = {}
     with np.errstate(all="ignore"):
-        return [*finder.bad_indices(arrays), *finder.order(arrays), *finder.numerics(arrays)]
+        for port in ports:
+            for note in _numerics(port):
+                where = "" if port is ports[0] else f"in {port.source.data[0].dtype}, "
+                on_numbers.setdefault(note.topic, replace(note, claim=where + note.claim))
+        return [*_bad_indices(ports[0], arrays), *_order(ports[0], arrays), *on_numbers.values()]
 
 
-def _writing_inputs(problem: Problem, lower: Lower, count: int) -> Arrays | None:
-    """None where constants in the call, such as a size of 0, leave no small input that writes anything."""
-    arrays = _small_inputs(problem, count)
-    try:
-        execute(plan := lower(arrays))
-    except (Refusal, ScatterError):
-        return None
-    return arrays if plan.address.size and plan.target.size else None
+def _bad_indices(port: Port, arrays: Arrays) -> Iterator[Note]:
+    problem, source = port.source.problem, port.source
+    if not problem.indices or (index := problem.indices[0]).dtype.kind not in "iu":
+        return
+    plan, limits = source.lower(arrays), np.iinfo(index.dtype)
+    position = [part for part in problem.parts if isinstance(part, Input | int)].index(index)
+    size = [plan.address.target_shape[axis] for axis, _, _ in plan.address.indexed()][position]
 
+    def pointing_at(value: int, dtype: DType = index.dtype) -> Arrays:
+        changed = arrays[index].astype(dtype)
+        changed[(..., 0) if problem.style == "tuple" else ...] = value
+        return arrays | {index: changed}
 
-class _Finder:
-    def __init__(self, job: Job, source: str, lower: Lower) -> None:
-        self.job, self.problem, self.source, self.lower = job, job.problem, source, lower
-        self.title = job.w.framework.title
-
-    def note(self, topic: Topic, claim: str, arrays: Arrays, cell: int = 0, *outcomes: Array) -> Note:
-        given = ", ".join(f"{i.name} = {_spelt(arrays[i])}" for i in self.problem.inputs)
-        ordered = tuple(arrays[i] for i in self.problem.inputs)
-        return Note(topic, f"{topic}: {claim} Input: {given}", ordered, cell, outcomes)
-
-    def bad_indices(self, arrays: Arrays) -> Iterator[Note]:
-        problem, ported = self.problem, self.job.bounds
-        if not problem.indices:
-            return
-        index = problem.indices[0]
-        axis = _axes(problem)[index]
-        size = self.lower(arrays).address.target_shape[axis]
-
-        def pointing_at(value: int) -> Arrays:
-            changed = arrays[index].copy()
-            changed[(..., 0) if problem.style == "tuple" else ...] = value
-            return arrays | {index: changed}
-
-        limits = np.iinfo(index.dtype) if index.dtype.kind in "iu" else None
-        for value, name in ((-size - 1 if problem.bounds.wrap else -1, "a negative index"), (size, "")):
-            if limits is None or not limits.min <= value <= limits.max:
-                continue
-            plan = self.lower(bad := pointing_at(value))
-            coordinates = tuple(replace(c, bounds=ported) if c.index else c for c in plan.address.coordinates)
-            as_ported = replace(plan, address=replace(plan.address, coordinates=coordinates))
-            result = _result(as_ported)
-            if result is None or _result(plan) is not None:
-                continue
-            what = (
-                name if value == -1 else "an index before the start" if value < 0 else "an index past the end"
-            )
-            claim = f"{self.source} raises an error for {what}, but the port "
-            if value == -1:
-                claim += "counts it from the end."
-            elif plan.is_gather:
-                yield self.note("Bad index", claim + "reads a filler or the nearest cell.", bad)
-                continue
-            else:
-                claim += "skips the update."
+    below = (-size - 1, "an index before the start") if problem.bounds.wrap else (-1, "a negative index")
+    for value, what in (below, (size, "an index past the end")):
+        if not limits.min <= value <= limits.max:
+            continue
+        refused = source.lower(bad := pointing_at(value))
+        coordinates = tuple(replace(c, bounds=port.kernel.bounds) for c in refused.address.coordinates)
+        as_ported = replace(refused, address=replace(refused.address, coordinates=coordinates))
+        if (result := _result(as_ported)) is None or _result(refused) is not None:
+            continue
+        claim = f"{source.op.name} raises an error for {what}, but the port"
+        if plan.is_gather and value != -1:
+            yield Note("Bad index", f"{claim} reads a filler or the nearest cell.", bad)
+        else:
+            deed = "counts it from the end" if value == -1 else "skips the update"
             cell = 0 if plan.is_gather else _first_cell(as_ported)
-            yield self.note("Bad index", claim, bad, cell, result.flat[cell])
-        if self.job.w.truncates_indices and index.dtype == np.int64:
-            plan, huge = self.lower(arrays), pointing_at(2**32)
-            cell, result, wanted = _first_cell(plan), execute(plan), _result(self.lower(huge))
-            if wanted is not None and wanted.shape == result.shape and wanted.flat[cell] != result.flat[cell]:
-                claim = f"{self.title} reads only the low 32 bits of an index, so 2**32 lands on 0."
-                yield self.note("Bad index", claim, huge, cell, result.flat[cell])
+            yield Note("Bad index", f"{claim} {deed}.", bad, cell, (result.flat[cell],))
+    if port.kernel.truncates_indices and index.dtype.name in ("int32", "int64"):
+        huge, cell, result = pointing_at(2**32, INT64), _first_cell(plan), execute(plan)
+        wanted = _result(source.lower(huge))
+        if wanted is not None and wanted.shape == result.shape and wanted.flat[cell] != result.flat[cell]:
+            claim = f"{port.title} reads only the low 32 bits of an index, so 2**32 lands on 0."
+            yield Note("Bad index", claim, huge, cell, (result.flat[cell],))
 
-    def order(self, arrays: Arrays) -> Iterator[Note]:
-        if not self.problem.reduction.overwrites or not isinstance(self.problem.updates, Input):
-            return
-        plan = self.lower(arrays)
-        cell, old, values = self.hit(plan)
-        if plan.reduction.old == "reread":
-            values = combine(old.astype(values.dtype), values, plan.reduction)
-        values = np.unique(values.astype(plan.dtypes[2]))
-        if len(values) > 1:
-            claim = (
-                f"where indices repeat, neither {self.source} nor {self.title} promises which update wins, "
-                f"so {_cell_name(plan, cell)} may be {' or '.join(map(_number, values))}."
-            )
-            yield self.note("Order", claim, arrays, cell, *values)
 
-    def numerics(self, arrays: Arrays) -> Iterator[Note]:
-        job, how = self.job, self.problem.reduction.kind
-        step, work, _ = self.problem.plan.dtypes
-        if job.kind is None or kind(work) not in "fc" or how == "assign":
-            return
-        if kind(work) == "f" and how in ("min", "max"):
-            cause = f"{self.source} and {self.title} treat"
-            yield from self.search("NaN", f"{cause} NaN differently.", arrays, (1, np.nan, 2))
-            yield from self.search("Signed zero", f"{cause} a tie of zeros differently.", arrays, (0.0, -0.0))
-            return
-        if (
-            kind(work) == "f"
-            and self.problem.reduction.old == "ignore"
-            and how != "mul"
-            and job.w.sums_from_zero(job)
-        ):
-            yield from self.search("Signed zero", "the port's sum starts from +0.", arrays, (-0.0,))
-        if how in ARITHMETIC and (job.dtype != step or how in job.w.regroups):
-            if how in job.w.regroups:
-                cause = "the port multiplies a cell's updates together before it applies them."
-            else:
-                cause = f"the port computes each step in {job.dtype}, and {self.source} in {step}."
-            # From a start of 0 or 1, two updates round only once, in any precision.
-            arrays = _writing_inputs(self.problem, self.lower, 3) or arrays
-            yield from self.search("Rounding", cause, arrays, (0.1, 1.3, 3.3, 100.9, 2048), 3)
+def _order(port: Port, arrays: Arrays) -> Iterator[Note]:
+    plan = port.source.lower(arrays)
+    if not plan.reduction.overwrites or not isinstance(port.source.problem.updates, Input):
+        return
+    cell, old, values = _first_hit(plan)
+    if plan.reduction.old == "reread":
+        values = combine(old.astype(values.dtype), values, plan.reduction)
+    values = np.unique(values.astype(plan.dtypes[2]))
+    if len(values) > 1:
+        claim = (
+            f"where indices repeat, neither {port.source.op.name} nor {port.title} promises which update "
+            f"wins, so {_cell_name(plan, cell)} may be {' or '.join(map(_number, values))}."
+        )
+        yield Note("Order", claim, arrays, cell, tuple(values))
 
-    def search(
-        self, topic: Topic, cause: str, arrays: Arrays, numbers: Sequence[float], count: int = 2
-    ) -> Iterator[Note]:
-        """Try each of `numbers` as the old value and as `count` updates, until the results differ."""
-        target, updates = self.problem.target, self.problem.updates
-        for old, *new in itertools.product(numbers, repeat=1 + count):
-            tried = dict(arrays)
-            if isinstance(target, Input) and kind(target.dtype) in "fc":
-                tried[target] = np.full(arrays[target].shape, old, target.dtype)
-            if isinstance(updates, Input) and (kind(updates.dtype) in "fc" or topic == "Rounding"):
-                tried[updates] = np.resize(np.array(new).astype(updates.dtype), arrays[updates].shape)
-            plan = self.lower(tried)
-            cell, before, values = self.hit(plan)
-            ours, theirs = execute(plan).flat[cell], self.predict(plan, before, values)
+
+def _numerics(port: Port) -> Iterator[Note]:
+    plan, name = port.source.problem.plan, port.source.op.name
+    (step, work, _), how = plan.dtypes, plan.reduction.kind
+    if kind(work) == "f" and how in ("min", "max"):
+        cause = f"{name} and {port.title} treat"
+        yield from _search(port, "NaN", f"{cause} NaN differently.", (1, np.nan, 2))
+        yield from _search(port, "Signed zero", f"{cause} a tie of zeros differently.", (0.0, -0.0))
+    if kind(work) not in "fc" or how not in ARITHMETIC:
+        return
+    if kind(work) == "f" and plan.reduction.old == "ignore" and how != "mul" and port.kernel.sums_from_zero:
+        yield from _search(port, "Signed zero", "the port's sum starts from +0.", (-0.0,))
+    # From a start of 0 or 1, two updates round only once in any precision, so these take three.
+    if port.kernel.regroups:
+        cause = "the port multiplies a cell's updates together before it applies them."
+        yield from _search(port, "Rounding", cause, ROUNDED_NUMBERS, 3)
+    elif port.dtype != step:
+        cause = f"the port computes each step in {port.dtype}, and {name} in {step}."
+        yield from _search(port, "Rounding", cause, ROUNDED_NUMBERS, 3)
+
+
+def _search(port: Port, topic: Topic, cause: str, numbers: Sequence[float], count: int = 2) -> Iterator[Note]:
+    """Try each of `numbers` as the old value and as `count` updates, until the results differ."""
+    target, updates = port.source.problem.target, port.source.problem.updates
+    if (arrays := colliding(port.source, count) or colliding(port.source, 2)) is None:
+        return
+    ties: Sequence[Tie] = ("old", "new") if port.kernel.tie == "either" else (port.kernel.tie,)
+    for old, *new in itertools.product(numbers, repeat=1 + count):
+        tried = dict(arrays)
+        if isinstance(target, Input) and kind(target.dtype) in "fc":
+            tried[target] = np.full(arrays[target].shape, old, target.dtype)
+        if isinstance(updates, Input) and (kind(updates.dtype) in "fc" or topic == "Rounding"):
+            tried[updates] = np.resize(np.array(new).astype(updates.dtype), arrays[updates].shape)
+        plan = port.source.lower(tried)
+        cell, before, values = _first_hit(plan)
+        ours, outcomes = execute(plan).flat[cell], [_in_port(port, plan, before, values, tie) for tie in ties]
+        for theirs in outcomes:
             if topic == "Signed zero":
                 differs = ours == theirs and np.signbit(ours) != np.signbit(theirs)
             else:
                 differs = ours != theirs and (ours == ours or theirs == theirs)
             if differs:
-                name = _cell_name(plan, cell)
-                claim = f"{cause} {name} is {_number(ours)} in the source and {_number(theirs)} in the port."
-                yield self.note(topic, claim, tried, cell, theirs)
+                maybe = "may be " if len(set(map(_number, outcomes))) > 1 else ""
+                sides = f"{_number(ours)} in the source and {maybe}{_number(theirs)} in the port"
+                yield Note(topic, f"{cause} {_cell_name(plan, cell)} is {sides}.", tried, cell, (*outcomes,))
                 return
 
-    def hit(self, plan: Plan) -> tuple[int, Array, Array]:
-        """The first cell that is written, its old value, and its updates in order."""
-        assert plan.updates is not None
-        cell, shape = _first_cell(plan), plan.address.shape
-        values = np.broadcast_to(plan.updates.view(shape), shape)[plan.address.destinations() == cell]
-        return cell, np.asarray(plan.target.array.flat[cell]), values
 
-    def predict(self, plan: Plan, old: Array, values: Array) -> Array:
-        """What the port leaves in one cell."""
-        job, w, source = self.job, self.job.w, plan.reduction
-        _, work, result = plan.dtypes
-        values = values.astype(work)
-        values = (values if plan.scale is None else values * plan.scale.array).astype(job.dtype)
-        nan: Literal["skip", "propagate"] = "skip" if w.nan == "skip" else "propagate"
-        reduction = Reduction(source.kind, nan=nan, tie=w.tie)
+def _in_port(port: Port, plan: Plan, old: Array, values: Array, tie: Tie) -> Array:
+    """What the port leaves in a cell that holds `old` and gets `values`."""
+    kernel, (_, work, result) = port.kernel, plan.dtypes
+    values = values.astype(work) if plan.scale is None else values.astype(work) * plan.scale.array
+    old, values = old.astype(port.dtype), values.astype(port.dtype)
+    nan: Literal["skip", "propagate"] = "skip" if kernel.nan == "skip" else "propagate"
+    reduction = Reduction(plan.reduction.kind, plan.reduction.old, nan, tie)
+    if reduction.kind in ("min", "max"):
+        if reduction.old == "ignore" and not kernel.ignores_old:
+            old, reduction = values[-1], replace(reduction, old="combine")
+        run = np.append(old, values)
+        if kernel.nan == "newest" and (nans := np.flatnonzero(run[:-1] != run[:-1])).size:
+            old, values = run[nans[-1] + 1], run[nans[-1] + 1 :]
+    elif reduction.old == "ignore" and reduction.kind != "mul":
+        reduction = replace(reduction, old="zero")
+    if kernel.regroups:
+        values = _one_cell(old, values, Reduction("mul", "ignore"))
+    return _one_cell(old, values, reduction).astype(result)[0]
 
-        def step(so_far: Array, value: Array) -> Array:
-            if w.nan == "newest" and source.kind in ("min", "max") and so_far != so_far:
-                return value
-            return combine(np.asarray(so_far), np.asarray(value), reduction)
 
-        start = old.astype(job.dtype)
-        if source.old == "reread":
-            values = values[-1:]
-        elif source.old != "combine" and source.kind in ("min", "max"):
-            start = values[0] if w.can_ignore_old(job) else values[-1]
-        elif source.old != "combine":
-            start = np.array(source.kind == "mul").astype(job.dtype)
-        count = len(values) + source.uses_old
-        if source.kind in w.regroups:
-            values = np.multiply.accumulate(values)[-1:]
-        total = functools.reduce(step, values, start)
-        return np.asarray(total / count if source.kind == "mean" else total).astype(result)
+def _one_cell(old: Array, values: Array, reduction: Reduction) -> Array:
+    address = by_slice((1,), 0, Arg("index", np.zeros(values.shape, int)), STRICT)
+    updates = aligned(Arg("values", values), address.shape)
+    return execute(Plan(Arg("old", np.reshape(old, 1)), address, updates, reduction))
 
 
 def _result(plan: Plan) -> Array | None:
@@ -228,6 +199,14 @@ def _first_cell(plan: Plan) -> int:
     return max(int(plan.address.destinations().flat[0]), 0)
 
 
+def _first_hit(plan: Plan) -> tuple[int, Array, Array]:
+    """The first cell that is written, its old value, and its updates in order."""
+    assert plan.updates is not None
+    cell, shape = _first_cell(plan), plan.address.shape
+    values = np.broadcast_to(plan.updates.view(shape), shape)[plan.address.destinations() == cell]
+    return cell, np.asarray(plan.target.array.flat[cell]), values
+
+
 def _cell_name(plan: Plan, cell: int) -> str:
     position = np.unravel_index(cell, plan.result_shape)
     return f"result[{', '.join(map(str, position))}]" if position else "result"
@@ -238,79 +217,6 @@ def _number(value: Array) -> str:
 
 
 def _spelt(array: Array) -> str:
-    numbers = np.array([plain(np.asarray(n)) for n in array.flat[:25]], object)
-    return " ".join(spell(numbers.reshape(array.shape).tolist() if array.size < 25 else array).split())
-
-
-def _axes(problem: Problem) -> dict[Input, int]:
-    """The first axis of the target that each index chooses."""
-    if problem.style != "expression":
-        return dict.fromkeys(problem.indices, problem.axis)
-    addressing = [part for part in problem.parts if part is not None and part is not ...]
-    return {part: axis for axis, part in enumerate(addressing) if isinstance(part, Input)}
-
-
-def _least_size(part: object, given: int) -> int:
-    """A small size for an axis, at which `part` of a subscript selects something."""
-    if isinstance(part, slice):
-        ends = [abs(end) + extra for end in (part.start, part.stop) if end is not None for extra in (1, 2)]
-        return next(
-            (n for n in sorted((1, 2, *ends, given)) if n <= max(given, _LONGEST_AXIS) and range(n)[part]),
-            given,
-        )
-    if isinstance(part, int):
-        return min(part + 1 if part >= 0 else -part, max(given, 1))
-    return 2
-
-
-def _small_inputs(problem: Problem, count: int = 2) -> Arrays:
-    """Inputs of the call's ranks in which `count` updates, where the ranks allow it, go to one cell."""
-    given, rank, axis = problem.plan.address.target_shape, problem.rank, problem.axis
-    parts: list[Part]
-    if problem.style == "expression":
-        parts = [part for part in problem.parts if part is not None and part is not ...]
-    else:
-        parts = [*[WHOLE] * axis, *problem.parts * problem.depth]
-    sizes = tuple(map(_least_size, parts + [WHOLE] * (rank - len(parts)), given))
-    if isinstance(made := problem.target, Made):
-        sizes = (*(size or 1 for size in made.sizes), *[1] * made.trailing)
-
-    def pair(rank: int, at: int = -1) -> Shape:
-        return tuple(count if d == at % rank else 1 for d in range(rank))
-
-    shapes: dict[Input, Shape] = {}
-    zero_d = isinstance(problem.target, Input) and not problem.target.rank
-    for index in problem.indices:
-        if problem.style == "tuple":
-            outer = pair(index.rank - 1) if index.rank - 1 > axis else (1,) * axis
-            shapes[index] = (*outer, problem.depth)
-        else:
-            shapes[index] = pair(index.rank, axis if problem.style == "axis" else -1)
-            if zero_d or (problem.flat_index and problem.updates_fit != "cycle"):
-                shapes[index] = shapes[index][::-1] if not zero_d else (1,) * index.rank
-    if isinstance(problem.target, Input):
-        shapes[problem.target] = pair(problem.target.rank) if problem.flat_target else sizes
-    if isinstance(updates := problem.updates, Input):
-        first = shapes.get(problem.indices[0], ()) if problem.indices else ()
-        vector = (int(np.prod(first)),) if problem.flat_index else first
-        if problem.style == "expression":
-            subscript = tuple(
-                np.zeros(shapes[p], int) if isinstance(p, Input) else 0 if isinstance(p, int) else p
-                for p in problem.parts
-            )
-            space = np.broadcast_to(0, at_least_one(sizes))[subscript].shape
-        elif problem.style == "tuple":
-            space = (*first[:-1], *sizes[problem.depth :])
-        else:
-            space = vector if problem.style == "axis" else (*sizes[:axis], *vector, *sizes[axis + 1 :])
-        padded = (1,) * updates.rank + space
-        shapes[updates] = padded[len(padded) - updates.rank :]
-        if isinstance(made, Made) and made.trailing:
-            shapes[updates] = (*shapes[updates][: -made.trailing], *[1] * made.trailing)
-
-    def filled(given: Input, dtype: DType) -> Array:
-        numbers = [1] if given == problem.target else [2, 3] if given == problem.updates else [0]
-        numbers = [n % 2 for n in numbers] if dtype.kind == "b" else numbers
-        return np.resize(np.array(numbers).astype(dtype), shapes[given])
-
-    return {given: filled(given, given.dtype) for given in problem.inputs}
+    if array.size <= ALWAYS_WRITTEN_OUT:
+        array = np.array([plain(np.asarray(n)) for n in array.flat], object).reshape(array.shape).tolist()
+    return " ".join(spell(array).split())

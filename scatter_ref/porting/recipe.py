@@ -1,29 +1,44 @@
 """Build any reduction from the scatters that a target has."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 
 from ..core.arrays import DType, kind
-from .job import Job
-from .problem import Made, Problem, refuse
-from .writer import COMMON_DTYPES, HALF_DTYPES, Value, Writer
+from . import reading, steps
+from .job import Job, Kernel, Value
+from .problem import Problem, refuse
+from .source import COMMON_DTYPES, Source
+from .writer import HALF_DTYPES, Code, Writer
 
 ARITHMETIC = ("add", "sub", "mul", "div", "mean")
 
 
-def write(problem: Problem, w: Writer) -> tuple[str, Job]:
+@dataclass(frozen=True)
+class Port:
+    """The code for a call in the framework `title`, the dtype it computes in, and how its scatter behaves."""
+
+    source: Source
+    title: str
+    code: Code
+    dtype: DType
+    kernel: Kernel
+
+
+def write(source: Source, writer: type[Writer]) -> Port:
+    problem = source.problem
+    w, result_dtype = writer(problem), problem.plan.dtypes[2]
     _check_recipe(problem, w)
-    job = Job(problem, w, _working_dtype(problem, w))
-    result = (
-        w.whole(job) if isinstance(problem.target, Made) and job.dtype == problem.plan.dtypes[2] else None
-    )
-    if result is None:
-        job.read_target()
-        job.read_updates()
-        w.prepare(job)
-        result = w.gather(job) if job.kind is None else _reduce(job)
-        for step in reversed(job.undo):
-            result = step(result)
-    return w.finish(result, problem.plan.dtypes[2]), job
+    dtype, place = _working_dtype(problem, w), reading.read_place(w, problem)
+    sizes = reading.read_sizes(w, source, place)
+    if sizes and dtype == result_dtype and (whole := w.whole(problem, place, sizes)):
+        result, kernel = whole
+    else:
+        job = w.prepare(reading.read_job(w, problem, place, sizes, dtype))
+        result, kernel = w.gather(job) if job.kind is None else _reduce(w, job), w.kernel(job)
+        for undo in job.undo:
+            result = undo(result)
+    return Port(source, w.framework.title, w.finish(result, result_dtype), dtype, kernel)
 
 
 def _check_recipe(problem: Problem, w: Writer) -> None:
@@ -68,24 +83,24 @@ def _working_dtype(problem: Problem, w: Writer) -> DType:
     return wider[0]
 
 
-def _reduce(job: Job) -> Value:
-    w, reduction, how = job.w, job.problem.reduction, job.kind
+def _reduce(w: Writer, job: Job) -> Value:
+    reduction, how = job.problem.reduction, job.kind
     assert how is not None
     if reduction.old == "reread":
-        job.set_updates(w.binary(w.gather(job), "+", job.updates))
+        job = steps.with_updates(w, job, w.binary(w.gather(job), "+", job.updates))
         return w.scatter(job, job.target, job.updates, "assign")
     if reduction.kind == "sub" and how == "add":
-        number = job.updates.number
-        job.set_updates(
-            w.negative(job.updates) if number is None else w.number(np.asarray(np.negative(number)))
-        )
+        if job.updates.number is None:
+            job = steps.with_updates(w, job, w.negative(job.updates))
+        else:
+            job = replace(job, updates=w.number(np.asarray(np.negative(job.updates.number))))
 
     def each(number: int) -> Value:
         constant = np.array(number).astype(job.dtype)
         return w.number(constant) if w.takes_numbers else w.full_like(job.updates, constant)
 
     target, keeps_old = job.target, reduction.old == "combine" or how == "assign"
-    if how in w.kinds and (keeps_old or w.can_ignore_old(job)):
+    if how in w.kinds and (keeps_old or w.kernel(job).ignores_old):
         return w.scatter(job, target, job.updates, how, keeps_old)
     if not keeps_old:
         # Any of a cell's updates is a harmless start for its min or max.
@@ -97,5 +112,5 @@ def _reduce(job: Job) -> Value:
     count = w.let("count", w.full_like(total, np.array(keeps_old).astype(job.dtype)))
     count = w.let("count", w.scatter(job, count, each(1), "add"))
     if not keeps_old:
-        count = w.function("maximum", count, w.number(np.ones((), job.dtype)))
-    return w.binary(total, "//" if kind(job.dtype) in "iu" else "/", count)
+        count = w.let("count", w.function("maximum", count, w.number(np.ones((), job.dtype))))
+    return w.mean(total, count, job.dtype)

@@ -1,20 +1,20 @@
 """`translate`, and the equivalents that an op's entry shows."""
 
 import contextlib
-import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 from ..backends import execute
 from ..calltext import parse
 from ..catalog import Op, find, suggestion
-from ..core.arrays import Array, to_host
+from ..core.arrays import to_host
 from ..core.call import Call
-from ..core.plan import Plan
-from ..core.rules import Fault, ScatterError, rule
-from . import problem, recipe
-from .notes import Note, find_notes
+from ..core.rules import Fault, Refusal, ScatterError, rule
+from .listing import comment, labelled_module, module
+from .notes import find_notes
+from .recipe import Port, write
+from .source import read_source
 from .targets import WRITERS
 
 # Each target under its short name and its title, such as "tf" and "tensorflow".
@@ -28,36 +28,34 @@ def known_target(to: object) -> Fault | None:
     return Fault("to", f"to is {to!r:.40}", mend=suggestion(str(to).lower()[:40], WRITERS))
 
 
+def ports_of(call: Call, to: str) -> list[Port]:
+    """The call's port, then those for data of other dtypes that come out as the same code."""
+    op = find(call.op)
+    with op.refusals():
+        known_target(to)
+        execute(op.lower(call.args, call.kwargs).map_arrays(to_host))
+        writer = WRITERS[TARGETS[to.lower()]]
+        ports = [write(read_source(op, call), writer)]
+    # Code without parameters returns a model, which has one dtype.
+    for source in ports[0].source.in_other_dtypes() if ports[0].code.parameters else ():
+        with contextlib.suppress(Refusal):
+            ports.append(write(source, writer))
+    return [port for port in ports if port.code == ports[0].code]
+
+
 class Translation:
     """Source for another framework in `code`, and in `notes` what still differs. Print it to see both."""
 
     def __init__(self, call: Call, to: str) -> None:
-        self._op = op = find(call.op)
-        self._arguments, self._positional = op.bind(call.args, call.kwargs).arguments, len(call.args)
-        with op.refusals():
-            known_target(to)
-            execute(op.lower(call.args, call.kwargs).map_arrays(to_host))
-            self._problem = problem.read(op, self._arguments, self._positional)
-            writer = WRITERS[TARGETS[to.lower()]](self._problem.inputs)
-            self.code, self._job = recipe.write(self._problem, writer)
+        self._ports = ports_of(call, to)
+        self.code = module(self._ports)
 
     @cached_property
     def notes(self) -> list[str]:
-        return [note.text for note in self._notes]
-
-    @cached_property
-    def _notes(self) -> list[Note]:
-        def lower(arrays: Mapping[problem.Input, Array]) -> Plan:
-            arguments = self._problem.with_arrays(self._arguments, arrays)
-            return self._op.lower(*problem.split(arguments, self._positional))
-
-        return find_notes(self._job, self._op.name, lower)
+        return [str(note) for note in find_notes(self._ports)]
 
     def __str__(self) -> str:
-        comments = [
-            textwrap.fill(note, 88, initial_indent="# ", subsequent_indent="#   ") for note in self.notes
-        ]
-        return "\n".join([self.code, "", *comments, ""]) if comments else self.code
+        return "\n".join([self.code, "", *map(comment, self.notes), ""]) if self.notes else self.code
 
     __repr__ = __str__
 
@@ -65,15 +63,18 @@ class Translation:
 def translate(op: str | Callable[..., Any], /, *args: Any, to: str, **kwargs: Any) -> Translation:
     """Write the call as a function `ported` for the framework `to`.
 
-    `ported` takes the call's arrays in order, and holds for any valid values and sizes of their ranks. For
-    "onnx", `ported()` returns a model with those inputs. A call with no faithful recipe raises
-    `ScatterError`.
+    `ported` takes the call's arrays in order. It holds for any valid values and sizes of their ranks, in the
+    dtypes that it lists. For "onnx", `ported()` returns a model with those inputs. A call with no faithful
+    recipe raises `ScatterError`.
 
     >>> print(sr.translate("tf.scatter_add", [[1, 2], [3, 4]], [1, 1], [[5, 6], [7, 8]], to="torch").code)
     import torch
     <BLANKLINE>
     <BLANKLINE>
     def ported(ref, indices, updates):
+        # ref: float32, float64, int32 or int64
+        # indices: int32 or int64
+        # updates: the dtype of ref
         return ref.index_add(0, indices, updates)
     <BLANKLINE>
     """
@@ -81,10 +82,17 @@ def translate(op: str | Callable[..., Any], /, *args: Any, to: str, **kwargs: An
 
 
 def equivalents(op: Op) -> dict[str, str]:
-    """The first call of the op's legend in each other framework that it ports to, by title, with notes."""
-    call, sources = parse(op.text(op.entry.legend))[0], {}
-    for name, writer in WRITERS.items():
-        if name != op.entry.framework.name:
-            with contextlib.suppress(ScatterError):
-                sources[writer.framework.title] = str(Translation(call, name))
-    return sources
+    """By title, a module for each other framework that the op ports to, with each call of its legend."""
+    calls, modules = parse(op.text(op.entry.legend)), {}
+    for to, writer in WRITERS.items():
+        if writer.framework is op.entry.framework:
+            continue
+        modes, refusals = [], []
+        for call in calls:
+            try:
+                modes.append(ports_of(call, to))
+            except ScatterError as error:
+                refusals.append(f"Another call of the legend has no port. {error}")
+        if modes:
+            modules[writer.framework.title] = labelled_module(modes, refusals)
+    return modules

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 import scatter_ref as sr
-from conformance import ported
 from conformance.answers import Refused
+from conformance.ported.checks import check_op
+from conformance.ported.running import run
 from scatter_ref.calltext import parse
 from scatter_ref.catalog import OPS
 from scatter_ref.cli import main
@@ -18,14 +19,14 @@ from scatter_ref.porting import equivalents
 from scatter_ref.porting.targets import WRITERS
 
 ADDRESSED_OTHERWISE = (
-    "masked_scatter",
+    "masked_",
     "slice_scatter",
     "select_scatter",
     "diagonal_scatter",
     "lax",
     "TensorScatter",
 )
-PORTABLE = [op for op in OPS if not any(word in op for word in ADDRESSED_OTHERWISE)]
+PORTABLE = [op for op in OPS if OPS[op].entry.fit and not any(word in op for word in ADDRESSED_OTHERWISE)]
 
 
 def translated(text, to):
@@ -33,18 +34,24 @@ def translated(text, to):
     return sr.translate(call.op, *call.args, to=to, **call.kwargs)
 
 
+def functions(source):
+    names = {}
+    exec(source, names)
+    return names
+
+
 def ask(request):
     try:
         with np.errstate(all="ignore"):
-            return np.array(ported.run(request))
+            return np.array(run(request))
     except Exception as error:
         return Refused(type(error).__name__, str(error))
 
 
 @pytest.mark.parametrize("to", ["numpy", "onnx"])
 @pytest.mark.parametrize("op", PORTABLE)
-def test_ports_and_their_notes_hold_for_other_sizes(op, to):
-    outcomes = list(ported.check_op(op, to, ask, seed=0, calls=6, count=2))
+def test_ports_and_their_notes_hold_for_other_sizes_and_dtypes(op, to):
+    outcomes = list(check_op(op, to, ask, count=4))
     assert [report for _, report in outcomes if report] == []
     assert ("runs", "") in outcomes or (op, to) in [("tf.scatter_div", "onnx"), ("jax.at.divide", "onnx")]
 
@@ -54,7 +61,16 @@ def test_a_wrong_port_is_caught():
         request.kwargs["code"] = request.kwargs["code"].replace("np.add.at", "np.maximum.at")
         return ask(request)
 
-    assert "failure" in dict(ported.check_op("torch.scatter_add", "numpy", overwriting, seed=0, calls=6))
+    assert "failure" in dict(check_op("torch.scatter_add", "numpy", overwriting, count=2))
+
+
+def test_a_port_that_is_wrong_only_in_another_dtype_is_caught():
+    def flooring(request):
+        request.kwargs["code"] = request.kwargs["code"].replace("result / count", "result // count")
+        return ask(request)
+
+    # With no random calls, only the legend's integers are ported.
+    assert "failure" in dict(check_op("torch.scatter_reduce", "numpy", flooring, count=0))
 
 
 @pytest.mark.parametrize("to", WRITERS)
@@ -73,6 +89,49 @@ def test_every_portable_op_has_equivalents(op):
     sources = equivalents(OPS[op])
     assert len(sources) == 5 or "div" in op
     assert OPS[op].entry.framework.title not in sources
+    modes = len(parse(OPS[op].text(OPS[op].entry.legend)))
+    for source in sources.values():
+        assert (
+            len({node.name for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)}) == modes
+        )
+
+
+def test_ports_of_integer_legends_hold_for_floats():
+    mean = functions(equivalents(OPS["torch.scatter_reduce"])["NumPy"])["ported_include_self_true"]
+    assert mean(np.array([[0.0]]), np.array([[0]]), np.array([[1.0]])).tolist() == [[0.5]]
+    total = functions(equivalents(OPS["jax.ops.segment_sum"])["NumPy"])["ported"]
+    assert total(np.array([[0.5]]), np.array([0])).tolist() == [[0.5], [0], [0], [0]]
+
+
+@pytest.mark.parametrize(
+    ("text", "to", "line"),
+    [
+        ("torch.index_fill([1], 0, [0], 7)", "tf", "# input: float32, float64, int32 or int64"),
+        ("torch.index_fill([1.0], 0, [0], 0.5)", "tf", "# input: float32 or float64"),
+        ("jax.ops.segment_max([1], [0], 2)", "numpy", "# data: int32 or int64"),
+        ("torch.index_add(array([1], dtype='int8'), 0, [0], [1])", "paddle", "# input: int8"),
+        ("numpy.setitem([1.0], [0], array([2]))", "torch", "# values: int64"),
+        ("numpy.setitem([1], array([0], dtype='uint8'), [2])", "torch", "# index: uint8"),
+        ("tf.math.unsorted_segment_sum([1], [0], 4)", "jax", "num_segments = 4"),
+        ("paddle.scatter_nd([[0, 1]], [5], [3, 4])", "tf", "shape = (3, 4)"),
+        ("tf.scatter_nd([[0, 1]], [5], [3, 4])", "onnx", "<int64[2] shape = {3, 4}, int32 zero = {0}>"),
+    ],
+)
+def test_the_code_names_its_dtypes_and_sizes(text, to, line):
+    assert line in map(str.strip, translated(text, to).code.splitlines())
+
+
+def test_each_mode_of_a_legend_is_ported_under_its_call():
+    source = equivalents(OPS["paddle.scatter"])["NumPy"]
+    assert "# paddle.scatter(x, index, updates, overwrite=False)\ndef ported_overwrite_false(" in source
+    names, arrays = functions(source), (np.array([9, 9]), np.array([0, 0]), np.array([1, 2]))
+    assert names["ported_overwrite_true"](*arrays).tolist() == [2, 9]
+    assert names["ported_overwrite_false"](*arrays).tolist() == [3, 9]
+
+
+def test_paddle_is_given_a_factor_as_a_tensor():
+    code = translated(f"torch.index_add([0], 0, [0], [7], alpha={2**53 + 1})", "paddle").code
+    assert f"source = source * paddle.to_tensor({2**53 + 1}, dtype=source.dtype)" in code
 
 
 def test_a_native_op_is_used_where_one_fits():
@@ -94,6 +153,8 @@ def test_a_negative_index_beside_a_new_axis_still_wraps():
         ("torch.scatter([1.0, 2.0], 0, [0], [3.0])", "numpy", ["Bad index", "Order"]),
         ("torch.scatter_add([1, 2], 0, [0], [3])", "tf", []),
         ("torch.scatter_reduce([1.0], 0, [0], [3.0], 'amax')", "tf", ["NaN"]),
+        ("torch.scatter_reduce([1], 0, [0], [3], 'amax')", "tf", ["NaN"]),
+        ("tf.scatter_min([[1.0]], [0], [[3.0]])", "torch", ["NaN", "Signed zero"]),
         ("jax.ops.segment_sum(array([1.0], dtype='float16'), [0], 1)", "onnx", ["Rounding"]),
     ],
 )
@@ -140,8 +201,7 @@ print(a.tolist(), {"torch", "paddle", "tensorflow", "onnx", "jax"} & set(sys.mod
 
 def test_the_command_prints_a_module_that_runs(capsys):
     assert main(["translate", "torch.scatter_add([1, 2], 0, [1, 1], [3, 4])", "--to", "NumPy"]) == 0
-    names, printed = {}, capsys.readouterr().out
-    exec(printed, names)
+    names = functions(printed := capsys.readouterr().out)
     assert names["ported"](np.array([1, 2, 3]), np.array([2, 2]), np.array([5, 6, 7])).tolist() == [1, 2, 14]
     assert "# Bad index: " in printed
 

@@ -2,79 +2,71 @@
 
 from dataclasses import replace
 
-from ...core.arrays import DType, kind
+from ...catalog import FRAMEWORKS
+from ...core.arrays import DType
 from ...core.bounds import Bounds
 from ...core.reductions import Kind
-from ...jax._common import JAX
-from ..job import Job
-from ..problem import Input, Made
-from ..writer import Along, Slices, Value
-from .numpy import UFUNCS, NumpyWriter
+from .. import bad_indices, steps
+from ..job import INT64, Along, Job, Kernel, Place, Sizes, Slices, Value
+from ..problem import Input, Problem
+from .numpy import UFUNCS, NumpyWriter, arrange
 from .python import PythonWriter
+from .segments import SEGMENT_OPS, starts_from_identity
 
 METHODS = UFUNCS | {"assign": "set", "min": "min", "max": "max"}
-SEGMENT_OPS = {"add": "sum", "mul": "prod", "min": "min", "max": "max"}
 
 
-class JaxWriter(NumpyWriter):
-    framework = JAX
-    xp, imports = "jnp", "import jax.numpy as jnp"
-    tie = "signed"
-    regroups = frozenset({"div"})
-    _options = ""
+class JaxWriter(PythonWriter):
+    framework = FRAMEWORKS["jax"]
+    xp, imports = "jnp", ("import jax.numpy as jnp", "import jax")
+    kinds = NumpyWriter.kinds
+    takes_numbers = mixes_integers = True
 
     def supports(self, dtype: DType, kind: Kind | None) -> bool:
         return dtype.kind != "b" or kind in (None, "assign", "min", "max")
 
-    def dtype(self, dtype: DType) -> str:
-        return PythonWriter.dtype(self, dtype)
-
     def as_index(self, value: Value) -> Value:
         # `int` is the widest integer that is enabled.
-        return Value(f"{value}.astype(int)", value.rank)
+        return Value(f"{value}.astype(int)", value.rank, dtype=INT64)
 
-    def whole(self, job: Job) -> Value | None:
-        problem, data = job.problem, job.problem.updates
-        assert isinstance(problem.target, Made)
-        count, bounds = problem.target.sizes[0], problem.bounds
-        # JAX starts a float min or max from infinity, and other frameworks may not.
-        same_start = (
-            job.kind in ("add", "mul") or kind(job.dtype) != "f" or abs(problem.target.fill) == float("inf")
-        )
-        if not (
-            isinstance(job.place, Slices) and job.index.rank == 1 and isinstance(data, Input) and same_start
-        ):
+    def whole(self, problem: Problem, place: Place, sizes: Sizes) -> tuple[Value, Kernel] | None:
+        data, bounds, how = problem.updates, problem.bounds, problem.reduction.kind
+        if not isinstance(place, Slices) or place.index.rank != 1 or not isinstance(data, Input):
             return None
-        job.bounds = replace(bounds, above=bounds.below)
+        if bounds.wrap or not starts_from_identity(problem, float_limits="infinite"):
+            return None
         mode = ', mode="clip"' if bounds.below == "clip" else ""
-        self.imports = "import jax"
-        call = (
-            f"jax.ops.segment_{SEGMENT_OPS[problem.reduction.kind]}({data.name}, {job.index}, {count}{mode})"
-        )
-        return Value(call, problem.rank)
+        call = f"jax.ops.segment_{SEGMENT_OPS[how]}({data.name}, {place.index}, {sizes[0]}{mode})"
+        return Value(call, problem.rank), Kernel(replace(bounds, above=bounds.below), tie="signed")
 
-    def prepare(self, job: Job) -> None:
+    def prepare(self, job: Job) -> Job:
+        if job.kind is None or job.bounds.above == "modulo":
+            job = bad_indices.settle(self, job, wraps=True)
+        elif _mode(job) and all(index.rank == 0 for index in job.problem.indices):
+            # In every mode, JAX refuses a lone integer on an empty axis.
+            steps.return_if_empty(self, job, job.target)
+        stays_along = job.kind is None or (job.kind == "assign" and job.problem.index_fit == "broadcast")
+        return arrange(self, job, stays_along)
+
+    def kernel(self, job: Job) -> Kernel:
         source = job.problem.bounds
-        if job.kind is None or source.above == "modulo":
-            job.settle_bounds(wraps=True)
-        elif source.below != "refuse":
-            self._options = f', mode="{source.below}"' + ", wrap_negative_indices=False" * (not source.wrap)
-            job.bounds = replace(source, above=source.below)
-            self.truncates_indices = True
-            if all(index.rank == 0 for index in job.problem.indices):
-                # In every mode, JAX refuses a lone integer on an empty axis.
-                job.return_if_empty(job.target)
-        if source.below == "refuse":
-            job.bounds = Bounds(True, "drop", "drop")
-        self.arrange(job)
-
-    def stays_along(self, job: Job) -> bool:
-        return job.kind is None or (job.kind == "assign" and job.problem.index_fit == "broadcast")
+        bounds = (
+            Bounds(True, "drop", "drop") if source.below == "refuse" else replace(source, above=source.below)
+        )
+        return Kernel(bounds, tie="signed", regroups=job.kind == "div", truncates_indices=bool(_mode(job)))
 
     def scatter(self, job: Job, target: Value, updates: Value, kind: Kind, old: bool = True) -> Value:
         if isinstance(place := job.place, Along):
             options = f"axis={place.axis}, inplace=False"
             return self.call("put_along_axis", target.rank, target, place.index, updates, options)
         return Value(
-            f"{target}.at[{self.subscript(job)}].{METHODS[kind]}({updates}{self._options})", target.rank
+            f"{target}.at[{self.subscript(job)}].{METHODS[kind]}({updates}{_mode(job)})", target.rank
         )
+
+
+def _mode(job: Job) -> str:
+    """The arguments that make a scatter treat a bad index as the source does, where there are any."""
+    source = job.problem.bounds
+    if job.kind is None or source.below not in ("drop", "clip"):
+        return ""
+    return f', mode="{source.below}"' + ("" if source.wrap else ", wrap_negative_indices=False")

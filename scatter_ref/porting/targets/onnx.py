@@ -3,16 +3,19 @@
 import re
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from ...catalog import FRAMEWORKS
 from ...core.arrays import Array, DType
 from ...core.reductions import Kind
-from ...onnx._opsets import ONNX
-from ..job import Job
-from ..problem import INT64_MAX, WHOLE, Input
-from ..writer import COMMON_DTYPES, INT64, Along, Dims, Sizes, Slices, Tuples, Value, Writer, plain, rank_of
-from .python import forwards, read_rank
+from .. import bad_indices, steps
+from ..job import INT64, Along, Dims, Job, Kernel, Named, Sizes, Slices, Tuples, Value, rank_of
+from ..problem import INT64_MAX, WHOLE, Input, Problem
+from ..source import COMMON_DTYPES
+from ..writer import Code, Writer, plain
+from .python import forwards
 
 HEADER = '<ir_version: 8, opset_import: ["" : 18]>'
 # Each dtype's name in the text syntax, and its number in TensorProto.DataType.
@@ -52,21 +55,19 @@ def _declared(name: str, dtype: DType, sizes: Sequence[object]) -> str:
 class OnnxWriter(Writer):
     """Every operation is a node. Its output is named after the op until `let` gives it a better name."""
 
-    framework = ONNX
-    nan, tie = "newest", "new"
-    fixes_dtypes = True
-    kinds = frozenset({"assign", "add", "mul", "min", "max"})
-    lacks = frozenset({"complex64", "complex128"})
+    framework = FRAMEWORKS["onnx"]
+    kinds = ("assign", "add", "mul", "min", "max")
+    lacks = ("complex64", "complex128")
 
-    def __init__(self, inputs: Sequence[Input]) -> None:
-        super().__init__(inputs)
-        self._taken = {"ported", "output", *(given.name for given in inputs)}
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._taken = {"ported", "output", *(given.name for given in problem.inputs)}
         # The definition of each name: a node, or a constant's type and values.
         self._nodes: dict[str, str] = {}
         self._constants: dict[str, tuple[str, str]] = {}
+        self._named: dict[str, str] = {}
         self._labels: dict[str, str] = {}
         self._guards: list[tuple[int, Value, Value]] = []
-        self._depths: dict[str, int] = {}
 
     def supports(self, dtype: DType, kind: Kind | None) -> bool:
         return dtype.name in COMMON_DTYPES or (kind in (None, "assign") and dtype.name != "bfloat16")
@@ -74,22 +75,20 @@ class OnnxWriter(Writer):
     def selects(self, dtype: DType) -> bool:
         return dtype.name in COMMON_DTYPES
 
-    def prepare(self, job: Job) -> None:
-        if job.problem.style == "tuple":
-            self._depths[job.problem.indices[0].name] = job.problem.depth
-        job.settle_bounds(wraps=True)
-        job.index_tensors()
-        job.apply_scale()
+    def prepare(self, job: Job) -> Job:
+        job = steps.apply_scale(self, steps.index_tensors(self, bad_indices.settle(self, job, wraps=True)))
         place = job.place
         if isinstance(place, Slices) and job.kind is None:
-            return
+            return job
         if isinstance(place, Slices) and (place.axis or job.target.rank == 1):
-            job.to_along()
-        elif not isinstance(place, Along) or job.problem.index_fit == "mutual":
-            job.long_indices()
-            if not isinstance(place, Tuples):
-                job.to_tuples()
-        job.spread()
+            return steps.to_along(self, job)
+        if not isinstance(place, Along) or job.problem.index_fit == "mutual":
+            job = steps.long_indices(self, job)
+            job = job if isinstance(place, Tuples) else steps.to_tuples(self, job)
+        return steps.spread(self, job)
+
+    def kernel(self, job: Job) -> Kernel:
+        return Kernel(job.bounds, nan="newest", tie="new")
 
     def scatter(self, job: Job, target: Value, updates: Value, kind: Kind, old: bool = True) -> Value:
         attributes: dict[str, object] = {"axis": job.place.axis} if isinstance(job.place, Along) else {}
@@ -99,7 +98,7 @@ class OnnxWriter(Writer):
         return self._node(op, target.rank, target, job.index, updates, **attributes)
 
     def gather(self, job: Job) -> Value:
-        place, rank = job.place, read_rank(job)
+        place, rank = job.place, job.rank
         if isinstance(place, Along | Slices):
             op = "GatherElements" if isinstance(place, Along) else "Gather"
             return self._node(op, rank, job.target, place.index, axis=place.axis)
@@ -143,13 +142,21 @@ class OnnxWriter(Writer):
     def let(self, name: str, value: Value) -> Value:
         if value.text in self._nodes:
             self._labels.setdefault(value.text, name)
-        return Value(value.text, value.rank)
+        return replace(value, number=None, name=name)
+
+    def parameter(self, given: Input) -> Value:
+        return replace(super().parameter(given), dtype=given.dtype)
+
+    def define(self, name: str, sizes: int | tuple[int, ...]) -> Named:
+        named = Named(self._fresh(name), (sizes,) if isinstance(sizes, int) else sizes)
+        self._named[named.name] = f"int64[{len(named.axes)}] {named.name} = {{{str(list(named.axes))[1:-1]}}}"
+        return named
 
     def return_if_empty(self, tested: Value, result: Value) -> None:
         is_empty = self._node("Equal", 0, self._node("Size", 0, tested), self.tensor(np.zeros((), INT64)))
         self._guards.append((len(self._nodes), self.let("is_empty", is_empty), result))
 
-    def finish(self, result: Value, dtype: DType) -> str:
+    def finish(self, result: Value, dtype: DType) -> Code:
         sizes = ["?"] * result.rank
         nodes, last = list(self._nodes.items()), result.text
         lines: list[str] = []
@@ -181,20 +188,19 @@ class OnnxWriter(Writer):
         constants = [
             f"{kind.format(n)} = {{{values}}}" for n, (kind, values) in self._constants.items() if n in used
         ]
-        signature = (
-            f"ported ({', '.join(map(self._input, self.inputs))}) => ({_declared('output', dtype, sizes)})"
-        )
+        constants = [*self._named.values(), *constants]
+        inputs = ", ".join(map(self._input, self._problem.inputs))
+        signature = f"ported ({inputs}) => ({_declared('output', dtype, sizes)})"
         model = "\n".join(
             [HEADER, signature, *([f"<{', '.join(constants)}>"] if constants else []), "{", body_text, "}"]
         )
-        model = textwrap.indent(model, " " * 8)
-        returned = f'    return onnx.parser.parse_model("""\n{model}\n    """)'
-        return f"import onnx.parser\n\n\ndef ported():\n{returned}\n"
+        returned = f'return onnx.parser.parse_model("""\n{textwrap.indent(model, "    ")}\n""")'
+        return Code(("import onnx.parser",), (), returned)
 
     def _input(self, given: Input) -> str:
         sizes: list[object] = ["?"] * given.rank
-        if given.name in self._depths:
-            sizes[-1] = self._depths[given.name]
+        if self._problem.style == "tuple" and given in self._problem.indices:
+            sizes[-1] = self._problem.depth
         return _declared(given.name, given.dtype, sizes)
 
     # The vocabulary
@@ -202,27 +208,22 @@ class OnnxWriter(Writer):
     def number(self, number: Array) -> Value:
         return Value(self.tensor(number).text, 0, number)
 
-    def tensor(self, number: Array) -> Value:
+    def tensor(self, number: Array, like: Value | None = None) -> Value:
         if number.dtype.name == "float16":
             # The text syntax would read the number as a pattern of bits.
             return self.cast(self._constant(number.astype(np.float32)), number.dtype)
         return self._constant(number)
 
     def _shape(self, shape: Sizes) -> Value:
-        if all(isinstance(piece, int) or (isinstance(piece, Dims) and not piece.axes) for piece in shape):
-            return self._integers(*(piece for piece in shape if isinstance(piece, int)))
-        pieces = [
-            self.sizes(p)
-            if isinstance(p, Dims)
-            else self._integers(p)
-            if isinstance(p, int)
-            else self.pad_axes(p, 1, 0)
-            for p in shape
-            if not isinstance(p, Dims) or p.axes
-        ]
+        def vector(piece: int | Value | Dims | Named) -> Value:
+            if isinstance(piece, Dims | Named):
+                return self.sizes(piece) if isinstance(piece, Dims) else Value(piece.name, 1)
+            return self._integers(piece) if isinstance(piece, int) else self.pad_axes(piece, 1, 0)
+
+        pieces = [vector(piece) for piece in shape if rank_of([piece])] or [self._integers()]
         return pieces[0] if len(pieces) == 1 else self.let("shape", self._node("Concat", 1, *pieces, axis=0))
 
-    def full(self, shape: Sizes, number: Array) -> Value:
+    def full(self, shape: Sizes, number: Array, like: Value | None = None) -> Value:
         return self.broadcast_to(self.tensor(number), shape)
 
     def size(self, value: Value, axis: int) -> Value:
@@ -269,19 +270,21 @@ class OnnxWriter(Writer):
             else Value(value.text, 0)
         )
 
-    def crop(self, value: Value, sizes: Dims, first: int = 0) -> Value:
+    def crop(self, value: Value, sizes: Dims, first_axis: int) -> Value:
         count = len(sizes.axes)
-        axes = [self._integers(*range(first, first + count))] if first else []
+        axes = [self._integers(*range(first_axis, first_axis + count))] if first_axis else []
         return self._node("Slice", value.rank, value, self._integers(*[0] * count), self.sizes(sizes), *axes)
 
     def binary(self, left: Value, symbol: str, right: Value) -> Value:
-        rank = max(left.rank, right.rank)
-        if symbol != "//":
-            return self._node(OPERATORS[symbol], rank, left, right)
+        return self._node(OPERATORS[symbol], max(left.rank, right.rank), left, right)
+
+    def mean(self, total: Value, count: Value, dtype: DType) -> Value:
+        quotient = self.binary(total, "/", count)
+        if dtype.kind == "f":
+            return quotient
         # Div truncates, so a quotient that was rounded up is one too great.
-        quotient = self.binary(left, "/", right)
-        too_great = self.binary(left, "<", self.binary(quotient, "*", right))
-        return self.binary(quotient, "-", self._node("CastLike", rank, too_great, quotient))
+        too_great = self.binary(total, "<", self.binary(quotient, "*", count))
+        return self.binary(quotient, "-", self._node("CastLike", total.rank, too_great, quotient))
 
     def negative(self, value: Value) -> Value:
         return self._node("Neg", value.rank, value)
@@ -299,15 +302,15 @@ class OnnxWriter(Writer):
         )
         return self.cast(least, np.dtype(bool))
 
-    def stack(self, values: Sequence[Value]) -> Value:
+    def stack_last(self, values: Sequence[Value]) -> Value:
         columns = [self.pad_axes(value, 0, 1) for value in values]
         return columns[0] if len(columns) == 1 else self._node("Concat", columns[0].rank, *columns, axis=-1)
 
-    def take(self, value: Value, index: Value) -> Value:
-        return self._node("Gather", index.rank, value, index)
+    def take(self, vector: Value, index: Value) -> Value:
+        return self._node("Gather", index.rank, vector, index)
 
-    def select(self, value: Value, keep: Value, axis: int = 0) -> Value:
-        if keep.rank == 1:
-            return self._node("Compress", value.rank, value, keep, axis=axis)
-        kept = self.let("kept", self._node("Transpose", 2, self._node("NonZero", 2, keep)))
-        return self._node("GatherND", value.rank - keep.rank + 1, value, kept)
+    def select(self, value: Value, mask: Value, first_axis: int = 0) -> Value:
+        if mask.rank == 1:
+            return self._node("Compress", value.rank, value, mask, axis=first_axis)
+        kept = self.let("kept", self._node("Transpose", 2, self._node("NonZero", 2, mask)))
+        return self._node("GatherND", value.rank - mask.rank + 1, value, kept)

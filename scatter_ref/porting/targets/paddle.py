@@ -1,59 +1,54 @@
 """Paddle: `put_along_axis`, which has every reduction, and the narrower ops where they fit."""
 
+from ...catalog import FRAMEWORKS
 from ...core.arrays import Array, DType
 from ...core.reductions import Kind
-from ...paddle._common import PADDLE
-from ..job import Job
-from ..problem import WHOLE
-from ..writer import COMMON_DTYPES, Along, Dims, Slices, Subscript, Tuples, Value
-from .python import PythonWriter, forwards, read_rank
+from .. import bad_indices, steps
+from ..job import Along, Dims, Job, Kernel, Slices, Subscript, Tuples, Value
+from ..source import COMMON_DTYPES
+from .python import PythonWriter
 
 REDUCE = {"add": "add", "mul": "mul", "min": "amin", "max": "amax", "mean": "mean"}
 
 
 class PaddleWriter(PythonWriter):
-    framework = PADDLE
-    xp, imports = "paddle", "import paddle"
-    nan = "skip"
-    kinds = frozenset({"assign", "add", "mul", "min", "max", "mean"})
-    lacks = frozenset({"uint16", "uint32", "uint64", "complex64", "complex128"})
+    framework = FRAMEWORKS["paddle"]
+    xp, imports = "paddle", ("import paddle",)
+    kinds = ("assign", "add", "mul", "min", "max", "mean")
+    lacks = ("uint16", "uint32", "uint64", "complex64", "complex128")
+    slices_backwards = False
 
     def supports(self, dtype: DType, kind: Kind | None) -> bool:
         return dtype.name in COMMON_DTYPES
 
-    def prepare(self, job: Job) -> None:
-        how, is_plain = job.kind, job.is_one_pass
-        job.settle_bounds(wraps=True)
-        job.index_tensors()
-        if how is not None and job.problem.bounds.below == "drop":
-            job.return_if_empty(job.target)
+    def prepare(self, job: Job) -> Job:
+        how = job.kind
+        only_adds = how == "add" and job.problem.reduction.old == "combine"
+        job = steps.index_tensors(self, bad_indices.settle(self, steps.apply_scale(self, job), wraps=True))
+        if how is not None and job.bounds.below == "drop":
+            steps.return_if_empty(self, job, job.target)
         if isinstance(job.place, Along) and job.problem.index_fit != "mutual":
-            if job.fit != "crop":
-                job.spread()
-            return
+            return job if job.fit == "crop" else steps.spread(self, job)
         if not isinstance(job.place, Slices):
-            job.to_tuples()
-            job.spread()
-            if how is None:
-                return
-            if how == "add" and is_plain:
+            if isinstance(job.place, Tuples) and job.place.batch:
+                job = steps.to_coordinates(self, steps.long_indices(self, job))
+            job = steps.spread(self, steps.to_tuples(self, job))
+            if only_adds:
                 # scatter_nd_add takes an empty index to mean "add everywhere".
-                job.return_if_empty(job.updates, of_target=False)
-                return
+                steps.return_if_empty(self, job, job.updates)
+            if only_adds or how is None:
+                return job
             # index_put would fit an assignment, but it writes outside the tensor on a bad index.
-            self.to_rows(job)
-        job.vector_index()
-        job.spread()
+            job = self.to_rows(job)
+        job = steps.spread(self, steps.to_vector(self, job))
         assert isinstance(job.place, Slices)
-        is_rows = job.place.axis == 0 and how in ("assign", "add")
-        if how is not None and not is_rows and not (how == "add" and is_plain):
-            job.to_along()
+        has_slice_op = how is None or only_adds or (job.place.axis == 0 and how in ("assign", "add"))
+        return job if has_slice_op else steps.to_along(self, job)
 
-    def can_ignore_old(self, job: Job) -> bool:
-        return True
-
-    def sums_from_zero(self, job: Job) -> bool:
-        return not isinstance(job.place, Along)
+    def kernel(self, job: Job) -> Kernel:
+        return Kernel(
+            job.bounds, nan="skip", ignores_old=True, sums_from_zero=not isinstance(job.place, Along)
+        )
 
     def scatter(self, job: Job, target: Value, updates: Value, kind: Kind, old: bool = True) -> Value:
         place, rank = job.place, target.rank
@@ -62,11 +57,10 @@ class PaddleWriter(PythonWriter):
             return self.call("scatter_nd_add", rank, target, place.index, updates)
         if isinstance(place, Along):
             reduce = "" if kind == "assign" else f'reduce="{REDUCE[kind]}"'
-            options = (reduce, "include_self=False" * (not old), "broadcast=False")
+            options = (reduce, "" if old else "include_self=False", "broadcast=False")
             return self.call("put_along_axis", rank, target, place.index, updates, place.axis, *options)
         if kind == "add" and old:
-            alpha = "" if job.scale is None else f"alpha={self.number(job.scale)}"
-            return self.call("index_add", rank, target, place.index, place.axis, updates, alpha)
+            return self.call("index_add", rank, target, place.index, place.axis, updates)
         return self.call("scatter", rank, target, place.index, updates, f"overwrite={kind == 'assign'}")
 
     def gather(self, job: Job) -> Value:
@@ -78,25 +72,25 @@ class PaddleWriter(PythonWriter):
             )
         if isinstance(place, Slices):
             return self.call("gather", target.rank, target, place.index, f"axis={place.axis}")
-        if place.batch:
-            job.long_indices()
-            job.to_coordinates()
-            job.to_tuples()
-        return self.call("gather_nd", read_rank(job), target, job.index)
+        return self.call("gather_nd", job.rank, target, place.index)
 
     def dtype(self, dtype: DType) -> str:
         return f'"{dtype.name}"'
 
-    def tensor(self, number: Array) -> Value:
-        return self.call("to_tensor", 0, self.number(number))
+    def tensor(self, number: Array, like: Value | None = None) -> Value:
+        return self.call("to_tensor", 0, self.number(number), f"dtype={like}.dtype" if like else "")
 
     def sizes(self, dims: Dims) -> Value:
         return self.let("sizes", self.call("to_tensor", 1, self.dims(dims)))
 
-    def sliced(self, vector: Value, part: slice) -> Value:
-        if part != WHOLE and (part.step or 1) < 0:
-            vector, part = Value(f"{vector}.flip(0)", 1), forwards(part)
-        return super().sliced(vector, part)
+    def binary(self, left: Value, symbol: str, right: Value) -> Value:
+        if symbol == "*" and right.number is not None:
+            # With a bare number, Paddle rounds it to float64 and adds +0 to the product.
+            right = self.tensor(right.number, like=left)
+        return super().binary(left, symbol, right)
+
+    def negative(self, value: Value) -> Value:
+        return self.binary(value, "*", self.integer(-1))
 
     def function(self, name: str, *values: Value) -> Value:
         if name == "where":

@@ -3,18 +3,31 @@
 import ast
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import ClassVar
 
+import numpy as np
+
 from ...core.arrays import Array, DType
-from ..job import Job
-from ..problem import WHOLE
-from ..writer import Dims, Sizes, Slices, Subscript, Tuples, Value, Writer, plain, rank_of
+from .. import steps
+from ..job import INT64, Along, Dims, Job, Named, Sizes, Slices, Subscript, Tuples, Value, rank_of
+from ..problem import WHOLE, Problem
+from ..source import COMMON_DTYPES
+from ..writer import Code, Writer, plain
+
+EXACT_IN_FLOAT32 = 2**24
 
 
 def _literal(number: complex) -> str:
     if isinstance(number, complex):
         return f"complex({_literal(number.real)}, {_literal(number.imag)})"
-    return f"({number!r})" if math.isfinite(number) else f'float("{number}")'
+    if not math.isfinite(number):
+        return f'float("{number}")'
+    text = repr(number)
+    if abs(number) <= EXACT_IN_FLOAT32 and text != "-0.0":
+        # So that integers and floats get the same code.
+        text = text.removesuffix(".0")
+    return f"({text})"
 
 
 def spell_slice(part: slice) -> str:
@@ -32,13 +45,18 @@ class PythonWriter(Writer):
     """Expressions are put in brackets freely, and `finish` drops the needless ones."""
 
     xp: ClassVar[str]
-    imports: str
+    imports: ClassVar[tuple[str, ...]]
+    slices_backwards: ClassVar[bool] = True
 
-    def finish(self, result: Value, dtype: DType) -> str:
-        signature = f"def ported({', '.join(given.name for given in self.inputs)}):"
-        body = "\n".join([signature, *(f"    {line}" for line in (*self.lines, f"return {result}"))])
-        body = ast.unparse(ast.parse(body)).replace("'", '"')
-        return f"{self.imports}\n\n\n{body}\n"
+    def __init__(self, problem: Problem) -> None:
+        self.parameters = tuple(given.name for given in problem.inputs)
+        self.lines: list[str] = []
+
+    def finish(self, result: Value, dtype: DType) -> Code:
+        tree = ast.parse("\n".join([*self.lines, f"return {result}"]))
+        names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+        imports = tuple(line for line in self.imports if line.split()[-1] in names) or self.imports[:1]
+        return Code(imports, self.parameters, ast.unparse(tree).replace("'", '"'))
 
     def call(self, function: str, rank: int, *arguments: object) -> Value:
         return Value(f"{self.xp}.{function}({', '.join(str(a) for a in arguments if a != '')})", rank)
@@ -46,7 +64,11 @@ class PythonWriter(Writer):
     def let(self, name: str, value: Value) -> Value:
         if value.text != name:
             self.lines.append(f"{name} = {value}")
-        return Value(name, value.rank)
+        return Value(name, value.rank, name=name, dtype=value.dtype)
+
+    def define(self, name: str, sizes: int | tuple[int, ...]) -> Value | Named:
+        size = self.let(name, Value(str(sizes), 0))
+        return size if isinstance(sizes, int) else Named(name, sizes)
 
     def numel(self, value: Value) -> str:
         return f"{value}.size"
@@ -57,19 +79,22 @@ class PythonWriter(Writer):
     def dtype(self, dtype: DType) -> str:
         return f"{self.xp}.{dtype.name}"
 
+    def dtype_of(self, number: Array, like: Value | None) -> str:
+        return self.dtype(number.dtype) if like is None else f"{like}.dtype"
+
     def shape(self, shape: Sizes) -> str:
-        pieces = [piece for piece in shape if not isinstance(piece, Dims) or piece.axes]
-        if len(pieces) == 1 and isinstance(pieces[0], Dims):
-            return self.dims(pieces[0])
-        items = [
-            str(p)
-            if not isinstance(p, Dims)
-            else f"{p.of}.shape[{p.axes[0]}]"
-            if len(p.axes) == 1
-            else f"*{self.dims(p)}"
-            for p in pieces
-        ]
-        return f"({''.join(f'{item}, ' for item in items)})"
+        def spelt(piece: int | Value | Dims | Named) -> str:
+            if isinstance(piece, Dims):
+                return f"*{self.dims(piece)}" if piece.axes[1:] else str(self.size(piece.of, piece.axes[0]))
+            return f"*{piece.name}" if isinstance(piece, Named) else str(piece)
+
+        match [piece for piece in shape if rank_of([piece])]:
+            case [Dims() as dims]:
+                return self.dims(dims)
+            case [Named(name)]:
+                return name
+            case pieces:
+                return f"({''.join(f'{spelt(piece)}, ' for piece in pieces)})"
 
     def dims(self, dims: Dims, of: str | None = None) -> str:
         axes, whole = dims.axes, of or f"{dims.of}.shape"
@@ -79,21 +104,31 @@ class PythonWriter(Writer):
     def number(self, number: Array) -> Value:
         return Value(_literal(plain(number)), 0, number)
 
-    def tensor(self, number: Array) -> Value:
-        return self.full([], number)
+    def tensor(self, number: Array, like: Value | None = None) -> Value:
+        return self.full([], number, like)
 
-    def full(self, shape: Sizes, number: Array) -> Value:
-        return self._filled(
-            "", self.shape(shape), rank_of(shape), number, f"dtype={self.dtype(number.dtype)}"
-        )
+    def full(self, shape: Sizes, number: Array, like: Value | None = None) -> Value:
+        name, fill = self.filling(number, like)
+        dtype = f"dtype={self.dtype_of(number, like)}"
+        return self.call(name, rank_of(shape), self.shape(shape), fill, dtype)
 
     def full_like(self, value: Value, number: Array) -> Value:
-        return self._filled("_like", value.text, value.rank, number, "")
+        name, fill = self.filling(number, value)
+        return self.call(f"{name}_like", value.rank, value, fill)
 
-    def _filled(self, suffix: str, first: str, rank: int, number: Array, dtype: str) -> Value:
+    def filling(self, number: Array, like: Value | None) -> tuple[str, str]:
+        """The function that fills a tensor with `number`, and its argument if it needs one."""
         if number == 1 or not any(number.tobytes()):
-            return self.call(f"{'ones' if number else 'zeros'}{suffix}", rank, first, dtype)
-        return self.call(f"full{suffix}", rank, first, _literal(plain(number)), dtype)
+            return "ones" if number else "zeros", ""
+        if like is not None and (number.dtype.kind == "i" or number.dtype.name in COMMON_DTYPES):
+            info = np.iinfo if number.dtype.kind == "i" else np.finfo
+            for end in ("min", "max"):
+                if number == getattr(info(number.dtype), end):
+                    return "full", self.limit(info.__name__, like, end)
+        return "full", _literal(plain(number))
+
+    def limit(self, info: str, like: Value, end: str) -> str:
+        return f"{self.xp}.{info}({like}.dtype).{end}"
 
     def size(self, value: Value, axis: int) -> Value:
         return Value(f"{value}.shape[{axis}]", 0)
@@ -105,6 +140,8 @@ class PythonWriter(Writer):
         return self.sliced(self.call("arange", 1, size), part)
 
     def sliced(self, vector: Value, part: slice) -> Value:
+        if (part.step or 1) < 0 and not self.slices_backwards:
+            vector, part = Value(f"{vector}.flip(0)", 1), forwards(part)
         return vector if part == WHOLE else Value(f"{vector}[{spell_slice(part)}]", 1)
 
     def cast(self, value: Value, dtype: DType) -> Value:
@@ -119,17 +156,15 @@ class PythonWriter(Writer):
     def pad_axes(self, value: Value, before: int, after: int) -> Value:
         if not before + after:
             return value
-        middle = [":" if value.rank == 1 else "..."] * bool(after and value.rank)
-        return Value(
-            f"{value}[{', '.join(['None'] * before + middle + ['None'] * after)}]",
-            before + value.rank + after,
-        )
+        middle = [":" if value.rank == 1 else "..."] if after and value.rank else []
+        parts = ["None"] * before + middle + ["None"] * after
+        return Value(f"{value}[{', '.join(parts)}]", before + value.rank + after)
 
     def broadcast_to(self, value: Value, shape: Sizes) -> Value:
         return self.call("broadcast_to", rank_of(shape), value, self.shape(shape))
 
-    def crop(self, value: Value, sizes: Dims, first: int = 0) -> Value:
-        parts = [":"] * first + [f":{self.size(sizes.of, axis)}" for axis in sizes.axes]
+    def crop(self, value: Value, sizes: Dims, first_axis: int) -> Value:
+        parts = [":"] * first_axis + [f":{self.size(sizes.of, axis)}" for axis in sizes.axes]
         return Value(f"{value}[{', '.join(parts)}]", value.rank)
 
     def under(self, target: Value, index: Value, axis: int) -> Value:
@@ -144,6 +179,12 @@ class PythonWriter(Writer):
     def negative(self, value: Value) -> Value:
         return Value(f"(-{value})", value.rank)
 
+    def is_float(self, value: Value) -> str:
+        return f"{self.xp}.issubdtype({value}.dtype, {self.xp}.floating)"
+
+    def mean(self, total: Value, count: Value, dtype: DType) -> Value:
+        return Value(f"({total} / {count} if {self.is_float(total)} else {total} // {count})", total.rank)
+
     def function(self, name: str, *values: Value) -> Value:
         return self.call(name, max(value.rank for value in values), *values)
 
@@ -153,16 +194,16 @@ class PythonWriter(Writer):
     def all_of_last(self, value: Value) -> Value:
         return Value(f"{value}.all(-1)", value.rank - 1)
 
-    def stack(self, values: Sequence[Value]) -> Value:
+    def stack_last(self, values: Sequence[Value]) -> Value:
         if len(values) == 1:
             return self.pad_axes(values[0], 0, 1)
         return self.call("stack", values[0].rank + 1, f"[{', '.join(map(str, values))}]", -1)
 
-    def take(self, value: Value, index: Value) -> Value:
-        return Value(f"{value}[{index}]", index.rank)
+    def take(self, vector: Value, index: Value) -> Value:
+        return Value(f"{vector}[{index}]", index.rank)
 
-    def select(self, value: Value, keep: Value, axis: int = 0) -> Value:
-        return Value(f"{value}[{':, ' * axis}{keep}]", value.rank - keep.rank + 1)
+    def select(self, value: Value, mask: Value, first_axis: int = 0) -> Value:
+        return Value(f"{value}[{':, ' * first_axis}{mask}]", value.rank - mask.rank + 1)
 
     def subscript(self, job: Job) -> str:
         """The job's place as a tuple for `[]`. A slice in it is valid only there."""
@@ -174,31 +215,22 @@ class PythonWriter(Writer):
             spell_slice(p) if isinstance(p, slice) else "..." if p is ... else str(p) for p in parts
         )
 
-    def to_rows(self, job: Job, must_wrap: bool = False) -> None:
+    def gather(self, job: Job) -> Value:
+        if isinstance(place := job.place, Along):
+            view = self.under(job.target, place.index, place.axis)
+            return self.call("take_along_axis", view.rank, view, place.index, f"axis={place.axis}")
+        return Value(f"{job.target}[{self.subscript(job)}]", job.rank)
+
+    def to_rows(self, job: Job) -> Job:
         """Merge the axes that tuples or coordinates choose into one, for an op that takes only slices."""
         place, target = job.place, job.target
+        if isinstance(place, Tuples) and place.depth == 1:
+            return replace(job, place=Slices(self.let("rows", steps.column(place.index, 0)), 0))
         assert isinstance(place, Tuples | Subscript)
         depth = place.depth if isinstance(place, Tuples) else len(place.parts)
-        if depth == 1 and not must_wrap:
-            column = (
-                place.arrays[0]
-                if isinstance(place, Subscript)
-                else Value(f"{place.index}[..., 0]", place.index.rank - 1)
-            )
-            job.place = Slices(self.let("rows", column), 0)
-            return
-        chosen = Dims(target, 0, depth)
         rows = self.let("rows", Value(f"{target}.flatten(0, {depth - 1})", target.rank - depth + 1))
         # Looking the row numbers up, rather than computing them, keeps each axis's wrapping and bounds check.
-        job.target = self.let("numbers", self.reshape(self.arange(self.size(rows, 0)), [chosen]))
-        numbers = self.let("numbers", self.gather(job))
-        job.retarget("rows", rows, Slices(numbers, 0), lambda done: self.reshape(done, [Dims(target)]))
-
-
-def read_rank(job: Job) -> int:
-    """The rank of what the job's place selects from its target."""
-    place = job.place
-    if isinstance(place, Subscript):
-        kept = sum(part is None for part in place.parts) + job.target.rank - len(place.arrays)
-        return kept + max(array.rank for array in place.arrays)
-    return rank_of(job.space())
+        table = self.let("numbers", self.reshape(self.arange(self.size(rows, 0)), [Dims(target, 0, depth)]))
+        numbers = self.let("numbers", replace(self.gather(replace(job, target=table)), dtype=INT64))
+        job = replace(job, target=rows, place=Slices(numbers, 0))
+        return job.undone_by(lambda done: self.reshape(done, [Dims(target)]))

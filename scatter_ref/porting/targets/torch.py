@@ -1,20 +1,22 @@
 """PyTorch: the scatter family along an axis, the index family by slice, and `index_put` by tuple."""
 
+from ...catalog import FRAMEWORKS
 from ...core.arrays import Array, DType
 from ...core.reductions import Kind
-from ...torch._common import TORCH
-from ..job import Job
-from ..problem import WHOLE
-from ..writer import COMMON_DTYPES, HALF_DTYPES, Along, Dims, Sizes, Slices, Subscript, Tuples, Value, rank_of
-from .python import PythonWriter, forwards, read_rank
+from .. import bad_indices, steps
+from ..job import Along, Dims, Job, Kernel, Sizes, Slices, Subscript, Tuples, Value, rank_of
+from ..source import COMMON_DTYPES
+from ..writer import HALF_DTYPES
+from .python import PythonWriter
 
 REDUCE = {"add": "sum", "mul": "prod", "min": "amin", "max": "amax", "mean": "mean"}
 
 
 class TorchWriter(PythonWriter):
-    framework = TORCH
-    xp, imports = "torch", "import torch"
-    kinds = frozenset({"assign", "add", "mul", "min", "max", "mean"})
+    framework = FRAMEWORKS["torch"]
+    xp, imports = "torch", ("import torch",)
+    kinds = ("assign", "add", "mul", "min", "max", "mean")
+    slices_backwards = False
     takes_numbers = mixes_integers = True
 
     def supports(self, dtype: DType, kind: Kind | None) -> bool:
@@ -27,43 +29,46 @@ class TorchWriter(PythonWriter):
             return kind in ("min", "max")
         return dtype.kind in "iu" or (dtype.kind == "c" and kind in ("add", "sub", "mul"))
 
-    def prepare(self, job: Job) -> None:
-        how, place = job.kind, job.place
-        fills = how == "assign" and job.updates.number is not None and job.problem.reduction.old != "reread"
-        if isinstance(place, Along) and job.problem.index_fit != "mutual":
-            job.settle_bounds(wraps=False)
+    def prepare(self, job: Job) -> Job:
+        how, old, fit = job.kind, job.problem.reduction.old, job.problem.index_fit
+        fills = how == "assign" and job.updates.number is not None and old != "reread"
+        has_tuple_op = how in (None, "assign", "add")
+        if isinstance(job.place, Along) and fit != "mutual":
             # An int32 index fails once it has been expanded.
-            job.long_indices(always=job.problem.index_fit == "broadcast")
-            if not fills and job.fit != "crop":
-                job.spread()
-            return
-        if isinstance(place, Tuples) and place.depth == 1 and how not in (None, "assign", "add"):
-            self.to_rows(job)
-            place = job.place
-        job.settle_bounds(wraps=fills or not isinstance(place, Slices))
-        if not isinstance(job.place, Slices):
-            if not isinstance(job.place, Tuples) or job.place.batch:
-                job.to_coordinates()
-            job.index_tensors()
-            if how in (None, "assign", "add"):
-                return
-            self.to_rows(job, must_wrap=True)
+            job = steps.long_indices(self, bad_indices.settle(self, job, wraps=False), fit == "broadcast")
+            return job if fills or job.fit == "crop" else steps.spread(self, job)
+        if isinstance(job.place, Tuples) and job.place.depth == 1 and not has_tuple_op:
+            job = self.to_rows(job)
+        job = bad_indices.settle(self, job, wraps=fills or not isinstance(job.place, Slices))
+        if isinstance(job.place, Slices):
+            job = steps.long_indices(self, job, always=how == "assign" or (how == "add" and old != "combine"))
         else:
-            job.long_indices(always=how == "assign" or (how == "add" and not job.is_one_pass))
-        job.vector_index()
-        job.spread(unless_number=fills)
+            if not isinstance(job.place, Tuples) or job.place.batch:
+                job = steps.to_coordinates(self, job)
+            job = steps.index_tensors(self, job)
+            if has_tuple_op:
+                return job
+            job = self.to_rows(job)
+        job = steps.to_vector(self, job)
         if job.dtype.kind == "c" and how == "mul":
-            job.to_along()
+            return steps.to_along(self, job)
+        return job if fills else steps.spread(self, job)
 
-    def can_ignore_old(self, job: Job) -> bool:
-        return isinstance(job.place, Along) or job.kind != "add"
+    def kernel(self, job: Job) -> Kernel:
+        # index_reduce takes long slices in vector instructions, which break a tie the other way.
+        in_vectors = isinstance(job.place, Slices) and job.target.rank > 1 and job.kind in ("min", "max")
+        return Kernel(
+            job.bounds,
+            tie="either" if in_vectors else "old",
+            ignores_old=isinstance(job.place, Along) or job.kind != "add",
+        )
 
     def scatter(self, job: Job, target: Value, updates: Value, kind: Kind, old: bool = True) -> Value:
         place, is_number = job.place, updates.number is not None
         if isinstance(place, Tuples | Subscript):
             values = f"{target}.new_tensor({updates})" if is_number else updates
-            call = f"index_put({self._tuple(place)}, {values}{', accumulate=True' * (kind == 'add')})"
-            return Value(f"{target}.{call}", target.rank)
+            options = ", accumulate=True" if kind == "add" else ""
+            return Value(f"{target}.index_put({self._tuple(place)}, {values}{options})", target.rank)
         along, options = isinstance(place, Along), ""
         if kind == "assign":
             method = "scatter" if along else "index_fill" if is_number else "index_copy"
@@ -72,15 +77,15 @@ class TorchWriter(PythonWriter):
             options = "" if job.scale is None else f", alpha={self.number(job.scale)}"
         else:
             method = "scatter_reduce" if along else "index_reduce"
-            options = f', "{REDUCE[kind]}"' + ", include_self=False" * (not old)
+            options = f', "{REDUCE[kind]}"' + ("" if old else ", include_self=False")
         return Value(f"{target}.{method}({place.axis}, {place.index}, {updates}{options})", target.rank)
 
     def gather(self, job: Job) -> Value:
         place = job.place
         if isinstance(place, Tuples):
-            return Value(f"{job.target}[{self._tuple(place)}]", read_rank(job))
+            return Value(f"{job.target}[{self._tuple(place)}]", job.rank)
         if isinstance(place, Subscript):
-            return Value(f"{job.target}[{self.subscript(job)}]", read_rank(job))
+            return super().gather(job)
         method = "gather" if isinstance(place, Along) else "index_select"
         return Value(f"{job.target}.{method}({place.axis}, {place.index})", job.target.rank)
 
@@ -89,27 +94,19 @@ class TorchWriter(PythonWriter):
             return f"{place.index}.unbind(-1)"
         return f"({''.join(f'{array}, ' for array in place.arrays)})"
 
-    @property
-    def _device(self) -> str:
-        return f"device={self.inputs[0].name}.device" if self.inputs else ""
-
     def call(self, function: str, rank: int, *arguments: object) -> Value:
-        makes_a_tensor = function in ("arange", "tensor", "zeros", "ones", "full")
-        return super().call(function, rank, *arguments, self._device if makes_a_tensor else "")
+        if function in ("arange", "tensor", "zeros", "ones", "full") and self.parameters:
+            arguments = (*arguments, f"device={self.parameters[0]}.device")
+        return super().call(function, rank, *arguments)
 
     def numel(self, value: Value) -> str:
         return f"{value}.numel()"
 
-    def tensor(self, number: Array) -> Value:
-        return self.call("tensor", 0, self.number(number))
+    def tensor(self, number: Array, like: Value | None = None) -> Value:
+        return self.call("tensor", 0, self.number(number), f"dtype={like}.dtype" if like else "")
 
     def sizes(self, dims: Dims) -> Value:
         return self.let("sizes", self.call("tensor", 1, self.dims(dims)))
-
-    def sliced(self, vector: Value, part: slice) -> Value:
-        if part != WHOLE and (part.step or 1) < 0:
-            vector, part = Value(f"{vector}.flip(0)", 1), forwards(part)
-        return super().sliced(vector, part)
 
     def cast(self, value: Value, dtype: DType) -> Value:
         return Value(
