@@ -132,4 +132,12 @@ DEPARTURES = [
         example='jax.at.get([10, 20], array([2]), mode="fill", fill_value=0.5)',
         applies=lambda case: case.breaks("fill-value") and case.framework_accepts,
     ),
+    Departure(
+        id="jax-mode-unchecked",
+        ops=("jax.at.get",),
+        reason="Where slices alone need no gather, JAX never looks at `mode`. The reference refuses an "
+        "unknown one.",
+        example='jax.at.get([10, 20], slice(None), mode="wrap")',
+        applies=lambda case: case.breaks("known-mode") and not _index_arrays(case) and case.framework_accepts,
+    ),
 ]
