@@ -95,16 +95,13 @@ def _run(source: str) -> list[Any]:
 
 
 def _explained(function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Iterator[object]:
-    owner = getattr(function, "__self__", None)
     if function is compare:
         compare(*args, **kwargs)
         yield from args
     elif function is explain:
         yield explain(*args, **kwargs)
-    elif hasattr(type(owner), "shape"):
-        # The array whose method it is counts among the inputs.
-        unbound = getattr(function, "__func__", None) or getattr(type(owner), function.__name__)
-        yield explain(unbound, owner, *args, **kwargs)
+    elif function is print:
+        raise TypeError("A closing call is drawn, so end with the call itself and not with print.")
     else:
         yield explain(function, *args, **kwargs)
 
