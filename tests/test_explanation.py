@@ -9,7 +9,7 @@ import scatter_ref as sr
 def test_print_gives_the_result_and_what_could_be_missed():
     explanation = sr.explain("paddle.scatter", [10, 20, 30], [2, 0, -1], [1, 2, 3, 4])
     assert str(explanation).splitlines() == [
-        "paddle.scatter(x, index, updates, overwrite=True)",
+        "paddle.scatter(x, index, updates)",
         "  out[index[i]] = updates[i]",
         "",
         "out: shape (3,), int64",
