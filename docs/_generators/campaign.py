@@ -10,7 +10,7 @@ _FOLDER = Path(__file__).parents[2] / "figures" / "paddle-campaign"
 
 def _section(path: Path) -> str:
     svg = ElementTree.parse(path).getroot()
-    options = f":alt: {svg.get('aria-label')}\n:width: {svg.get('width')}px\n:loading: lazy"
+    options = f":alt: {svg.get('aria-label')}\n:width: {svg.get('width')}px\n:align: center\n:loading: lazy"
     image = f"```{{image}} /../figures/{_FOLDER.name}/{path.name}\n{options}\n```"
     # LaTeX takes no SVG.
     return f"## {path.stem.partition('.')[2]}\n\n````{{only}} html\n{image}\n````"

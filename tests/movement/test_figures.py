@@ -86,7 +86,7 @@ def test_a_few_whole_rows_get_arrows():
 def test_equal_values_get_a_letter_each():
     items = sr.explain(np.transpose, np.zeros((2, 2))).scene("flow", WIDE).items
     assert (
-        "".join(item.text for item in items if isinstance(item, Text) and item.part == "letter") == "abcdacbd"
+        "".join(item.text for item in items if isinstance(item, Text) and item.part == "letter") == "pqrsprqs"
     )
 
 

@@ -344,3 +344,16 @@ def test_axe_accepts_a_figure_in_use(page, figure):
     press(page.locator("#refused"), "Call")
     cell(figure, 0, 1).focus()
     assert serious_axe_findings(page, ".body") == []
+
+
+def test_any_functions_figure_has_hover_keys_and_steps(site_url, visit):
+    page = visit(f"{site_url}howto/any-function.html")
+    figure = page.locator(".scatter-figure").first
+    cell(figure, 0, 1).hover()
+    expect(figure.locator(".scatter-tip")).to_have_text("out[0, 1] = a[2, 1] = 8")
+    assert lit(figure, "update", "writes") == {"7"}
+    cell(figure, 0, 1).focus()
+    page.keyboard.press("ArrowRight")
+    expect(cell(figure, 0, 2)).to_be_focused()
+    press(figure, "Step", times=2)
+    assert values(figure) == ["", "", "", "1", "2", "3", "", "", ""]

@@ -70,7 +70,7 @@ class Sheets:
     def letter(self, group: int, source: Place | None = None) -> str:
         if source in self._own_letters:
             return self._own_letters[source]
-        return _LETTERS[group] if group < len(_LETTERS) else ""
+        return self._letters[group] if group < len(self._letters) else ""
 
     def _tinted(self, group: int | None, source: Place | None, hook: Hook) -> Look:
         return (
@@ -80,14 +80,20 @@ class Sheets:
         )
 
     @cached_property
+    def _letters(self) -> str:
+        """They start at p where an array is called `a`."""
+        has_a = any(arg.name == "a" for arg in self.movement.inputs)
+        return _LETTERS[_LETTERS.index("p") :] if has_a else _LETTERS
+
+    @cached_property
     def _own_letters(self) -> dict[Place, str]:
         """Where equal values in one group leave open which went where, each cell has a letter of its own."""
         movement, groups = self.movement, self.grouping.inputs
         distinct = {(group, value_of(movement.inputs, place)) for place, group in groups.items()}
         only_moves = all(len(origin.sources) <= 1 for origin in movement.cells.values())
-        if len(distinct) == len(groups) or len(groups) > len(_LETTERS) or not only_moves:
+        if len(distinct) == len(groups) or len(groups) > len(self._letters) or not only_moves:
             return {}
-        return dict(zip(sorted(groups), _LETTERS, strict=False))
+        return dict(zip(sorted(groups), self._letters, strict=False))
 
     @cached_property
     def _input_starts(self) -> list[int]:
