@@ -21,8 +21,9 @@ from .probes import probe_calls
 from .recording import Recording, Summary, key
 from .worker import Worker
 
-# The recorded calls of one op take at most this many characters.
+# The recorded calls of one op take at most this many characters, or more in a framework of few ops.
 RECORDED_PER_OP = 2000
+RECORDED_PER_FRAMEWORK = 8000
 
 
 class Run:
@@ -69,7 +70,8 @@ class Run:
         self.failures += counts["mismatch"]
         summary.counts[op] = dict(sorted(counts.items()))
         print(f"{op}: {', '.join(f'{n} {found}' for found, n in counts.most_common())}", flush=True)
-        for call in _representatives(judged):
+        siblings = sum(known.entry.framework is OPS[op].entry.framework for known in OPS.values())
+        for call in _representatives(judged, max(RECORDED_PER_OP, RECORDED_PER_FRAMEWORK // siblings)):
             verdict(self._keep(call))
 
     def _ask(self, call: Call) -> Answer:
@@ -98,11 +100,10 @@ def _report(case: Case) -> str:
     )
 
 
-def _representatives(judged: list[tuple[Case, str]]) -> Iterator[Call]:
+def _representatives(judged: list[tuple[Case, str]], room: int) -> Iterator[Call]:
     """Few short calls that between them show many verdicts, rules, dtypes, modes and special values."""
     pool = [(case.call, len(key(case.call)), set(_traits(case, found))) for case, found in judged]
     seen: set[Any] = set()
-    room = RECORDED_PER_OP
     while pool := [entry for entry in pool if entry[2] - seen and entry[1] <= room]:
         call, length, traits = max(pool, key=lambda entry: len(entry[2] - seen) / (entry[1] + 100))
         seen |= traits

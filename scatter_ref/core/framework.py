@@ -65,6 +65,8 @@ class Framework:
         What the ops behind `x.at[index].name(...)` have before `name`.
     numpy_arrays
         Its arrays are NumPy's, which in call text may stand for those of any framework.
+    arrays_of
+        For a library on top of another framework, the name of the one whose arrays it takes and returns.
     namespaces
         The modules and classes that hold its real functions, under the rest of each op's name.
     version_argument
@@ -89,6 +91,7 @@ class Framework:
     at_methods: str | None = None
     assignment: Assignment = field(default_factory=Assignment)
     numpy_arrays: bool = False
+    arrays_of: str | None = None
     namespaces: tuple[str, ...] = ()
     version_argument: str | None = None
 
