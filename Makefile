@@ -13,7 +13,7 @@ CONFORMANCE := .venv-conformance
 CAMPAIGN := figures/paddle-campaign
 SPHINX_ARGS := -c . -d build/doctrees -j auto docs build/html
 
-.PHONY: html serve test doctest lint legends campaign test-gpu bench bench-gpu bench-tools conformance clean
+.PHONY: html serve test doctest lint legends campaign test-gpu bench bench-gpu bench-tools bench-watch conformance clean
 
 html: $(SITE)/.ready
 	$(SITE)/bin/sphinx-build --fail-on-warning $(SPHINX_ARGS)
@@ -51,11 +51,16 @@ bench-gpu: $(BENCH_GPU)/.ready
 bench-tools: $(DEV)/.ready
 	for name in figures check site playground; do $(DEV)/bin/python -m benchmarks.$$name || exit; done
 
+bench-watch: $(CONFORMANCE)/.ready
+	$(CONFORMANCE)/bin/python -m benchmarks.watch $(ARGS)
+
 conformance: $(CONFORMANCE)/.ready
 	$(CONFORMANCE)/bin/python -m conformance $(ARGS)
 ifndef ARGS
 	$(CONFORMANCE)/bin/python -m conformance.gradients
 	$(CONFORMANCE)/bin/python -m conformance.ported
+	$(CONFORMANCE)/bin/python -m conformance.pasted
+	$(CONFORMANCE)/bin/python -m conformance.watched
 endif
 
 clean:

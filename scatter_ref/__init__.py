@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from . import jax, numpy, onnx, paddle, tf, torch
+from . import jax, numpy, onnx, paddle, tf, torch, torch_geometric
 from .checking import check
 from .core.options import options
 from .core.rules import ScatterError
@@ -26,6 +26,7 @@ __all__ = [
     "paddle",
     "tf",
     "torch",
+    "torch_geometric",
     "translate",
     "watch",
 ]

@@ -163,19 +163,27 @@ POINTS = Task(
     },
 )
 
+# The updates are rows, as in pooling. A call that fits single numbers need not fit rows.
 SEGMENTS = Task(
-    {"ids": np.array([2, 0, 2, 1, 0]), "updates": _floats([2, 7, 6, 4, 3])},
-    (3,),
-    [2, 0, 2, 1, 0],
+    {"ids": np.array([2, 0, 2, 1]), "updates": _floats([[2, 9], [7, 8], [6, 3], [4, 5]])},
+    (3, 2),
+    [4, 5, 0, 1, 4, 5, 2, 3],
     {
-        "torch": _each(
-            'torch.zeros(3).scatter_reduce(0, ids, updates, "@", include_self=False)',
-            "sum prod amin amax mean",
-        ),
-        "paddle": _each(
-            'paddle.put_along_axis(paddle.zeros([3]), ids, updates, 0, "@", include_self=False)',
-            _PADDLE_REDUCTIONS,
-        ),
+        "torch": [
+            "torch.zeros(3, 2).index_add(0, ids, updates)",
+            *_each(
+                'torch.zeros(3, 2).index_reduce(0, ids, updates, "@", include_self=False)',
+                "prod amin amax mean",
+            ),
+        ],
+        "paddle": [
+            "paddle.index_add(paddle.zeros([3, 2]), ids, 0, updates)",
+            *_each(
+                "paddle.put_along_axis(paddle.zeros([3, 2]), ids[:, None].expand(updates.shape), updates, 0, "
+                '"@", include_self=False)',
+                "mul amin amax mean",
+            ),
+        ],
         "tf": _each("tf.math.unsorted_segment_@(updates, ids, 3)", "sum prod min max mean"),
         "jax": _each("jax.ops.segment_@(updates, ids, 3)", "sum prod min max"),
     },

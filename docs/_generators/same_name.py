@@ -22,7 +22,8 @@ HEADINGS = {
     "nan": "NaN",
 }
 _UNCHECKED = (
-    "The framework makes no check, and writes to another cell or outside the array. The reference refuses."
+    "The framework makes no check, and writes to another cell, outside the array or nowhere. "
+    "The reference refuses."
 )
 MEANINGS = {
     "duplicates": {

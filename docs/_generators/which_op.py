@@ -9,32 +9,6 @@ from scatter_ref.catalog import FRAMEWORKS
 
 from .myst import TITLES, blocks, call_figure, table
 
-_PADDLE_INDEX = "ids[:, None].expand(updates.shape)"
-# The updates are rows, as in pooling. A call that fits single numbers need not fit rows.
-SEGMENTS = recipes.Task(
-    {"ids": np.array([2, 0, 2, 1]), "updates": np.array([[2, 9], [7, 8], [6, 3], [4, 5]], np.float32)},
-    (3, 2),
-    [4, 5, 0, 1, 4, 5, 2, 3],
-    recipes.SEGMENTS.candidates
-    | {
-        "torch": [
-            "torch.zeros(3, 2).index_add(0, ids, updates)",
-            *(
-                f'torch.zeros(3, 2).index_reduce(0, ids, updates, "{reduce}", include_self=False)'
-                for reduce in ("prod", "amin", "amax", "mean")
-            ),
-        ],
-        "paddle": [
-            "paddle.index_add(paddle.zeros([3, 2]), ids, 0, updates)",
-            *(
-                f'paddle.put_along_axis(paddle.zeros([3, 2]), {_PADDLE_INDEX}, updates, 0, "{reduce}", '
-                "include_self=False)"
-                for reduce in ("mul", "amin", "amax", "mean")
-            ),
-        ],
-    },
-)
-
 
 def _tab(task: recipes.Task, framework: str) -> str:
     found, busiest = task.recipes[framework], np.bincount(task.cells).argmax()
@@ -61,4 +35,4 @@ def _section(task: recipes.Task, drawn: str) -> str:
 rows = partial(_section, recipes.ROWS, "torch")
 along_axis = partial(_section, recipes.ALONG_AXIS, "torch")
 points = partial(_section, recipes.POINTS, "tf")
-segments = partial(_section, SEGMENTS, "jax")
+segments = partial(_section, recipes.SEGMENTS, "jax")

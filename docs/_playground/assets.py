@@ -19,7 +19,7 @@ _SCRIPTS = ("link", "address", "engine", "undo", "cells", "modes", "views", "mai
 
 def script(names: tuple[str, ...] = _SCRIPTS) -> str:
     """One closure, because a page opened from a file loads no modules and must still say what is wrong."""
-    sources = [PACKAGE / "sphinxext/static/dom.js", *(STATIC / f"{name}.js" for name in names)]
+    sources = [PACKAGE / "live/static/dom.js", *(STATIC / f"{name}.js" for name in names)]
     return "\n".join(path.read_text("utf-8") for path in sources)
 
 

@@ -28,7 +28,7 @@ class Recorder:
         """Note a call, and give its result. With `writes`, later lines see the result in its target."""
         self.settle()
         op = find(name)
-        entry, origin = op.entry, op.entry.framework.name
+        entry, origin = op.entry, op.entry.framework.arrays_of or op.entry.framework.name
         target = args[0] if args else kwargs.get(entry.names.target)
         if kwargs.get(entry.names.out) is not None:
             target, writes = kwargs[entry.names.out], True

@@ -3,7 +3,7 @@
 import contextlib
 import sys
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
@@ -204,14 +204,3 @@ def cast_if_lossless(array: Array, dtype: DType) -> Array:
             back = (cast.real if kind(dtype) == "c" else cast).astype(array.dtype)
             kept = (back == array) & ((cast.real < 0) == (array < 0))
     return cast if np.all(kept) else array
-
-
-# The former home of `Framework`, whose module imports this one.
-if TYPE_CHECKING:
-    from .framework import Framework as Framework
-else:
-
-    def __getattr__(name):
-        if name != "Framework":
-            raise AttributeError(name)
-        return sys.modules[f"{__package__}.framework"].Framework

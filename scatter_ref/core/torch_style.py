@@ -68,6 +68,25 @@ def index_within_updates(index: Arg, updates: Arg) -> Fault | None:
     return None
 
 
+@rule("mask-broadcasts", "`mask` and `{target}` broadcast together.")
+def mask_broadcasts_with(mask: Arg, target: Arg) -> Fault | None:
+    for back, (size, room) in enumerate(zip(mask.shape[::-1], target.shape[::-1], strict=False), 1):
+        if size != room and 1 not in (size, room):
+            detail = f"mask has shape {mask.shape}, which does not broadcast with {target.shape}"
+            mend = "Add a trailing axis." if mask.shape == target.shape[:-1] else None
+            return Fault("mask", detail, axis=mask.ndim - back, mend=mend)
+    return None
+
+
+@rule("index-in-range", "`index` is from -n to n - 1, for an axis of size n.")
+def position_in_range(index: int, axis: int, target: Arg) -> Fault | None:
+    size = target.shape[axis]
+    if -size <= index < size:
+        return None
+    allowed = f"takes indices from {-size} to {size - 1}" if size else "has no room for it"
+    return Fault("index", f"index is {index}, but axis {axis} of {target.name} {allowed}")
+
+
 def checked_index(index: Arg) -> Arg:
     """Check an index's dtype. Neither framework looks at that of an empty index."""
     if index.size == 0 and index.dtype.name not in ("int32", "int64"):

@@ -166,6 +166,7 @@ class Trace:
         lands = self.destinations >= 0
         cells, values = self.destinations[lands], self.values[lands]
         if reduction.overwrites and not reduction.order_promised:
+            values = self._as_left(self.plan.target.array.reshape(-1)[cells], values)
             one = np.zeros(self.result.size, values.dtype)
             one[cells] = values
             marks[cells[~same_value(values, one[cells])]] = True
@@ -251,16 +252,22 @@ class Trace:
 
     def _others(self, old: Any, values: Array, result: Any) -> tuple[Any, ...]:
         reduction = self.plan.reduction
-        start = np.asarray(old).astype(values.dtype)
-        if reduction.old == "reread":
-            values = combine(start, values, reduction)
-        elif not reduction.overwrites:
-            numbers = np.append(start, values)
+        if not reduction.overwrites:
+            numbers = np.append(np.asarray(old).astype(values.dtype), values)
             numbers = numbers[numbers == numbers]
             values = np.array([numbers.max() if reduction.kind == "max" else numbers.min()])
-        with np.errstate(all="ignore"):
-            values = values.astype(result.dtype)
+        values = self._as_left(old, values)
         return tuple(np.unique(values[~same_value(values, result)]))
+
+    def _as_left(self, old: Any, values: Array) -> Array:
+        """What each value leaves in its cell if it wins."""
+        assert self.result is not None
+        with np.errstate(all="ignore"):
+            if self.plan.reduction.old == "reread":
+                values = combine(np.asarray(old).astype(values.dtype), values, self.plan.reduction)
+            return (values if kind(self.result.dtype) in "cb" else values.real).astype(
+                self.result.dtype, copy=False
+            )
 
 
 def same_value(a: Array, b: Array) -> Array:

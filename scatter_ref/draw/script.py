@@ -102,7 +102,7 @@ def _order(name: str, story: Story, drawn_cells: Sequence[int], stepped: bool) -
 
 def _fate(story: Story, n: int) -> str:
     write, reduction = story.writes[n], story.plan.reduction
-    fates = [remarks.detour(each, story.plan.is_gather) for each in write.lookups if each.fate != "direct"]
+    fates = [remarks.detour(each, story.plan) for each in write.lookups if each.fate != "direct"]
     if 0 < write.elements.size <= _MOST_JUDGED_ELEMENTS and all(map(story.loses, write.elements)):
         fates.append("overwritten" if reduction.overwrites else f"loses the {reduction.kind}")
     return "; ".join(fates)

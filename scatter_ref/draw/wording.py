@@ -53,3 +53,8 @@ def one_line(what: str, text: object) -> str:
         if unicodedata.category(char) in ("Cc", "Cs") or char in "\ufffe\uffff":
             raise ValueError(f"The {what} holds {char!r}, which is no text.")
     return line
+
+
+def worded_or(words: str, symbols: str) -> str:
+    """For English inside code, which is drawn even without prose."""
+    return words if has_prose() else symbols

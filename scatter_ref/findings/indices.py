@@ -9,6 +9,7 @@ from ..core.addressing import Fixed
 from ..core.arrays import Array
 from ..core.rules import subscript
 from ..core.trace import same_value
+from ..draw.words.formula import fill_text
 from .finding import Finding
 from .writes import Writes
 
@@ -59,7 +60,8 @@ def strays(writes: Writes, wrapped: bool = False) -> Strays | None:
             if extent == 1
             else f"a window of {extent} on an axis of size {size:,}"
         )
-        fate = f"is clipped to {used}" if lands else "is dropped"
+        missed = f"reads as {fill_text(writes.plan)}" if writes.plan.is_gather else "is dropped"
+        fate = f"is clipped to {used}" if lands else missed
         text = (
             f"= {value} wraps to {used}" if wrapped else f"= {value} is out of range for {room}, and {fate}"
         )

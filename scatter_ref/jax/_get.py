@@ -64,7 +64,7 @@ ENTRY = Entry(
     legend="""
         x = [[10, 11], [20, 21], [30, 31], [40, 41]]
         OP(x, [2, 0, -2, 4])
-        OP(x, [2, 0, -2, 4], mode="fill", fill_value=0)
+        OP(x, [2, 0, -2, 4], mode="fill", fill_value=-1)
     """,
     modes={"mode": common.MODES, "wrap_negative_indices": (True, False)},
 )

@@ -6,7 +6,7 @@ from pathlib import Path
 from ..draw import NARROW, WIDE
 from ..draw.palette import THEMES
 
-STATIC = Path(__file__).parent.parent / "sphinxext" / "static"
+STATIC = Path(__file__).parent / "static"
 _SCRIPTS = ("dom", "download", "playback", "picture", "pointing", "toolbar", "main")
 # A picture may shrink this far before its narrow variant takes over.
 LEAST_SCALE = 0.96

@@ -104,7 +104,7 @@ def _name(function: Callable[..., Any]) -> str:
     for path in (".".join(packages[:n]) for n in range(1, len(packages) + 1)):
         offered = vars(sys.modules[path]).items() if path in sys.modules else ()
         names = [name for name, value in offered if value is function and not name.startswith("_")]
-        if names and path != "__main__":
+        if names and not any(part.startswith("_") for part in path.split(".")):
             return f"{path}.{own if own in names else names[0]}"
     return "function" if own == "<lambda>" else own
 

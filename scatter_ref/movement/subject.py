@@ -153,4 +153,5 @@ def _names(function: Callable[..., Any], count: int) -> list[str]:
     else:
         names = [p.name for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
         rest = next((p.name for p in parameters if p.kind is p.VAR_POSITIONAL), "args")
+    names = ["x" if name == "self" and "x" not in names else name for name in names]
     return [*names, *(f"{rest}[{n}]" for n in range(count - len(names)))][:count]

@@ -14,7 +14,7 @@ from ..core.shared_rules import (
     read_axis,
     same_dtype,
 )
-from ..core.torch_style import checked_index, is_number, single_number
+from ..core.torch_style import checked_index, is_number, mask_broadcasts_with, single_number
 from . import loops, samples
 from ._common import (
     COMPLEX_DTYPES,
@@ -90,16 +90,6 @@ def _by_mask(target: Arg, mask: Arg) -> tuple[Arg, Address]:
     mask_broadcasts_with(mask, target)
     plan = OPS["torch.masked_fill"].lowering(target.array, mask.array, 0)
     return Arg(target.name, plan.target.array), plan.address
-
-
-@rule("mask-broadcasts", "`mask` and `{target}` broadcast together.")
-def mask_broadcasts_with(mask: Arg, target: Arg) -> Fault | None:
-    for back, (size, room) in enumerate(zip(mask.shape[::-1], target.shape[::-1], strict=False), 1):
-        if size != room and 1 not in (size, room):
-            detail = f"mask has shape {mask.shape}, which does not broadcast with {target.shape}"
-            mend = "Add a trailing axis." if mask.shape == target.shape[:-1] else None
-            return Fault("mask", detail, axis=mask.ndim - back, mend=mend)
-    return None
 
 
 MASKED_FILL = Entry(

@@ -17,6 +17,7 @@ from ..core.shared_rules import (
     shape_fault,
     target_has_an_axis,
 )
+from ..core.torch_style import position_in_range
 from . import loops, samples
 from ._common import PADDLE, any_paddle_dtype, at_most_six_axes, real_if_needed
 
@@ -141,14 +142,6 @@ def updates_fit_view(updates: Arg, shape: Shape) -> Fault | None:
     return shape_fault(updates, shape)
 
 
-@rule("index-in-range", "`index` is from -n to n - 1, for an axis of size n.")
-def position_in_range(index: int, axis: int, size: int) -> Fault | None:
-    if -size <= index < size:
-        return None
-    allowed = f"takes indices from {-size} to {size - 1}" if size else "has no room for it"
-    return Fault("index", f"index is {index}, but axis {axis} of x {allowed}")
-
-
 SELECT_SCATTER = Entry(
     framework=PADDLE,
     names=Names("x", "index", "values"),
@@ -185,7 +178,7 @@ def select_scatter(x: ArrayLike, values: ArrayLike, axis: int, index: int, name:
     axis, index = read_axis("axis", axis, target.ndim), read_integer("index", index)
     shape = (*target.shape[:axis], *target.shape[axis + 1 :])
     updates_fit_view(updates, shape)
-    position_in_range(index, axis, target.shape[axis])
+    position_in_range(index, axis, target)
     return _as_torch_addresses("torch.select_scatter", target, updates, axis, index)
 
 

@@ -7,10 +7,11 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from ..catalog import UpdatesFit
 from ..core.arrays import Array, DType
 from ..core.bounds import Bounds
 from ..core.reductions import Kind
-from .problem import Problem, UpdatesFit
+from .problem import Problem
 
 INT64 = np.dtype(np.int64)
 

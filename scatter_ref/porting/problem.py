@@ -13,8 +13,7 @@ from typing import Any, Literal, NoReturn, TypeAlias
 
 import numpy as np
 
-from ..catalog import Fit, IndexFit, Op
-from ..catalog import UpdatesFit as UpdatesFit
+from ..catalog import Fit, IndexFit, Op, UpdatesFit
 from ..core.addressing import Address
 from ..core.arrays import Array, DType, Shape, as_array, is_literal, kind, read_index, to_host
 from ..core.bounds import DROP, Bounds

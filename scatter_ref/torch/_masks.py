@@ -12,6 +12,7 @@ from ..core.rules import Fault, Rule, rule
 from ..core.shared_rules import dtype_rule, same_dtype
 from ..core.torch_style import (
     broadcast_fault,
+    mask_broadcasts_with,
     single_number,
 )
 from . import loops, samples
@@ -23,16 +24,6 @@ from ._common import (
 )
 
 mask_is_boolean = dtype_rule("mask-dtype", "index", "bool")
-
-
-@rule("mask-broadcasts", "`mask` and `input` broadcast together.")
-def mask_broadcasts_with(mask: Arg, target: Arg) -> Fault | None:
-    for back, (size, room) in enumerate(zip(mask.shape[::-1], target.shape[::-1], strict=False), 1):
-        if size != room and 1 not in (size, room):
-            detail = f"mask has shape {mask.shape}, which does not broadcast with {target.shape}"
-            mend = "Add a trailing axis." if mask.shape == target.shape[:-1] else None
-            return Fault("mask", detail, axis=mask.ndim - back, mend=mend)
-    return None
 
 
 @rule("mask-broadcasts", "`mask` broadcasts to the shape of `input`.")

@@ -6,6 +6,7 @@ from ..core.arrays import Arg, ArrayLike, Shape, kind
 from ..core.plan import Plan
 from ..core.rules import Fault, rule
 from ..core.shared_rules import axis_in_range, read_axis, read_integer, shape_fault
+from ..core.torch_style import position_in_range
 from . import loops, samples
 from ._common import TORCH
 
@@ -18,14 +19,6 @@ def src_fits_view(src: Arg, shape: Shape) -> Fault | None:
 @rule("positive-step", "`step` is 1 or more.")
 def positive_step(step: int) -> Fault | None:
     return None if step > 0 else Fault("step", f"step is {step}")
-
-
-@rule("index-in-range", "`index` is from -n to n - 1, for an axis of size n.")
-def position_in_range(index: int, axis: int, size: int) -> Fault | None:
-    if -size <= index < size:
-        return None
-    allowed = f"takes indices from {-size} to {size - 1}" if size else "has no room for it"
-    return Fault("index", f"index is {index}, but axis {axis} of input {allowed}")
 
 
 @rule("different-axes", "`dim1` and `dim2` are different axes.")
@@ -125,7 +118,7 @@ def select_scatter(input: ArrayLike, src: ArrayLike, dim: int, index: int) -> Pl
     """
     target = TORCH.read("input", input)
     axis, index = read_axis("dim", dim, target.ndim), read_integer("index", index)
-    position_in_range(index, axis, target.shape[axis])
+    position_in_range(index, axis, target)
     coordinates = [Coordinate(along=d) for d in range(target.ndim - 1)]
     coordinates.insert(axis, Coordinate(start=index % target.shape[axis], start_name="index"))
     return _plan(target, src, (*target.shape[:axis], *target.shape[axis + 1 :]), coordinates)

@@ -55,6 +55,7 @@ def marks(scene, kind, role):
         ("tf.scatter_div(x, [1], [-3])", "out[1] = 20 / (-3) = -6 (in int32, rounded toward zero)"),
         ("jax.at.set(x, [1, 9], [1, 2], mode='clip')", "index[1] = 9 is clipped to 4."),
         ("onnx.ScatterElements([1.0], [0], [nan], reduction='max')", "The result with NaN is not promised."),
+        ("jax.at.get(x, [9], mode='fill', fill_value=-1)", "index[0] = 9 reads as -1."),
         ("torch.scatter(x, 0, [5], [1])", "rule index-in-range"),
     ],
 )
@@ -131,6 +132,10 @@ def test_an_overwritten_update_is_dashed_and_its_cell_has_a_double_border():
 
 def test_equal_updates_leave_nothing_open():
     assert not any("promised" in text for text in said(scene("torch.scatter(x, 0, i, 9)")))
+
+
+def test_updates_that_come_to_the_same_result_leave_nothing_open():
+    assert "promised" not in scene("numpy.setitem_iadd([inf], [0, 0], [1.0, 2.0])").alt
 
 
 def test_a_tie_under_max_has_no_loser():

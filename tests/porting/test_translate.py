@@ -87,7 +87,7 @@ def test_the_basic_reductions_port_everywhere(reduce, include_self, to):
 @pytest.mark.parametrize("op", PORTABLE)
 def test_every_portable_op_has_equivalents(op):
     sources = equivalents(OPS[op])
-    assert len(sources) == 5 or "div" in op
+    assert len(sources) == len(WRITERS.keys() - {OPS[op].entry.framework.name}) or "div" in op
     assert OPS[op].entry.framework.title not in sources
     modes = len(parse(OPS[op].text(OPS[op].entry.legend)))
     for source in sources.values():

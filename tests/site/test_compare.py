@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from docs._generators import onnx_lowering, which_op
+from docs._generators import onnx_lowering
 from scatter_ref.explanation import Explanation
 
 
@@ -70,7 +70,7 @@ def test_a_synced_tab_stays_under_the_pointer(visit, site_url, width):
 
 
 def test_the_calls_for_segments_reduce_rows(visit, site_url):
-    task = which_op.SEGMENTS
+    task = recipes.SEGMENTS
     assert task.arrays["updates"].ndim == 2
     page = visit(f"{site_url}compare/which-op.html")
     page.locator("#segments").get_by_text("PyTorch", exact=True).click()

@@ -143,7 +143,8 @@ def _windows(movement: Movement) -> Iterator[Grouping]:
         is_alike = len({len(box) for box in boxes}) == 1 and len(boxes[0]) > 1
         if count <= len(HUES) and len(set(boxes)) == count and overlap and is_alike:
             options.append(Grouping("the windows", {}, outputs, tuple(boxes)))
-    yield from (each for each in options if all(_is_box(box, source.shape) for box in each.windows))
+    boxed = (each for each in options if all(_is_box(box, source.shape) for box in each.windows))
+    yield from sorted(boxed, key=lambda each: len(each.windows[0]))
 
 
 def _is_box(places: frozenset[Place], shape: tuple[int, ...]) -> bool:

@@ -30,8 +30,10 @@ _KINDS = {
     "imag": "an imaginary part",
     "complex": "a real and an imaginary part, joined",
     "other": "some other function f of its sources",
-    "chosen": "chosen by value, so its origin is not shown",
-    "unknown": "of an origin that could not be confirmed",
+}
+_DOUBTS = {
+    "chosen": "cells are chosen by value, so their origin is not shown.",
+    "unknown": "cells have an origin that could not be confirmed.",
 }
 _MOST_TERMS = 6
 _MOST_PRINTED = 12
@@ -52,7 +54,12 @@ def summary(movement: Movement) -> str:
     kinds = Counter(origin.how for origin in movement.cells.values())
     if not kinds:
         return "The result is empty."
-    return f"Each cell is {listed([_KINDS[how] for how, _ in kinds.most_common()])}."
+    known = [_KINDS[how] for how, _ in kinds.most_common() if how in _KINDS]
+    doubts = [
+        f"{'The' if len(kinds) == 1 else 'Some'} {text}" for how, text in _DOUBTS.items() if how in kinds
+    ]
+    claims = [f"Each {'other ' if doubts else ''}cell is {listed(known)}."] if known else []
+    return " ".join([*doubts, *claims])
 
 
 def notes(movement: Movement) -> Iterator[str]:

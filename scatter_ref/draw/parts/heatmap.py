@@ -9,6 +9,7 @@ from ..blocks import Block, column, label, prose, row, wrap
 from ..metrics import text_width
 from ..scene import Box, Text
 from ..story import Story
+from ..wording import worded_or
 from ..words.formula import position_of
 from ..words.numbers import counted
 
@@ -69,7 +70,7 @@ def heatmap(story: Story, width: float) -> Block:
         notes.append(f"A row runs along {word} {axes[-1]}.")
     if story.collision is not None:
         notes.append("The outlined tile holds the collision that is spelt out.")
-    heading = label(f"{'reads' if plan.is_gather else 'writes'} per {unit}", 13, bold=True)
+    heading = label(worded_or(f"{'reads' if plan.is_gather else 'writes'} per {unit}", ""), 13, bold=True)
     return column([heading, block, key, prose(" ".join(notes), room, 12)], gap=5)
 
 

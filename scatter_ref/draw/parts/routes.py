@@ -8,6 +8,7 @@ from ..blocks import Block, code, column, divider, label, prose, row
 from ..metrics import text_width
 from ..scene import Box, Hook, Text
 from ..story import Story
+from ..wording import worded_or
 from ..words.formula import addressed_name, destination_parts, reference, variable
 from .cells import pill
 from .sheets import write_look
@@ -34,7 +35,7 @@ def _tuple(parts: Sequence[object]) -> str:
 
 
 def _outcome(story: Story, write: Write) -> str:
-    return story.labels[write.number] + ("" if write.lands else " dropped")
+    return story.labels[write.number] + ("" if write.lands else worded_or(" dropped", " ∅"))
 
 
 def route_table(story: Story, numbers: Sequence[int]) -> Table:
@@ -77,7 +78,7 @@ def routes(story: Story, width: float) -> Block:
     headings, texts = route_table(story, chosen)
     hooks = {number: Hook("route", story.number, (number,)) for number in chosen}
     pills = {number: pill(write_look(story, number, hook)) for number, hook in hooks.items()}
-    target = "source" if story.plan.is_gather else "destination"
+    target = worded_or("source" if story.plan.is_gather else "destination", "")
     is_sum = story.plan.address.style == "window"
     titles = [f"+ {text}" if is_sum and n else text for n, text in enumerate(headings)]
     lines = [[Block(), *(label(text, 12, "muted") for text in (*titles, "", target))]]
@@ -117,7 +118,9 @@ def _destination(story: Story, number: int, hook: Hook) -> Block:
     runs = [(addressed_name(story.plan) + "[" * bool(parts), False)]
     for axis, part in enumerate(parts):
         runs += [(part, axis in from_index), (", " if axis < len(parts) - 1 else "]", False)]
-    return _runs([*runs, ("" if write.lands else " dropped", False)], story.colours[number], hook)
+    return _runs(
+        [*runs, ("" if write.lands else worded_or(" dropped", " ∅"), False)], story.colours[number], hook
+    )
 
 
 def _runs(runs: Sequence[tuple[str, bool]], colour: str, hook: Hook) -> Block:

@@ -2,18 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ..blocks import Block, centred, column, framed, label, prose, row, wrap
+from ..blocks import Block, column, label, prose, row
 from ..panel import Panel
-from ..parts.cells import hatching
-from ..scene import Box, Item, Path
+from ..parts.footer import PADDING, footer, swatch
+from ..scene import Box, Path
 from ..story import Story
 from ..wording import has_prose
 from ..words.calls import facts
 from .flow import flow
 
-_PADDING = 10
-_SWATCH = 14
-_SHARES = (1, 0.9, 0.8, 0.7, 0.6)
 # Fits the column of Sphinx's default theme.
 _USUAL_WIDTH = 640
 
@@ -31,16 +28,9 @@ def legend(panels: Sequence[Panel], stories: Sequence[Story | None], width: floa
     picture = flow(panels, stories, width, footnote)
     if not known or not has_prose():
         return picture
-    inside = min(width, max(picture.width, _USUAL_WIDTH)) - 2 * _PADDING
-    entries = [*_facts(common, inside), *_key(picture, list(known))]
-    footer = _balanced(entries, inside)
-    return column([picture, framed(centred(footer, inside), across=_PADDING, down=5)], gap=10, align=0.5)
-
-
-def _balanced(entries: Sequence[Block], width: float) -> Block:
-    """In the fewest lines, and those of about one length."""
-    wrapped = [wrap(entries, width * share, gap=18, align=0.5, leading=2, justify=0.5) for share in _SHARES]
-    return min(wrapped, key=lambda block: (block.height, block.width))
+    span = min(width, max(picture.width, _USUAL_WIDTH))
+    entries = [*_facts(common, span - 2 * PADDING), *_key(picture, list(known))]
+    return column([picture, footer(entries, span)], gap=10, align=0.5)
 
 
 def _facts(lines: Mapping[str, str], width: float) -> Iterator[Block]:
@@ -52,18 +42,9 @@ def _facts(lines: Mapping[str, str], width: float) -> Iterator[Block]:
 def _key(picture: Block, stories: Sequence[Story]) -> Iterator[Block]:
     """The marks that the picture uses."""
     items = list(picture.items(0, 0))
-    frame = Box(0, 0, _SWATCH, _SWATCH, "muted", None, 3, 1.2)
     if any(isinstance(item, Box | Path) and item.dashed for item in items):
-        yield _swatch([Box(0, 0, _SWATCH, _SWATCH, "muted", None, 3, 1.2, dashed=True)], "has no effect here")
+        yield swatch("dashed", "has no effect here")
     if any(isinstance(item, Path) and (item.stroke or "").endswith("hatch") for item in items):
-        yield _swatch([hatching(0, 0, _SWATCH, _SWATCH, "muted"), frame], "old value discarded")
+        yield swatch("hatched", "old value discarded")
     if any(story.trace.unpromised.any() for story in stories):
-        yield _swatch(
-            [frame, Box(2.5, 2.5, _SWATCH - 5, _SWATCH - 5, "muted", None, 1.5, 1)], "value not promised"
-        )
-
-
-def _swatch(items: Sequence[Item], meaning: str) -> Block:
-    return row(
-        [Block(_SWATCH, _SWATCH).add(*items), label(meaning, 12, "muted", mono=False)], gap=5, align=0.5
-    )
+        yield swatch("double", "value not promised")

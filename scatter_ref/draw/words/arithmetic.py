@@ -12,6 +12,7 @@ from ...core.reductions import Reduction, combine
 from ...core.rules import listed, subscript
 from ...core.trace import Cell, Trace, Write
 from ..story import LONGEST_VECTOR, Site, Story, shown_places
+from ..wording import worded_or
 from .formula import SIGNS, cell_name, start_name
 from .numbers import counted, nested, number
 
@@ -44,7 +45,7 @@ def _read(trace: Trace, flat: int, exact: bool = False) -> str:
     source, target = int(trace.destinations[flat]), trace.plan.target
     name, value = cell_name("out", flat, trace.result.shape), number(trace.result.flat[flat], exact)
     if source < 0:
-        return f"{name} = {value} (its index is out of range)"
+        return f"{name} = {value}" + worded_or(" (its index is out of range)", "")
     return f"{name} = {cell_name(target.name, source, target.shape)} = {value}".replace("= ≈", "≈ ")
 
 
@@ -92,7 +93,11 @@ def is_plain(story: Story, flat: int) -> bool:
 
 def _alternatives(others: Sequence[str]) -> str:
     shown = [*others[:2], "another"] if len(others) > 3 else others
-    return f", or {listed(list(shown))}" if others else ""
+    return (
+        worded_or(f", or {listed(list(shown))}", "".join(f" | {text}" for text in others[:3]))
+        if others
+        else ""
+    )
 
 
 def _text(values: Sequence[Any], exact: bool) -> str:
@@ -140,7 +145,7 @@ def _remark(trace: Trace, cells: Sequence[Cell]) -> str:
         remarks.append(f"in {first.result.dtype}")
         if kind(first.result.dtype) in "iu" and kind(first.values.dtype) in "iu" and len(cells) == 1:
             remarks += _rounding(trace, first)
-    return f" ({', '.join(remarks)})" if remarks else ""
+    return worded_or(f" ({', '.join(remarks)})", f" ({first.result.dtype})") if remarks else ""
 
 
 def _rounding(trace: Trace, cell: Cell) -> list[str]:

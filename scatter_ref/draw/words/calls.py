@@ -8,7 +8,8 @@ from ...core.plan import Plan
 from ...core.trace import Trace
 from ..panel import Panel
 from ..story import Story
-from .formula import start_name
+from ..wording import worded_or
+from .formula import fill_text, start_name
 from .numbers import counted
 
 
@@ -21,7 +22,7 @@ def call_line(panel: Panel, without: Collection[str] = ()) -> str:
     leading, trailing = arguments[: last_array + 1], arguments[last_array + 1 :]
     inside = [name for name, _ in leading] + [f"{name}={value}" for name, value in trailing]
     after = _settings([*leading, *parts])
-    return f"{panel.op}({', '.join(inside)})" + (f" with {after}" if after else "")
+    return f"{panel.op}({', '.join(inside)})" + (f"{worded_or(' with', ';')} {after}" if after else "")
 
 
 def glossed_call_line(story: Story) -> str:
@@ -45,10 +46,11 @@ def headings(panels: Sequence[Panel]) -> tuple[str, list[str]]:
         titles = [
             f"{p.op}({_settings(pairs)})" if pairs else p.op for p, pairs in zip(panels, own, strict=True)
         ]
-        return shared and f"each with {shared}", titles
+        return shared and worded_or(f"each with {shared}", shared), titles
     shared = call_line(panels[0], without=[name for name, _ in own[0]])
     return shared, [
-        _settings(pairs) or ("by default" if any(own) else f"call {n}") for n, pairs in enumerate(own, 1)
+        _settings(pairs) or worded_or("by default" if any(own) else f"call {n}", f"#{n}")
+        for n, pairs in enumerate(own, 1)
     ]
 
 
@@ -105,7 +107,8 @@ def reading(plan: Plan, word: str) -> str:
     if address.style == "window":
         return "each index entry starts a window"
     if address.style == "mask":
-        return "true cells are filled in row-major order"
+        is_one_value = plan.updates is not None and not plan.updates.follows
+        return "each true cell takes the value" if is_one_value else "true cells are taken in row-major order"
     if not axes:
         return "the arguments fix the place"
     if address.target_shape != plan.target.shape:
@@ -161,7 +164,7 @@ def _negative(bounds: Bounds, plan: Plan) -> str:
 def _action(action: str, plan: Plan) -> str:
     return {
         "refuse": "an error",
-        "drop": "reads as zero" if plan.is_gather else "dropped",
+        "drop": f"reads as {fill_text(plan)}" if plan.is_gather else "dropped",
         "clip": "moved to the nearest end",
         "modulo": "wraps around",
     }[action]

@@ -10,6 +10,7 @@ from ...core.arrays import Shape
 from ...core.plan import Plan
 from ...core.rules import subscript
 from ...core.trace import Write
+from .numbers import number
 
 SIGNS = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
 
@@ -48,6 +49,11 @@ def start_name(plan: Plan) -> str:
     return (
         {"zeros": "0", "ones": "1"}.get(plan.target.name, plan.target.name) if plan.implicit_target else "old"
     )
+
+
+def fill_text(plan: Plan) -> str:
+    """What a gather gives where its index is dropped."""
+    return "zero" if plan.fill is None else number(plan.fill.array)
 
 
 def _sides(plan: Plan) -> tuple[str, str]:

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from ...core.plan import Plan
 from ...core.rules import listed
 from ...core.trace import Lookup, Trace
 from ..story import Story
-from .formula import cell_name
+from .formula import cell_name, fill_text
 from .numbers import counted, number
 
 
@@ -77,11 +78,11 @@ def converted(trace: Trace) -> str:
     return "" if unchanged else f"{updates.name} is converted to {trace.values.dtype} first."
 
 
-def detour(lookup: Lookup, is_gather: bool) -> str:
+def detour(lookup: Lookup, plan: Plan) -> str:
     """What became of one index value that was not used as it stood."""
     if lookup.used is not None:
         return f"{lookup.given} {'wraps' if lookup.fate == 'wrapped' else 'is clipped'} to {lookup.used}"
-    outcome = "reads as zero" if is_gather else "is dropped"
+    outcome = f"reads as {fill_text(plan)}" if plan.is_gather else "is dropped"
     if lookup.extent > 1 and lookup.given >= 0 and lookup.fate == "dropped":
         return f"{lookup.given} leaves no room for a window of {lookup.extent}, which {outcome} whole"
     return f"{lookup.given} {'is refused' if lookup.fate == 'refused' else outcome}"
@@ -94,7 +95,7 @@ def detours(story: Story, lettered: bool = True, most: int = 4) -> list[str]:
     for write in map(trace.write, numbers[:most]):
         lookup = next(x for x in write.lookups if x.fate != "direct" and (write.lands or x.used is None))
         where = cell_name(lookup.name, lookup.cell, shapes[lookup.name])
-        clauses.append(f"{where} = {detour(lookup, story.plan.is_gather)}")
+        clauses.append(f"{where} = {detour(lookup, story.plan)}")
     if trace.detours.size > len(clauses):
         clauses.append(f"Further indices off the axis: {trace.detours.size - len(clauses):,}")
     return [f"{clause}." for clause in clauses]

@@ -1,5 +1,0 @@
-"""The former home of `listed`."""
-
-from .rules import listed
-
-__all__ = ["listed"]
