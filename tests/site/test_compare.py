@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from conformance.probes import recipes
 from docs._generators import onnx_lowering
 from scatter_ref.explanation import Explanation
 
