@@ -101,6 +101,10 @@ def as_array(name: str, value: ArrayLike) -> Array:
         raise Refusal(numeric_array, Fault(name, f"{name} {cause}")) from None
     if isinstance(value, list | tuple | range) and array.dtype == np.float64:
         array = _keeping_integers(name, value, array)
+    elif isinstance(value, list | tuple) and array.dtype == np.dtype(int) != np.int64:
+        # In a browser NumPy gives Python's integers 32 bits.
+        if any(type(item) is int for item in np.array(value, object).ravel()):
+            array = array.astype(np.int64)
     numeric_array(name, array)
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder())
 
