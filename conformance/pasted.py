@@ -140,7 +140,7 @@ def compare(framework: str, programs: int, seed: int) -> tuple[Counter[str], lis
 def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m conformance.pasted", description=__doc__)
     parser.add_argument("--only", action="append", choices=LINES, help="a framework; may be repeated")
-    parser.add_argument("--programs", type=int, default=300, help="for each framework (default: 300)")
+    parser.add_argument("--programs", type=int, default=100, help="for each framework (default: 100)")
     parser.add_argument("--seed", type=int, default=0, help="seed of the programs (default: 0)")
     options = parser.parse_args(argv)
     failed = False

@@ -156,5 +156,7 @@ def _compute(maker: Maker, apply: Callable[[Any, Any], Any], operands: list[Any]
         for side in (0, 1) if apply is operator.mul else (1,):
             if isinstance(operands[side], Number):
                 sides[side] = np.asarray(operands[side], np.float32)
+    if apply is operator.floordiv and kind(dtype) == "f" and maker.dialect.floors_quotients:
+        return np.floor(sides[0] / sides[1])
     result = apply(*sides)
     return result if apply in _COMPARISONS else result.astype(dtype)

@@ -220,6 +220,8 @@ class Maker:
     def full_like(self, input: Any, fill_value: Any, dtype: Any = None) -> Tensor:
         like = self.read(input)
         fill = self.read(self.number(fill_value), like.dtype if dtype is None else dtype)
+        if self.dialect.torch_style and fill.dtype == bool and np.any(fill != unwrap(fill_value)):
+            raise self.unsure("this number as a boolean")
         return self.new(np.full_like(like, fill, fill.dtype), input)
 
     def arange(
@@ -238,6 +240,8 @@ class Maker:
         self.budget.spend([math.ceil((stop - start) / step)])
         array = np.arange(start, stop, step)
         if dtype is None and self.dialect.weak_numbers and any(isinstance(n, Tensor) for n in given):
+            if any(type(n) is bool for n in bounds):
+                raise self.unsure("a range of booleans")
             dtype = self.read(given).dtype
         wanted = default_dtype(array.dtype, self.origin) if dtype is None else read_dtype(dtype, self.origin)
         self.require_kernel("arange", wanted)
@@ -304,6 +308,13 @@ def _paddle_full(maker: Maker, shape: Any, fill_value: Any, dtype: Any = None) -
     return maker.full(shape, float(fill) if type(fill) is int and dtype is None else fill, dtype)
 
 
+def _tf_cast(maker: Maker, x: Any, dtype: Any) -> Tensor:
+    """A variable that has the dtype is returned itself."""
+    if isinstance(x, Tensor) and x.is_variable and x.array.dtype == read_dtype(dtype, maker.origin):
+        return x
+    return maker.new(maker.read(maker.own(x), dtype))
+
+
 def _variable(maker: Maker, initial_value: Any, *, dtype: Any = None) -> Tensor:
     return Tensor(maker.array(initial_value, dtype).array, maker.origin, is_variable=True)
 
@@ -316,6 +327,7 @@ CONSTRUCTORS: dict[str, Callable[..., Any]] = {
     "numpy.copy": lambda maker, a: maker.array(a),
     "torch.tensor": _torch_tensor,
     "tf.Variable": _variable,
+    "tf.cast": _tf_cast,
     "tf.Tensor": Maker.printed,
     "paddle.Tensor": Maker.printed,
     "torch.Tensor": _typed("float32"),

@@ -54,6 +54,8 @@ class Dialect:
     quotients: Mapping[int, str] = field(default_factory=dict)
     # Half precision meets a Python number in float32, in these operators.
     single_precision_operators: tuple[str, ...] = ()
+    # `//` of floats rounds the quotient before it takes the floor.
+    floors_quotients: bool = False
     index_dtype: str = "int64"
     # For an operator or a function, a pattern of the dtypes that it has no CPU kernel for.
     lacks: Mapping[str, str] = field(default_factory=dict)
@@ -192,6 +194,7 @@ _DIALECTS = {
         },
         strict=True,
         widens_integers=True,
+        floors_quotients=True,
         quotients={4: "float64", 8: "float64"},
         empty_ranges=False,
         argmax_axis=0,

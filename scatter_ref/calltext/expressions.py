@@ -26,7 +26,7 @@ from .source import Source
 from .spellings import at_op, canonical, function_op, method_names, method_op, unknown, usual_meaning
 from .stand_ins import STAND_INS, Dice
 from .subscripts import read_part
-from .values import Jitted, Symbol, Tensor, Unread, named_dtype, title
+from .values import PLAIN, Jitted, Symbol, Tensor, Unread, leaves, named_dtype, title
 from .wrappers import check_jitted
 
 _CONSTANTS = {
@@ -319,7 +319,13 @@ class Evaluator:
                 f"{title(symbol.framework)} has no {written}, so it is read as call text's own {symbol.name}"
             )
             self.notices.append(Notice(node.lineno, cause))
-        return self._apply(symbol.name, function, [maker], *self.arguments(node))
+        args, kwargs = self.arguments(node)
+        takes_tensors = symbol.name in METHODS or symbol.name.endswith(("_like", "stack"))
+        is_given_numpy = any(isinstance(x, Tensor) and x.origin == PLAIN.name for x in leaves(args[:1]))
+        if takes_tensors and is_given_numpy and maker.dialect.torch_style and module in self.names:
+            # In a real program, a NumPy array stands for nothing else.
+            raise maker.unsure("a NumPy array here")
+        return self._apply(symbol.name, function, [maker], args, kwargs)
 
     def _stand_in(self, symbol: Symbol, maker: Maker, node: ast.Call) -> Tensor:
         keywords = [keyword for keyword in node.keywords if keyword.arg not in ("seed", "generator")]

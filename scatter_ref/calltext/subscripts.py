@@ -8,8 +8,9 @@ import numpy as np
 
 from ..core.arrays import kind
 from .constructors import Maker
+from .errors import Unknown
 from .memory import overlap
-from .values import Tensor
+from .values import Tensor, title
 
 # PyTorch takes a longer list for one index array, whatever it holds.
 _LONGEST_TUPLE = 31
@@ -26,12 +27,22 @@ def as_meant(owner: Any, index: Any) -> Any:
 def as_assigned(owner: Any, index: Any, value: Any) -> Any:
     """The value of `owner[index] = value`: a copy, if it is another part of `owner` or just that part."""
     parts = index if isinstance(index, tuple) else (index,)
-    if isinstance(owner, Tensor) and isinstance(value, Tensor) and all(map(_is_basic, parts)):
+    if isinstance(owner, Tensor) and not all(map(_is_basic, parts)):
+        _check_layout(owner)
+    elif isinstance(owner, Tensor) and isinstance(value, Tensor):
         with contextlib.suppress(IndexError, ValueError):
             part = owner.array[parts if ... in parts else (*parts, ...)]
             if not overlap(part, value.array) or part.__array_interface__ == value.array.__array_interface__:
                 return Tensor(value.array.copy(), value.origin)
     return value
+
+
+def _check_layout(x: Tensor) -> None:
+    """Paddle's index arrays go astray on a view with steps of its own, even along an axis of size 1."""
+    if not x.dialect.indexes_views and x.array.size:
+        plain = [x.array.itemsize * math.prod(x.array.shape[axis + 1 :]) for axis in range(x.array.ndim)]
+        if list(x.array.strides) != plain:
+            raise Unknown(f"{title(x.origin)} may misplace index arrays on a view that is not contiguous")
 
 
 def _is_basic(part: Any) -> bool:
@@ -48,8 +59,7 @@ def read_part(maker: Maker, x: Tensor, index: Any) -> Tensor:
     arrays = [part for part in parts if isinstance(part, np.ndarray)]
     if arrays:
         _check_arrays(maker, parts, arrays)
-        if not (maker.dialect.indexes_views or x.array.flags.c_contiguous):
-            raise maker.unsure("index arrays on an array that is not contiguous")
+        _check_layout(x)
         maker.budget.spend(_sizes(x, parts, arrays))
         return maker.new(x.array[tuple(parts)], x, *map(maker.tensor, arrays))
     if not maker.dialect.is_numpy and ... not in parts:
@@ -72,7 +82,8 @@ def _read_index(maker: Maker, part: Any) -> Any:
     array = maker.of(None).read(part, np.dtype(np.int64) if part in ([], ()) else None)
     if kind(array.dtype) not in "biu":
         raise ValueError("an index holds integers or booleans")
-    if maker.dialect.is_numpy and not _is_numpy_scalar(part):
+    is_foreign = isinstance(part, Tensor) and not part.dialect.is_numpy
+    if maker.dialect.is_numpy and not is_foreign and not _is_numpy_scalar(part):
         return array
     if array.ndim == 0 and array.dtype.kind == "i":
         return int(array)

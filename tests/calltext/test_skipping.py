@@ -229,7 +229,7 @@ def test_the_command_line_says_the_notices(capsys):
     assert main(["explain", "--json", "x = torch.rand(2)\nx.sum()\nx.gather(0, [0])"]) == 0
     assert capsys.readouterr().err.splitlines() == [
         "note: line 1: seeded values stand in for those of torch.rand, so yours will differ",
-        "note: line 2: skipped, as there is no method sum",
+        "note: line 2: skipped, as call text has no method sum",
     ]
 
 
