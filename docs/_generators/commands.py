@@ -134,7 +134,7 @@ def vocabulary() -> str:
 
 def messages() -> str:
     rows = []
-    for text in ["x = [1, 2, ..., 9]", "x = [1 -2]", "x = torch.rand(3)", "x = zeros(10**12)", "x = y"]:
+    for text in ["x = [1, 2, ..., 9]", "x = [1 -2]", "x = torch.empty(3)", "x = zeros(10**12)", "x = y"]:
         try:
             parse(text)
         except CallTextError as error:
@@ -147,6 +147,7 @@ def size_limits() -> str:
         ("Characters", limits.MAX_CHARACTERS),
         ("Depth of brackets, or of one expression", limits.MAX_NESTING),
         ("Calls", limits.MAX_CALLS),
+        ("Statements that are skipped", limits.MAX_SKIPPED),
         ("Elements of one array, of a result, or of a call's updates once broadcast", limits.MAX_ELEMENTS),
         ("The same with `--load`, unless the loaded arrays hold more", limits.MAX_ELEMENTS_BESIDE_LOADED),
         ("Elements of all arrays and their copies, as a multiple of that limit", limits.ARRAYS_IN_ALL),

@@ -19,7 +19,7 @@ from ._shared import (
     bad_usage,
     load_arrays,
     load_file,
-    read_one_call,
+    read_last_call,
 )
 
 
@@ -43,7 +43,7 @@ def register(subparsers: Subparsers) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     arrays = load_arrays(arguments.load)
-    explanation = Explanation(read_one_call(arguments, arrays))
+    explanation = Explanation(read_last_call(arguments, arrays))
     actual = _read_actual(arguments.actual, arrays)
     if explanation.error is not None:
         if not arguments.json:

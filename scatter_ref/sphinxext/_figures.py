@@ -11,7 +11,7 @@ from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 from sphinx.util.typing import OptionSpec
 
-from ..calltext import format_calls, parse
+from ..calltext import format_calls, read
 from ..core.rules import ScatterError
 from ..draw.figure import NARROW, VIEWS, WIDE, WIDTHS
 from ..explanation import Comparison, Explanation
@@ -33,6 +33,11 @@ FIGURE_OPTIONS: OptionSpec = CAPTION_AND_NAME | {
     "align": lambda text: directives.choice(text or "", ("left", "center", "right")),
     "no-prose": directives.flag,
 }
+
+
+def _notices(drawn: picture) -> list[nodes.paragraph]:
+    """What the reader must know of how the text was read, such as that its values are stand-ins."""
+    return [nodes.paragraph(text, text) for text in drawn.get("notices", ())]
 
 
 class ScatterDirective(SphinxDirective):
@@ -77,7 +82,7 @@ class ScatterDirective(SphinxDirective):
     def draw(self, text: str, view: str, **options: Any) -> picture:
         """Call text, with the arguments of `Drawable.figure`."""
         compare, device = self.options.get("compare"), self.config.scatter_device
-        calls = parse(text, compare=compare)
+        calls, notices = read(text, compare=compare)
         explanations = [Explanation(call, device) for call in calls]
         figure = Comparison(explanations).figure(view, **options)
         self.check_refusals([explanation.error for explanation in explanations])
@@ -90,7 +95,8 @@ class ScatterDirective(SphinxDirective):
             ).packed()
 
         key = (text, compare, view, options, device)
-        return picture(packed=cached_file(self.env, key, "zlib", make).read_bytes())
+        packed = cached_file(self.env, key, "zlib", make).read_bytes()
+        return picture(packed=packed, notices=[str(notice) for notice in notices])
 
     def figure(self, drawn: picture) -> nodes.Element:
         """Caption, name and place it. With none of these there is no figure, which LaTeX would let float."""
@@ -105,11 +111,13 @@ class ScatterDirective(SphinxDirective):
             inline, messages = self.parse_inline(caption, lineno=self.lineno)
             node.append(nodes.caption(caption, "", *inline, *messages))
             self.set_source_info(node[-1])
+        if notices := _notices(drawn):
+            node.append(nodes.legend("", *notices))
         self.add_name(node)
         return node
 
     def block(self, drawn: picture) -> nodes.container:
-        node = nodes.container("", drawn, classes=["scatter-block"])
+        node = nodes.container("", drawn, *_notices(drawn), classes=["scatter-block"])
         self.set_source_info(node)
         return node
 

@@ -148,7 +148,7 @@ def test_written_cases_are_the_kits_and_the_command_line_checks_them(run, tmp_pa
         (["check", ADD, "--actual", "[1, ..., 2]"], "in --actual"),
         (["check", ADD, "--actual", "'a'"], "in --actual"),
         (["check", ADD, "--actual", "both.npz"], "--actual NAME"),
-        (["check", f"{ADD}\n{ADD}", "--actual", "[1]"], "one call"),
+        (["translate", f"{ADD}\n{ADD}", "--to", "jax"], "one call"),
         (["cases", "torch.gathr", "--out", "kit"], "Did you mean torch.gather?"),
     ],
 )  # fmt: skip
@@ -163,3 +163,8 @@ def test_bad_usage(run, tmp_path, argv, message):
     status, out, err = run(*argv)
     assert (status, out) == (2, "") and message in err
     assert sorted(tmp_path.iterdir()) == before
+
+
+def test_check_judges_the_last_call():
+    text = "y = torch.scatter_add([1, 2], 0, [0], [5])\ntorch.scatter_add(y, 0, [1], [5])"
+    assert [main(["check", text, "--actual", actual]) for actual in ("[6, 7]", "[6, 2]")] == [0, 1]

@@ -55,6 +55,7 @@ PAST_32_BITS = [
     "numpy.add.at(2**40 - (arange(3) > 0), [1], 1)",
     "numpy.add.at((arange(3) > 0) ** 3 * 2**31, [1], 1)",
     "torch.index_add((torch.arange(3) > 0) * 2**40, 0, [1], [1])",
+    "numpy.add.at([np.int8(1), 2000000000], [1], 2000000000)",
     "numpy.add.at(np.array([np.int16(1), 2000000000]), [1], 2000000000)",
     "numpy.add.at(np.stack([arange(2) > 0, [1, 2000000000]]), 1, 2000000000)",
     "numpy.add.at(np.ix_([False, True])[0] * 2000000000, [0], 2000000000)",

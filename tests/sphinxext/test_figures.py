@@ -160,3 +160,9 @@ def test_the_playground_link_holds_every_call(tmp_path, builder, page, url, link
 def test_there_is_no_playground_link_by_default(tmp_path):
     figure = build(tmp_path, fence("{scatter-figure}", COLLISION)).page().select_one(".scatter-figure")
     assert "playground" not in data(figure)
+
+
+def test_a_figure_says_that_its_values_are_stand_ins(tmp_path):
+    built = build(tmp_path, fence("{scatter-figure}", "torch.scatter(torch.rand(3), 0, [0], [1.0])"))
+    assert built.warnings == []
+    assert "stand-in" in built.page().select_one(".scatter-block > p").text
