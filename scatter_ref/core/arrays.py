@@ -103,8 +103,8 @@ def as_array(name: str, value: ArrayLike) -> Array:
         array = _keeping_integers(name, value, array)
     elif isinstance(value, list | tuple) and array.dtype == np.dtype(int) != np.int64:
         # In a browser NumPy gives Python's integers 32 bits.
-        if any(type(item) is int for item in np.array(value, object).ravel()):
-            array = array.astype(np.int64)
+        has_python_integers = any(type(item) is int for item in np.array(value, object).ravel())
+        array = array.astype(np.int64) if has_python_integers else array
     numeric_array(name, array)
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder())
 
