@@ -224,6 +224,14 @@ DEPARTURES = [
         applies=_has_surplus_on_a_later_axis,
     ),
     Departure(
+        id="paddle-alpha-through-a-float",
+        ops=("paddle.index_add",),
+        reason="Paddle scales integers in floating point, which rounds a product with a very large `alpha`. "
+        "The reference is exact.",
+        example=f"paddle.index_add([0], [0], 0, [7], alpha={2**53 + 1})",
+        applies=lambda case: isinstance(case["alpha"], int) and abs(case["alpha"]) > 2**53,
+    ),
+    Departure(
         id="paddle-index-fill-unchecked",
         ops=("paddle.index_fill",),
         reason="Paddle checks no index of `index_fill`, and writes to another cell or outside the array. It "

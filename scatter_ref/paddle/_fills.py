@@ -68,7 +68,8 @@ INDEX_FILL = Entry(
 def index_fill(x: ArrayLike, index: ArrayLike, axis: int, value: ArrayLike, name: str | None = None) -> Plan:
     """Set every element of the slices that `index` picks on `axis` to `value`.
 
-    A number is converted to the dtype of `x`, and wraps around if it does not fit.
+    A number is converted to the dtype of `x`, and wraps around if it does not fit. A 0-d array must have
+    that dtype, except that a complex `x` takes floats.
 
     >>> sr.paddle.index_fill([[10, 11, 12], [20, 21, 22]], [-1, 0], 1, 7)
     array([[ 7, 11,  7],
@@ -80,6 +81,8 @@ def index_fill(x: ArrayLike, index: ArrayLike, axis: int, value: ArrayLike, name
     if where.size:
         index_has_an_axis(where)
         at_most_six_axes(target)
+        if (fill.dtype.kind, target.dtype.kind) == ("f", "c"):
+            fill = Arg(fill.name, fill.array.astype(target.dtype))
         same_dtype(fill, target)
     address = by_slice(target.shape, axis, where, write_bounds(target))
     return Plan(target, address, aligned(fill, address.shape))

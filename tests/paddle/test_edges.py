@@ -117,3 +117,8 @@ def test_out_receives_the_result_but_not_from_explain(function, args, answer):
     assert sr.explain(function, *args, out=out).result.tolist() == answer
     assert not out.any()
     assert function(*args, out=out).tolist() == out.tolist() == answer
+
+
+def test_index_fill_takes_a_float_array_for_a_complex_target():
+    filled = sr.paddle.index_fill(np.zeros(2, "complex64"), [1], 0, np.array(-6.0))
+    assert (filled.dtype, filled.tolist()) == ("complex64", [0, -6])
