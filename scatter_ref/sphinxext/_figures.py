@@ -37,7 +37,8 @@ FIGURE_OPTIONS: OptionSpec = CAPTION_AND_NAME | {
 
 def _notices(drawn: picture) -> list[nodes.paragraph]:
     """What the reader must know of how the text was read, such as that its values are stand-ins."""
-    return [nodes.paragraph(text, text) for text in drawn.get("notices", ())]
+    texts: list[str] = drawn.get("notices", [])
+    return [nodes.paragraph(text, text) for text in texts]
 
 
 class ScatterDirective(SphinxDirective):
