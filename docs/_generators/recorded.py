@@ -110,6 +110,6 @@ def _contradiction(entry: Contradiction) -> str:
 def contradictions() -> str:
     parts = []
     for framework in FRAMEWORKS:
-        parts += [f"## {load(framework).summary.version}", _code(IMPORTS[framework])]
-        parts += [_contradiction(entry) for entry in CONTRADICTIONS if entry.framework == framework]
+        if found := [_contradiction(entry) for entry in CONTRADICTIONS if entry.framework == framework]:
+            parts += [f"## {load(framework).summary.version}", _code(IMPORTS[framework]), *found]
     return blocks(parts)
