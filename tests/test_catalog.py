@@ -136,7 +136,7 @@ import contextlib, sys
 before = set(sys.modules)
 import scatter_ref as sr
 with contextlib.suppress(sr.ScatterError):
-    sr.explain(print)
+    sr.check(print, actual=0)
 assert "numpy.random" not in sys.modules
 print(*sorted({name.partition(".")[0] for name in sys.modules.keys() - before} - sys.stdlib_module_names))
 """

@@ -124,7 +124,7 @@ def test_it_ports_as_far_as_its_fit_says():
 
 def test_its_own_function_is_found_once_it_is_loaded(monkeypatch):
     with pytest.raises(sr.ScatterError, match="no such op"):
-        sr.explain(loop, *ARGS)
+        sr.check(loop, *ARGS, actual=0)
     monkeypatch.setitem(sys.modules, "toybox", SimpleNamespace(pour=loop))
     assert sr.explain(loop, *ARGS).result.tolist() == [12, 20, 34]
 

@@ -95,7 +95,8 @@ def _scatter(plan: Plan) -> Array:
     if reduction.old == "reread":
         run(out, combine(gather(out, address).astype(step), values, reduction).astype(work), ASSIGN)
         return out.astype(result, copy=False)
-    if reduction.old == "zero":
+    # An op that makes its own target sums a mean from its zeros, so a lone -0 gives +0.
+    if reduction.old == "zero" or (reduction.kind == "mean" and plan.implicit_target):
         run(out, np.zeros((), work), ASSIGN)
     elif reduction.old == "ignore" and reduction.kind in ("min", "max"):
         scatter(out, address, values, ASSIGN, backwards=True)

@@ -24,7 +24,7 @@ def test_the_filter_knows_how_frameworks_and_ops_are_written(visit, site_url):
         "pytorch scatter_add_": {"torch.scatter_add"},
         "torch.Tensor.index_put_": {"torch.index_put"},
         "x.at[i, j].add(v)": {"jax.at.add"},
-        "a[i] += v": {"numpy.setitem_iadd"},
+        "a[i] += v": {"numpy.setitem_iadd", "torch.setitem_iadd"},
         "overwrite=False": {"paddle.scatter"},
         "numpy clipped": {"numpy.put"},
         "nonsense": set(),

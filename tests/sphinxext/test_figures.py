@@ -96,7 +96,7 @@ def test_refused_draws_the_message(tmp_path):
         (fence("{scatter-figure}", "torch.scater([1], 0, [0], [2])"), "Did you mean torch.scatter?"),
         (fence("{scatter-figure}", ":compare: overwrite", COLLISION), "each part is keywords"),
         (fence("{scatter-figure}", *[COLLISION] * 9), "1 to 8 calls"),
-        (fence("{scatter-figure}", "open('made', 'w')", COLLISION), "line 1, column 1"),
+        (fence("{scatter-figure}", "open('made', 'w')"), "line 1, column 1"),
         (fence("{scatter-op} torch.scater"), "Did you mean torch.scatter?"),
         ("{scatter-op}`torch.scatter`", "no page has a scatter-op entry for torch.scatter"),
     ],
@@ -165,4 +165,4 @@ def test_there_is_no_playground_link_by_default(tmp_path):
 def test_a_figure_says_that_its_values_are_stand_ins(tmp_path):
     built = build(tmp_path, fence("{scatter-figure}", "torch.scatter(torch.rand(3), 0, [0], [1.0])"))
     assert built.warnings == []
-    assert "stand-in" in built.page().select_one(".scatter-block > p").text
+    assert "seeded values stand in" in built.page().select_one(".scatter-block > p").text

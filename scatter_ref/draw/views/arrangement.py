@@ -1,6 +1,7 @@
 """Place the inputs that all calls share, and the calls, in the lowest way that keeps their arrows."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 
 from ..blocks import Block, centred, column, levelled, ruled
@@ -67,8 +68,8 @@ def _below(given: Inputs, lines: Sequence[Sequence[Body]], width: float) -> Bloc
 
 def _spare(bodies: Sequence[Body], left: Block, width: float) -> float:
     """The width that is left over when these stand in one line."""
-    panels = sum(max(body.block.width, _LEAST_PANEL) + _LEAST_GUTTER for body in bodies)
-    return width - panels - (left.width or -_LEAST_GUTTER)
+    panels = sum(max(math.ceil(body.block.width), _LEAST_PANEL) + _LEAST_GUTTER for body in bodies)
+    return width - panels - (math.ceil(left.width) or -_LEAST_GUTTER)
 
 
 def _line(bodies: Sequence[Body], left: Block, width: float) -> Block:
