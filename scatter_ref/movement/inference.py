@@ -10,6 +10,7 @@ import numpy as np
 from ..core.arrays import Array, kind
 from ..core.movement import Origin
 from ..core.trace import same_value
+from ..samples.values import Generator
 from .claims import Claim, candidates, holds, is_one_of
 from .trials import Trials
 
@@ -72,13 +73,13 @@ def _run(trials: Trials, values: Array) -> _Run:
     return _Run(trials.held(values), _cells(trials.run(values)))
 
 
-def _random(trials: Trials, rng: np.random.Generator) -> Array:
+def _random(trials: Trials, rng: Generator) -> Array:
     """Fractions of both signs, none near zero."""
     real, imag = rng.uniform(0.5, 2, (2, trials.own.size)) * rng.choice([-1, 1], (2, trials.own.size))
     return real + 1j * imag if kind(trials.own.dtype) == "c" else real
 
 
-def _fresh(trials: Trials, rng: np.random.Generator) -> Iterator[Array]:
+def _fresh(trials: Trials, rng: Generator) -> Iterator[Array]:
     """Each cell gets both signs and several sizes. Ties and zeros expose a pattern that hangs on values."""
     for scale in _SCALES:
         values = _random(trials, rng) * scale
@@ -87,7 +88,7 @@ def _fresh(trials: Trials, rng: np.random.Generator) -> Iterator[Array]:
     yield from (np.zeros(size), np.full(size, 1.5), rng.integers(0, 2, size) * 1.5)
 
 
-def _responses(trials: Trials, rng: np.random.Generator) -> tuple[Array, Array, Array]:
+def _responses(trials: Trials, rng: Generator) -> tuple[Array, Array, Array]:
     """For each (input cell, output cell): whether the one moves the other, and by what slope and power."""
     size = trials.own.size
     base = (1 + (rng.permutation(size) + 0.5) / size).astype(np.result_type(trials.own, np.float32))
