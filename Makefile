@@ -12,8 +12,9 @@ BENCH_GPU := .venv-bench-cuda$(CUDA)
 CONFORMANCE := .venv-conformance
 CAMPAIGN := figures/paddle-campaign
 SPHINX_ARGS := -c . -d build/doctrees -j auto docs build/html
+PYTEST := -m pytest -n auto --dist worksteal -ra
 
-.PHONY: html serve test doctest lint legends campaign test-gpu bench bench-gpu bench-tools bench-watch conformance clean
+.PHONY: html serve test test-slow doctest lint legends campaign test-gpu bench bench-gpu bench-tools bench-watch conformance clean
 
 html: $(SITE)/.ready
 	$(SITE)/bin/sphinx-build --fail-on-warning $(SPHINX_ARGS)
@@ -22,7 +23,10 @@ serve: $(SITE)/.ready
 	$(SITE)/bin/sphinx-autobuild --port $(PORT) --watch scatter_ref --re-ignore __pycache__ $(SPHINX_ARGS)
 
 test: $(DEV)/.ready
-	$(DEV)/bin/python -m pytest -n auto -ra $(ARGS)
+	$(DEV)/bin/python $(PYTEST) -m 'not slow and not gpu' $(ARGS)
+
+test-slow: $(DEV)/.frameworks
+	$(DEV)/bin/python $(PYTEST) -m 'slow and not gpu' $(ARGS)
 
 doctest: $(DEV)/.ready
 	$(DEV)/bin/python -m pytest tests/site/test_doctests.py $(ARGS)
@@ -78,4 +82,8 @@ $(CONFORMANCE)/.ready: conformance/requirements.txt
 $(addsuffix /.ready,$(SITE) $(DEV) $(GPU) $(BENCH) $(BENCH_GPU) $(CONFORMANCE)): pyproject.toml
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check $(INSTALL)
+	touch $@
+
+$(DEV)/.frameworks: $(DEV)/.ready
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check -e '.[test-slow]'
 	touch $@

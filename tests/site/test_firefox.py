@@ -7,7 +7,7 @@ from marionette_driver import By, Wait
 from marionette_driver.errors import NoSuchElementException, StaleElementException
 from marionette_driver.marionette import Marionette
 
-from tests.site.playground import FIRST, PATIENCE_MS, give_up, link, require_runtime
+from tests.site.playground import FIRST, PATIENCE_MS, link, require_runtime
 
 pytestmark = pytest.mark.browser
 PATIENCE_S = PATIENCE_MS / 1000
@@ -20,7 +20,7 @@ OUT = 'g[data-role="out"][data-cell]'
 def firefox(tmp_path_factory):
     path = shutil.which("firefox-esr") or shutil.which("firefox")
     if path is None:
-        give_up("This test needs firefox-esr or firefox on the PATH.")
+        pytest.skip("This test needs firefox-esr or firefox on the PATH.")
     folder = str(tmp_path_factory.mktemp("firefox"))
     options = {
         "app": "fxdesktop",

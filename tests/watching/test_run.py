@@ -119,6 +119,7 @@ def test_importing_the_package_loads_no_hooks(python):
     assert python("-c", code).stdout == "[]\n"
 
 
+@pytest.mark.slow
 def test_a_framework_that_is_imported_late_is_watched_and_another_process_is_named(watched):
     done, report = watched(
         "script.py",
