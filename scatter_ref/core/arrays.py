@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import numpy.typing as npt
 
+from .foreign import UNREADABLE, to_numpy
 from .rules import Fault, Refusal, rule
 
 # CuPy arrays travel under this type too.
@@ -16,6 +17,8 @@ Array: TypeAlias = npt.NDArray[Any]
 ArrayLike: TypeAlias = Any
 DType: TypeAlias = np.dtype[Any]
 Shape: TypeAlias = tuple[int, ...]
+
+_NATIVE = (np.ndarray, np.generic, list, tuple, range, int, float, complex)
 
 
 @dataclass(frozen=True)
@@ -94,8 +97,8 @@ def as_array(name: str, value: ArrayLike) -> Array:
     if value is None or isinstance(value, str | bytes | dict | set):
         raise Refusal(numeric_array, Fault(name, f"{name} is {value!r:.40}, not an array"))
     try:
-        array = _from_tensor(value) if hasattr(value, "detach") else np.asarray(value)
-    except (ValueError, TypeError, RuntimeError, ImportError) as error:
+        array = np.asarray(value) if isinstance(value, _NATIVE) else to_numpy(value)
+    except UNREADABLE as error:
         ragged = isinstance(value, list | tuple) and "inhomogeneous" in str(error)
         cause = "has rows of different lengths" if ragged else f"cannot be read as an array ({error})"
         raise Refusal(numeric_array, Fault(name, f"{name} {cause}")) from None
@@ -124,20 +127,6 @@ def _keeping_integers(name: str, value: ArrayLike, floats: Array) -> Array:
         detail = f"{name} holds both {min(integers)} and {max(integers)}, and no one dtype holds them exactly"
         raise Refusal(numeric_array, Fault(name, detail))
     return floats
-
-
-def _from_tensor(tensor: Any) -> Array:
-    """Read a torch or Paddle tensor. Neither hands bfloat16 to NumPy but as 16-bit integers."""
-    tensor, dtype = tensor.detach().cpu(), str(tensor.dtype)
-    if dtype.startswith("torch."):
-        tensor = tensor.resolve_conj().resolve_neg()
-    if dtype == "torch.bfloat16":
-        tensor = tensor.view(sys.modules["torch"].int16)
-    if not dtype.endswith("bfloat16"):
-        return np.asarray(tensor)
-    import ml_dtypes
-
-    return np.asarray(tensor).view(ml_dtypes.bfloat16)
 
 
 @rule("writable-target", "`{target}` is an array that can be written in place.")

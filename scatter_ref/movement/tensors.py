@@ -27,8 +27,6 @@ def unbound(function: Any, args: tuple[Any, ...]) -> tuple[Any, tuple[Any, ...]]
 
 def values_of(name: str, tensor: Any) -> Array:
     """A NumPy copy."""
-    if not hasattr(tensor, "__array__") and hasattr(tensor, "numpy"):
-        tensor = tensor.numpy()
     return np.array(to_host(as_array(name, tensor)))
 
 

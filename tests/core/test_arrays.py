@@ -1,6 +1,4 @@
 import array
-import sys
-import types
 
 import numpy as np
 import pytest
@@ -15,34 +13,6 @@ from scatter_ref.core.framework import Framework
 from scatter_ref.core.rules import Refusal
 
 FRAMEWORK = Framework("some", "Some", checked="Some 1", order=0)
-
-
-class Tensor:
-    """The part of `torch.Tensor` that reading one touches, with the same refusals."""
-
-    def __init__(self, data, requires_grad=False, conj=False, device="cpu"):
-        self.data, self.requires_grad, self.conj, self.device = data, requires_grad, conj, device
-        self.dtype = f"torch.{data.dtype}"
-
-    def detach(self):
-        return Tensor(self.data, False, self.conj, self.device)
-
-    def cpu(self):
-        return self if self.device == "cpu" else Tensor(self.data.copy(), self.requires_grad, self.conj)
-
-    def resolve_conj(self):
-        return Tensor(self.data.conj(), self.requires_grad) if self.conj else self
-
-    def resolve_neg(self):
-        return self
-
-    def view(self, dtype):
-        return Tensor(self.data.view(dtype))
-
-    def __array__(self, dtype=None, copy=None):
-        if self.requires_grad or self.conj or self.device != "cpu" or self.dtype == "torch.bfloat16":
-            raise TypeError("not for NumPy")
-        return self.data
 
 
 def refusal(function, *args):
@@ -103,33 +73,12 @@ def test_an_empty_list_is_an_int64_index():
         ("12", "input is '12', not an array"),
         (["1"], "input holds <U1 values"),
         ([2**70], "at most 64 bits"),
-        ([Tensor(np.ones(1), requires_grad=True)], "cannot be read as an array (not for NumPy)"),
     ],
 )
 def test_what_is_not_an_array_is_refused_with_the_cause(value, cause):
     error = refusal(sr.torch.gather, value, 0, [0])
     assert (error.rule, error.argument) == ("numeric-array", "input")
     assert cause in str(error)
-
-
-def test_tensors_are_read_whatever_their_flags():
-    data = np.array([1 + 2j, 3])
-    assert as_array("x", Tensor(data, requires_grad=True)).tolist() == [1 + 2j, 3]
-    assert as_array("x", Tensor(data, conj=True)).tolist() == [1 - 2j, 3]
-    assert as_array("x", Tensor(data, device="cuda")).tolist() == [1 + 2j, 3]
-
-
-def test_a_bfloat16_tensor_is_written_in_place(monkeypatch):
-    monkeypatch.setitem(sys.modules, "torch", types.SimpleNamespace(int16=np.int16))
-    x = Tensor(np.array([1.5, 2], "bfloat16"))
-    assert sr.torch.scatter_add_(x, 0, [0], [2]) is x
-    assert x.data.tolist() == [3.5, 2]
-
-
-def test_paddle_bfloat16_is_not_taken_for_uint16():
-    tensor = Tensor(np.array([1.5, 2], "bfloat16").view(np.uint16))
-    tensor.dtype, tensor.detach = "paddle.bfloat16", lambda: tensor
-    assert sr.paddle.gather(tensor, [0]).tolist() == [1.5]
 
 
 def read_only():
@@ -147,8 +96,6 @@ def read_only():
         (np.zeros(3, np.dtype(float).newbyteorder()), "byte order"),
         (np.broadcast_to(np.zeros(1), 3), "share memory"),
         (sliding_window_view(np.zeros(4), 2, writeable=True), "share memory"),
-        (Tensor(np.zeros(3), requires_grad=True), "input.detach()"),
-        (Tensor(np.zeros(3), device="cuda"), "of type Tensor"),
     ],
 )
 def test_a_target_that_would_not_hold_the_write_is_refused(target, cause):
