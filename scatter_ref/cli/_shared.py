@@ -3,25 +3,27 @@
 import argparse
 import keyword
 import sys
-import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TypeAlias
 
-import numpy as np
-
 from ..calltext import CallTextError, read
 from ..calltext.limits import MAX_CHARACTERS
 from ..catalog import FRAMEWORKS
-from ..core.arrays import Array, kind
+from ..core.arrays import Array
 from ..core.call import Call
+from ..kit.array_files import read_arrays
 
 Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 SUCCESS, FAILED_CHECK, BAD_USAGE, REFUSED = 0, 1, 2, 3
-EXIT_STATUSES = "Exit status: 0 success, 1 a failed check, 2 bad usage or input, 3 the op refuses the call."
+# As sysexits.h numbers an internal error, and as a shell reports SIGINT and SIGPIPE.
+OUR_FAULT, INTERRUPTED, READER_LEFT = 70, 130, 141
+EXIT_STATUSES = (
+    "Exit status: 0 success, 1 a failed check, 2 bad usage or input, 3 the op refuses the call, "
+    "70 a fault in scatter-ref, 130 interrupted, 141 the reader of the output left."
+)
 
 
 class UsageError(Exception):
@@ -113,25 +115,15 @@ def load_arrays(specifications: list[str]) -> dict[str, Array]:
 
 def load_file(path: str) -> Array | dict[str, Array]:
     """Read a .npy or .npz file. Pickles are never loaded."""
-    try:
-        with open(path, "rb") as file:
-            loaded = np.load(file, allow_pickle=False)
-            loaded = loaded if isinstance(loaded, np.ndarray) else dict(loaded)
-    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error):
-        raise UsageError(
-            f"{path} is not a whole .npy or .npz file of numbers (pickles are not read)"
-        ) from None
-    except MemoryError:
-        raise UsageError(f"{path} does not fit in memory") from None
-    for array in loaded.values() if isinstance(loaded, dict) else [loaded]:
-        if not isinstance(array, np.ndarray) or kind(array.dtype) not in "biufc":
-            raise UsageError(f"{path} holds something other than arrays of booleans or numbers")
-    return loaded
+    with open(path, "rb") as file, bad_usage():
+        return read_arrays(file, path)
 
 
 def _read_text(arguments: argparse.Namespace) -> str:
     if arguments.file is None and arguments.text != "-":
         return arguments.text
+    if arguments.file is None and sys.stdin is None:
+        raise UsageError("standard input is closed")
     try:
         with arguments.file.open(encoding="utf-8") if arguments.file else nullcontext(sys.stdin) as file:
             return file.read(MAX_CHARACTERS + 1)

@@ -1,12 +1,16 @@
 """`scatter-ref cases`."""
 
 import argparse
-import importlib.util
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..catalog import find
 from ._shared import SUCCESS, Subparsers, bad_usage
+
+if TYPE_CHECKING:
+    from ..kit.case import Case
+    from ..kit.onnx_layout import Layout
 
 
 def register(subparsers: Subparsers) -> None:
@@ -34,19 +38,28 @@ def run(arguments: argparse.Namespace) -> int:
 
     with bad_usage():
         cases = selection.cases(arguments.op, seed=arguments.seed, edges=arguments.edges)
-        manifest.write(cases, arguments.out, arguments.seed, arguments.edges)
+    layout, note = _onnx_layout(cases) if find(arguments.op).entry.framework.name == "onnx" else (None, "")
+    with bad_usage():
+        manifest.write(cases, arguments.out, arguments.seed, arguments.edges, layout.files if layout else {})
     caught = sorted({name for case in cases for name in case.catches})
     print(f"Wrote {len(cases)} cases of {arguments.op} to {arguments.out}.")
     print(f"They catch: {', '.join(caught)}.")
-    if find(arguments.op).entry.framework.name != "onnx":
-        return SUCCESS
-    if importlib.util.find_spec("onnx") is None:
-        print(
-            "For ONNX's test layout too, install the extra: pip install 'scatter-ref[onnx]'", file=sys.stderr
-        )
-    else:
-        from ..kit import onnx_layout
-
-        count = onnx_layout.write(cases, arguments.out)
-        print(f"Wrote the {count} that have one answer to {arguments.out / 'onnx'}, in ONNX's test layout.")
+    if layout and layout.tests:
+        folder = arguments.out / "onnx"
+        print(f"Wrote {layout.tests} that have one answer to {folder}, in ONNX's test layout.")
+    if note:
+        print(f"{note}: pip install --upgrade 'scatter-ref[onnx]'", file=sys.stderr)
     return SUCCESS
+
+
+def _onnx_layout(cases: "list[Case]") -> "tuple[Layout | None, str]":
+    """As much of it as the installed onnx can write, and what the rest needs."""
+    try:
+        import onnx
+
+        from ..kit import onnx_layout
+    except ImportError as error:
+        return None, f"ONNX's test layout needs the onnx package ({error})"
+    layout = onnx_layout.layout(cases)
+    note = f"{layout.too_new} more for ONNX's test layout need a later opset than onnx {onnx.__version__} has"
+    return layout, note if layout.too_new else ""

@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import importlib.util
+import io
 import os
 import sys
 from pathlib import Path
@@ -65,7 +66,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError(f"-o writes a page, so {arguments.output} should end in .html")
     # The program may change directory or replace the streams, and hours may pass before a bad path shows.
     page, data = (path and _writable(path, program) for path in (arguments.output, arguments.json))
-    errors, process, folder = sys.stderr, os.getpid(), Path.cwd()
+    errors, process, folder = sys.stderr or io.StringIO(), os.getpid(), Path.cwd()
     with Watch(arguments.check_all, sees_numpy=True) as seen:
         if is_model:
             status = _run_model(Path(program), arguments.load)
@@ -76,7 +77,7 @@ def run(arguments: argparse.Namespace) -> int:
         return status
     with contextlib.chdir(folder):
         # The program's output comes first, unless it has closed the stream.
-        with contextlib.suppress(OSError, ValueError):
+        with contextlib.suppress(OSError, ValueError, AttributeError):
             sys.stdout.flush()
         print(f"\nscatter-ref: {seen}", file=errors)
         try:
@@ -117,5 +118,5 @@ def _run_model(path: Path, loads: list[str]) -> int:
         raise UsageError(str(error)) from None
     except Exception as error:
         print(f"scatter-ref run: the model failed: {error_text(error)}", file=sys.stderr)
-        return FAILED_CHECK
+        return BAD_USAGE
     return SUCCESS

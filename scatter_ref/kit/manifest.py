@@ -1,63 +1,81 @@
 """Cases on disk: manifest.json and one .npz for each case. docs/howto/cases.md defines the format."""
 
+import hashlib
+import io
 import json
 import math
 import os
-from collections.abc import Sequence
+import re
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .. import __version__
-from ..calltext import parse
+from ..calltext import CallTextError, parse
 from ..calltext.formatting import spell
 from ..catalog import OPS
 from ..core.arrays import Array
 from ..explanation import Explanation
+from . import file_set
+from .array_files import read_arrays
 from .case import Case
 
 FORMAT = "scatter-ref-cases"
 VERSION = 1
 MANIFEST = "manifest.json"
+PRODUCER = "scatter-ref"
 
 
-def write(cases: Sequence[Case], directory: Path, seed: int, edges: bool) -> None:
-    """Write one op's cases. A directory that holds any other manifest is left alone."""
+def write(
+    cases: Sequence[Case], directory: Path, seed: int, edges: bool, beside: Mapping[str, bytes] | None = None
+) -> None:
+    """Replace one op's cases, with the files `beside` them, as a whole. Any other file is left alone."""
     op, path = cases[0].op, directory / MANIFEST
-    if path.exists() and (other := _read_manifest(path)["op"]) != op:
-        raise ValueError(f"{directory} holds the cases of {other}; give each op a directory of its own")
-    directory.mkdir(parents=True, exist_ok=True)
+    file_set.settle(directory, MANIFEST)
+    old = _read_manifest(path) if path.exists() else {"op": op, "cases": []}
+    if old["op"] != op:
+        raise ValueError(f"{directory} holds the cases of {old['op']}; give each op a directory of its own")
+    packed = [_packed(case) for case in cases]
     manifest = {
         "format": FORMAT,
         "version": VERSION,
-        "written_by": f"scatter-ref {__version__}",
+        "written_by": f"{PRODUCER} {__version__}",
         "op": op,
         "seed": seed,
         "edges": edges,
-        "cases": [_write_case(case, directory) for case in cases],
+        "cases": [entry for entry, _ in packed],
     }
-    path.write_text(json.dumps(manifest, indent=2, allow_nan=False) + "\n", encoding="utf-8")
+    files = {entry["file"]: content for entry, content in packed}
+    files[MANIFEST] = (json.dumps(manifest, indent=2, allow_nan=False) + "\n").encode()
+    ours = {MANIFEST, *(own.relative_to(directory).as_posix() for own in _our_files(directory, old))}
+    file_set.replace(directory, {**files, **(beside or {})}, ours, MANIFEST)
 
 
 def load(directory: str | os.PathLike[str]) -> list[Case]:
-    """Read the cases that `scatter-ref cases` wrote."""
-    path = Path(directory) / MANIFEST
+    """Read the cases that `scatter-ref cases` wrote. A damaged or mixed set is a `ValueError`."""
+    path = file_set.whereabouts(Path(directory), MANIFEST)
     cases = []
-    try:
-        for entry in _read_manifest(path)["cases"]:
-            with np.load(path.parent / Path(entry["file"]).name, allow_pickle=False) as arrays:
-                (call,) = parse(entry["call"], arrays=arrays)
-            cases.append(Case(entry["name"], tuple(entry["catches"]), call))
-    except (KeyError, TypeError) as error:
-        raise ValueError(f"{path} has a case with a missing or malformed field ({error})") from None
+    for entry in _read_manifest(path)["cases"]:
+        file = file_set.whereabouts(Path(directory), Path(entry["file"]).name)
+        content = file.read_bytes()
+        arrays = read_arrays(io.BytesIO(content), file)
+        if not isinstance(arrays, dict) or entry.get("sha256") not in (None, _checksum(content)):
+            raise ValueError(f"{file} is not the file that {path} lists; write the cases again")
+        try:
+            calls = parse(entry["call"], arrays=arrays)
+        except CallTextError as error:
+            raise ValueError(f"{path} has a call that cannot be read with {file} ({error})") from None
+        cases.append(Case(entry["name"], tuple(entry["catches"]), calls[-1]))
     return cases
 
 
 def _read_manifest(path: Path) -> dict[str, Any]:
     try:
         manifest = json.loads(path.read_bytes())
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise ValueError(f"{path} is not JSON ({error})") from None
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT or "op" not in manifest:
         raise ValueError(f"{path} is not a manifest of scatter-ref cases")
@@ -65,10 +83,48 @@ def _read_manifest(path: Path) -> dict[str, Any]:
         raise ValueError(
             f"{path} has version {manifest.get('version')}, and this release reads version {VERSION}"
         )
+    if not isinstance(manifest.get("cases"), list) or not all(map(_is_entry, manifest["cases"])):
+        raise ValueError(f"{path} has a case with a missing or malformed field")
     return manifest
 
 
-def _write_case(case: Case, directory: Path) -> dict[str, Any]:
+def _is_entry(entry: object) -> bool:
+    match entry:
+        case {"name": str(), "file": str(), "call": str(), "catches": list()}:
+            return True
+    return False
+
+
+def _our_files(directory: Path, manifest: Mapping[str, Any]) -> Iterator[Path]:
+    """Those of the listed cases, and those that have both the name and the content of a case of this op."""
+    listed = {entry["name"] for entry in manifest["cases"]}
+    numbered = re.compile(re.escape(manifest["op"].replace(".", "_")) + r"_\d+")
+    for path in directory.glob("*.npz"):
+        if path.is_file() and (path.stem in listed or (numbered.fullmatch(path.stem) and _holds_case(path))):
+            yield path
+    for test in directory.glob("onnx/test_*"):
+        name, model = test.name.removeprefix("test_"), test / "model.onnx"
+        if name in listed or (
+            numbered.fullmatch(name) and model.is_file() and PRODUCER.encode() in model.read_bytes()
+        ):
+            for pattern in ("model.onnx", "test_data_set_0/input_[0-9].pb", "test_data_set_0/output_0.pb"):
+                yield from test.glob(pattern)
+
+
+def _holds_case(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return {"expected.npy", "unpromised.npy"} <= set(archive.namelist())
+    except zipfile.BadZipFile:
+        return False
+
+
+def _checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _packed(case: Case) -> tuple[dict[str, Any], bytes]:
+    """A case's entry in the manifest, and its file."""
     arrays: dict[str, Any] = {}
     texts, described = {}, {}
     for name, value in case.arguments.items():
@@ -78,14 +134,17 @@ def _write_case(case: Case, directory: Path) -> dict[str, Any]:
     explanation = Explanation(case.call)
     assert explanation.trace is not None
     unpromised = explanation.trace.unpromised.reshape(explanation.result.shape)
-    np.savez(directory / f"{case.name}.npz", **arrays, expected=explanation.result, unpromised=unpromised)
-    return {
+    file = io.BytesIO()
+    np.savez(file, **arrays, expected=explanation.result, unpromised=unpromised)
+    entry = {
         "name": case.name,
         "file": f"{case.name}.npz",
+        "sha256": _checksum(file.getvalue()),
         "call": f"{case.op}({', '.join(parts)})",
         "arguments": described,
         "catches": list(case.catches),
     }
+    return entry, file.getvalue()
 
 
 def _store(name: str, value: Any, arrays: dict[str, Array]) -> tuple[str, Any]:

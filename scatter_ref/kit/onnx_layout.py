@@ -1,8 +1,8 @@
-"""Write the cases of an ONNX op as ONNX's backend tests are laid out."""
+"""The cases of an ONNX op, as ONNX's backend tests are laid out."""
 
 import contextlib
 from collections.abc import Sequence
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import onnx
@@ -13,21 +13,29 @@ from ..core.arrays import Array
 from ..core.rules import ScatterError
 from ..explanation import Explanation
 from .case import Case
+from .manifest import PRODUCER
 
 
-def write(cases: Sequence[Case], directory: Path) -> int:
-    """Write `directory`/onnx/test_<name>/ for each case that has one answer, and count them."""
+class Layout(NamedTuple):
+    """The `files` of so many `tests`, by path. The installed onnx cannot write those that are `too_new`."""
+
+    files: dict[str, bytes]
+    tests: int
+    too_new: int
+
+
+def layout(cases: Sequence[Case]) -> Layout:
+    """onnx/test_<name>/ for each case that has one answer."""
     fitting = [case for case in cases if _has_one_answer(case)]
-    for case in fitting:
-        data = directory / "onnx" / f"test_{case.name}" / "test_data_set_0"
-        data.mkdir(parents=True, exist_ok=True)
-        for stale in data.glob("input_*.pb"):
-            stale.unlink()
-        onnx.save(model(case), data.parent / "model.onnx")
-        for number, (name, array) in enumerate(_inputs(case).items()):
-            onnx.save_tensor(numpy_helper.from_array(array, name), data / f"input_{number}.pb")
-        onnx.save_tensor(numpy_helper.from_array(case.expected, "output"), data / "output_0.pb")
-    return len(fitting)
+    known = [case for case in fitting if _opset(case) <= onnx.defs.onnx_opset_version()]
+    files = {}
+    for case in known:
+        tensors = {f"input_{n}": named for n, named in enumerate(_inputs(case).items())}
+        files[f"onnx/test_{case.name}/model.onnx"] = model(case).SerializeToString()
+        for stem, (name, array) in {**tensors, "output_0": ("output", case.expected)}.items():
+            content = numpy_helper.from_array(array, name).SerializeToString()
+            files[f"onnx/test_{case.name}/test_data_set_0/{stem}.pb"] = content
+    return Layout(files, len(known), len(fitting) - len(known))
 
 
 def model(case: Case) -> onnx.ModelProto:
@@ -42,7 +50,7 @@ def model(case: Case) -> onnx.ModelProto:
     graph = helper.make_graph([node], f"test_{case.name}", declarations, [declared("output", case.expected)])
     opsets = [helper.make_opsetid("", _opset(case))]
     ir_version = helper.find_min_ir_version_for(opsets)
-    return helper.make_model(graph, opset_imports=opsets, ir_version=ir_version, producer_name="scatter-ref")
+    return helper.make_model(graph, opset_imports=opsets, ir_version=ir_version, producer_name=PRODUCER)
 
 
 def _inputs(case: Case) -> dict[str, Array]:

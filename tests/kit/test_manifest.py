@@ -26,6 +26,7 @@ def test_version_1_opens():
 def test_the_writer_still_writes_version_1(tmp_path):
     manifest.write(testing.load(VERSION_1), tmp_path, seed=0, edges=False)
     written, kept = (json.loads((folder / "manifest.json").read_text()) for folder in (tmp_path, VERSION_1))
+    del written["cases"][0]["sha256"]
     assert written | {"written_by": None} == kept | {"written_by": None}
 
 
@@ -43,7 +44,11 @@ def test_every_ops_calls_come_back(op, tmp_path):
         ('"version": 1', '"version": 2', "has version 2"),
         ("scatter-ref-cases", "other", "not a manifest"),
         ('"call"', '"cal"', "missing or malformed"),
+        ('"catches": [', '"catches": 3, "other": [', "missing or malformed"),
+        ('"cases"', '"case"', "missing or malformed"),
+        ("jax.at.add(", "jax.at.add((", "manifest.json has a call that cannot be read"),
         ("{", "", "not JSON"),
+        pytest.param("{", "[" * 100_000, "not JSON", id="deep"),
     ],
 )
 def test_a_manifest_that_cannot_be_read_says_why(old, new, cause, tmp_path):
