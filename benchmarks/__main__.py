@@ -4,37 +4,42 @@ import argparse
 import json
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from scatter_ref.backends.gpu import load_cupy
 
-from . import peers
+from . import parts, peers
 from .measure import measure
-from .targets import ATOMIC, OURS, RIGHT, TARGETS, Row, case_name, record_path, rounded
-from .workloads import SHAPES
+from .targets import ATOMIC, OURS, RIGHT, TARGETS, Results, Row, case_name, record_path, rounded
 
 FULL_SCALE = {"cpu": 1, "gpu": 10}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--device", choices=list(FULL_SCALE), default="cpu")
-    parser.add_argument("--only", choices=SHAPES, help="run one workload")
-    parser.add_argument("--scale", type=float, default=1, help="multiply the sizes by this")
-    parser.add_argument("--record", action="store_true", help="save the results for the speed page")
+    parser = _parser()
     args = parser.parse_args(argv)
     if not 0 < args.scale <= 100:
         parser.error("--scale is more than 0 and at most 100")
     if args.record and (args.only or args.scale != 1):
-        parser.error("--record needs a full run, without --only or --scale")
-    if args.device == "gpu":
-        try:
+        parser.error("--record needs a full run, without --only or --scale. Use --out, and then --merge")
+    if args.out and (args.out.is_dir() or not args.out.parent.is_dir()):
+        parser.error(f"--out: no file can be made at {args.out}")
+    scale = args.scale * FULL_SCALE[args.device]
+    try:
+        if args.merge:
+            results = parts.merged([_read_part(path, args.device, scale) for path in args.merge])
+        elif args.device == "gpu":
             load_cupy()
-        except RuntimeError as error:
-            parser.error(str(error))
+    except (OSError, RuntimeError, ValueError) as error:
+        parser.error(str(error))
 
     print("Beside each peer is its time over that of scatter_ref.\n")
-    shapes, scale = [args.only] if args.only else SHAPES, args.scale * FULL_SCALE[args.device]
-    results = measure(args.device, peers.installed(args.device), shapes, scale, _print_row)
+    if args.merge:
+        for row in results["rows"]:
+            _print_row(row)
+    else:
+        cases = parts.chosen(args.only or ())
+        results = measure(args.device, peers.installed(args.device), cases, scale, _print_row)
     print(f"\nOn {results['hardware']}:")
     for target in TARGETS:
         if target.device == args.device:
@@ -43,11 +48,45 @@ def main(argv: Sequence[str] | None = None) -> int:
     if not all(map(_ours_are_right, results["rows"])):
         print("scatter_ref gave a wrong answer.", file=sys.stderr)
         return 1
+    if args.out:
+        _write(args.out, {"device": args.device, "results": results})
     if args.record:
-        path = record_path(args.device)
-        path.parent.mkdir(exist_ok=True)
-        path.write_text(json.dumps(results, indent=1) + "\n", "utf-8")
+        _write(record_path(args.device), results)
     return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--device", choices=list(FULL_SCALE), default="cpu")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument(
+        "--only",
+        nargs="+",
+        choices=parts.WORDS,
+        metavar="WORD",
+        help=f"run the rows that these words name: {', '.join(parts.WORDS)}",
+    )
+    source.add_argument("--merge", nargs="+", type=Path, metavar="PART", help="read parts, and run nothing")
+    parser.add_argument("--scale", type=float, default=1, help="multiply the sizes by this")
+    parser.add_argument("--out", type=Path, metavar="PART", help="save the results as a part for --merge")
+    parser.add_argument("--record", action="store_true", help="save the results for the speed page")
+    return parser
+
+
+def _read_part(path: Path, device: str, scale: float) -> Results:
+    try:
+        part = json.loads(path.read_text("utf-8"))
+        made_with = part["device"], part["results"]["scale"] / FULL_SCALE[part["device"]]
+    except (ValueError, KeyError, TypeError):
+        raise ValueError(f"{path} is not a part that --out wrote") from None
+    if (part["device"], part["results"]["scale"]) != (device, scale):
+        raise ValueError("{} was made with --device {} --scale {:g}".format(path, *made_with))
+    return part["results"]
+
+
+def _write(path: Path, value: Results) -> None:
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(json.dumps(value, indent=1) + "\n", "utf-8")
 
 
 def _ours_are_right(row: Row) -> bool:

@@ -1,6 +1,7 @@
 """Time each peer on each workload, and gather the results in the form that is recorded."""
 
 import importlib
+import itertools
 import os
 import platform
 import re
@@ -17,26 +18,26 @@ import scatter_ref as sr
 from scatter_ref.backends.gpu import load_cupy
 
 from . import peers, workloads
+from .parts import Case
 from .peers import Peer
 from .targets import Results, Row
-from .workloads import REDUCTIONS, SPREADS, Workload
+from .workloads import Workload
 
 ROUNDS = {"cpu": 7, "gpu": 10}
 GROWTH = 10
+# A peer that has taken this many seconds on one row is not run again.
+PATIENCE = 10
 
 
 def measure(
-    device: str, contestants: list[Peer], shapes: Sequence[str], scale: float, report: Callable[[Row], None]
+    device: str, contestants: list[Peer], cases: Sequence[Case], scale: float, report: Callable[[Row], None]
 ) -> Results:
     rows = []
-    for shape in shapes:
-        for spread in SPREADS:
-            work = workloads.make(shape, spread, scale)
-            for reduction in REDUCTIONS:
-                rows.append(
-                    {"shape": shape, "spread": spread, **_contest(device, contestants, work, reduction)}
-                )
-                report(rows[-1])
+    for (shape, spread), alike in itertools.groupby(cases, lambda case: case[:2]):
+        work = workloads.make(shape, spread, scale)
+        for *_, reduction in alike:
+            rows.append({"shape": shape, "spread": spread, **_contest(device, contestants, work, reduction)})
+            report(rows[-1])
     results = {
         "hardware": _hardware(device),
         "versions": {"Python": platform.python_version()}
@@ -45,6 +46,7 @@ def measure(
         "rows": rows,
     }
     if device == "cpu":
+        shapes = dict.fromkeys(shape for shape, *_ in cases)
         results["growth"] = {shape: _growth(contestants[:2], shape, scale) for shape in shapes}
         results["small_call_seconds"] = _small_call()
     return results
@@ -81,9 +83,10 @@ def _best_times(ready: dict[str, peers.Prepared], rounds: int) -> dict[str, floa
     times: dict[str, list[float]] = {name: [] for name in ready}
     for _ in range(rounds):
         for name, prepared in ready.items():
-            start = time.perf_counter()
-            prepared.run()
-            times[name].append((time.perf_counter() - start) / prepared.share)
+            if sum(times[name]) * prepared.share < PATIENCE:
+                start = time.perf_counter()
+                prepared.run()
+                times[name].append((time.perf_counter() - start) / prepared.share)
     return {name: float(f"{min(each):.4g}") for name, each in times.items()}
 
 

@@ -100,6 +100,7 @@ MAKERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("library", MAKERS)
 @pytest.mark.parametrize("dtype", ["bool", "int32", "float16", "bfloat16", "float32"])
 def test_a_real_tensor_keeps_its_values_and_dtype(library, dtype):
@@ -110,6 +111,7 @@ def test_a_real_tensor_keeps_its_values_and_dtype(library, dtype):
         assert (array.dtype, array.tolist()) == (dtype, np.array(values).astype(dtype).tolist())
 
 
+@pytest.mark.slow
 def test_torch_tensors_are_read_whatever_their_flags():
     torch = pytest.importorskip("torch")
     data = torch.tensor([1 + 2j, 3])
@@ -121,6 +123,7 @@ def test_torch_tensors_are_read_whatever_their_flags():
         assert refusal(sr.torch.gather, unreadable, 0, [0]).rule == "numeric-array"
 
 
+@pytest.mark.slow
 def test_a_torch_tensor_is_written_in_place_where_it_would_hold_the_write():
     torch = pytest.importorskip("torch")
     x = torch.tensor([1.5, 2], dtype=torch.bfloat16)
