@@ -40,12 +40,12 @@ def transformer() -> Step:
         num_attention_heads=4,
         num_key_value_heads=2,
     )
-    model, tokens = MixtralForCausalLM(config), torch.randint(2000, (4, 128))
+    model, tokens = MixtralForCausalLM(config), torch.randint(2000, (8, 128))
     return training(model, lambda: model(tokens, labels=tokens).loss)
 
 
 def graph_network() -> Step:
-    nodes, edges = torch.randn(10_000, 64), torch.randint(10_000, (2, 100_000))
+    nodes, edges = torch.randn(20_000, 64), torch.randint(20_000, (2, 200_000))
     first, second = GCNConv(64, 64), GATConv(64, 16, heads=4)
     model = torch.nn.ModuleList([first, second])
     return training(model, lambda: second(first(nodes, edges).relu(), edges).square().mean())
