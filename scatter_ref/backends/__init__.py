@@ -1,4 +1,4 @@
-"""Run a plan, with NumPy on the CPU or with CuPy on a GPU."""
+"""Run a plan, with NumPy or Numba on the CPU, or with CuPy on a GPU."""
 
 from .engine import execute, place
 

@@ -9,10 +9,10 @@ from ..core.addressing import Fixed, Operand
 from ..core.arrays import Array, DType, Shape, kind, namespace, on_device, to_host, writable_target
 from ..core.plan import Plan
 from ..core.rules import Fault, Refusal
-from .cpu import Cpu
+from .compiled import Compiled
 from .gpu import Gpu, fits_gpu, load_cupy
 from .interface import Backend
-from .passes import apply_updates
+from .passes import apply_updates, updated_copy
 
 
 def place(plan: Plan, device: str) -> Plan:
@@ -32,7 +32,7 @@ def execute(plan: Plan, into: Array | None = None) -> Array:
     first: Any = next(filter(on_device, (plan.target.array, *plan.inputs())), None)
     with np.errstate(all="ignore"):
         if first is None:
-            return _run(Cpu(plan.address), plan, into)
+            return _run(Compiled(plan.address), plan, into)
         if into is not None and not on_device(into):
             name = plan.target.name
             detail = f"{name} is in host memory, but another argument is a CuPy array"
@@ -68,8 +68,7 @@ def _run(backend: Backend, plan: Plan, into: Array | None) -> Array:
 
 def _scatter_copy(backend: Backend, plan: Plan) -> Array:
     _, work, result = plan.dtypes
-    out = backend.convert(plan.target.array, work)
-    apply_updates(backend, plan, out)
+    out = updated_copy(backend, plan)
     if kind(work) in "fc" and kind(result) in "iu":
         return _saturated(backend, out, result)
     return out if work == result else backend.convert(out, result)

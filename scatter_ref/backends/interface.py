@@ -78,6 +78,12 @@ class Backend(Protocol):
     def scatter(self, out: Array, values: Values, reduction: Reduction, backwards: bool = False) -> None:
         """Combine each update with its cell, in the dtype of the values. Only assignment goes backwards."""
 
+    def scatter_copy(self, target: Array, dtype: DType, values: Values, reduction: Reduction) -> Array:
+        """Scatter into a converted copy. A back end may make each part of the copy just before it is used."""
+        out = self.convert(target, dtype)
+        self.scatter(out, values, reduction)
+        return out
+
 
 def has_work(address: Address) -> bool:
     return 0 not in address.shape and 0 not in address.target_shape

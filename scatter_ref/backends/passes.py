@@ -13,16 +13,19 @@ MULTIPLY = Reduction("mul")
 FLOAT32 = np.dtype(np.float32)
 
 
+def updated_copy(backend: Backend, plan: Plan) -> Array:
+    """The result in the working dtype, as a new array."""
+    reduction, work = plan.reduction, plan.dtypes[1]
+    if reduction.old == "combine" and reduction.kind != "mean" and not _widens(reduction, work):
+        return backend.scatter_copy(plan.target.array, work, _values(backend, plan), reduction)
+    out = backend.convert(plan.target.array, work)
+    apply_updates(backend, plan, out)
+    return out
+
+
 def apply_updates(backend: Backend, plan: Plan, out: Array) -> None:
     """Turn `out`, which holds the target in the working dtype, into the result."""
-    assert plan.updates is not None
-    reduction, (step, work, _) = plan.reduction, plan.dtypes
-    values = Values(plan.updates.view(plan.address.shape))
-    if values.array.dtype != step:
-        values = _converted(backend, values, step)
-    if plan.scale is not None:
-        scale = backend.convert(plan.scale.array, step)
-        values = values.then(lambda part: backend.combine(part, scale, MULTIPLY))
+    reduction, (step, work, _), values = plan.reduction, plan.dtypes, _values(backend, plan)
 
     def constant(value: complex) -> Values:
         return Values(backend.full((1,) * len(plan.address.shape), value, work))
@@ -50,8 +53,23 @@ def apply_updates(backend: Backend, plan: Plan, out: Array) -> None:
         backend.divide_by_counts(out, counts, reduction.uses_old)
 
 
+def _values(backend: Backend, plan: Plan) -> Values:
+    assert plan.updates is not None
+    step, values = plan.dtypes[0], Values(plan.updates.view(plan.address.shape))
+    if values.array.dtype != step:
+        values = _converted(backend, values, step)
+    if plan.scale is None:
+        return values
+    scale = backend.convert(plan.scale.array, step)
+    return values.then(lambda part: backend.combine(part, scale, MULTIPLY))
+
+
+def _widens(reduction: Reduction, dtype: DType) -> bool:
+    return reduction.widen_half and dtype.itemsize == 2 and kind(dtype) == "f"
+
+
 def _accumulate(backend: Backend, out: Array, values: Values, reduction: Reduction) -> None:
-    if reduction.widen_half and out.itemsize == 2 and kind(out.dtype) == "f":
+    if _widens(reduction, out.dtype):
         wide = backend.convert(out, FLOAT32)
         backend.scatter(wide, _converted(backend, values, FLOAT32), reduction)
         backend.copy_into(out, wide)

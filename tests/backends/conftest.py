@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+import scatter_ref as sr
+from scatter_ref.backends.compiled import backend, loading
 from scatter_ref.backends.gpu import load_cupy
 from tests.backends.emulator import build
 from tests.backends.emulator import cupy as stand_in
@@ -25,6 +27,25 @@ def pytest_configure(config):
             load_cupy()
         except RuntimeError as error:
             raise pytest.UsageError(f"--device=gpu: {error}") from None
+
+
+@pytest.fixture
+def tiny_shares(monkeypatch):
+    """Small plans take the compiled loops, and are shared out and prefetched as large ones are."""
+    monkeypatch.setattr(loading, "thread_limit", lambda: 3)
+    for name in ("BYTES_PER_THREAD", "ROW_BYTES_PER_THREAD", "NEAR_BYTES", "LEAST_MARKED_ROW_BYTES"):
+        monkeypatch.setattr(backend, name, 4)
+    with sr.options(compiled=True):
+        yield
+
+
+@pytest.fixture
+def checked_loops(tiny_shares, monkeypatch):
+    # Imported here, because a GPU's environment has no Numba.
+    pytest.importorskip("numba")
+    from tests.backends import interpreted
+
+    interpreted.install(monkeypatch)
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The NumPy back end against the plain execution, bit for bit."""
+"""The NumPy and compiled paths against the plain execution, bit for bit."""
 
 import tracemalloc
 
@@ -17,9 +17,23 @@ from scatter_ref.core.rules import Refusal
 from tests.backends import plain, plans
 
 
-@pytest.fixture(params=["one block", "tiny blocks"])
-def blocking(request, monkeypatch):
+@pytest.fixture(autouse=True)
+def on_numpy():
+    with sr.options(compiled=False):
+        yield
+
+
+@pytest.fixture(params=["numpy", "compiled"])
+def both_paths(request, on_numpy):
+    if request.param == "compiled":
+        request.getfixturevalue("checked_loops")
+
+
+@pytest.fixture(params=["one block", "tiny blocks", "compiled"])
+def blocking(request, monkeypatch, on_numpy):
     """Tiny blocks send small plans down the paths that large ones take."""
+    if request.param == "compiled":
+        request.getfixturevalue("checked_loops")
     if request.param == "tiny blocks":
         monkeypatch.setattr(blocks, "BLOCK", 14)
         monkeypatch.setattr(backend, "LEAST_ROW_WIDTH", 2)
@@ -53,7 +67,7 @@ def test_gather(blocking):
 
 @pytest.mark.parametrize("kind", plans.KINDS)
 @pytest.mark.parametrize("row", [(), (24,)])
-def test_several_blocks_of_full_size(kind, row):
+def test_several_blocks_of_full_size(both_paths, kind, row):
     rng = np.random.default_rng(list(kind.encode()))
     count = 600_000 // int(np.prod(row))
     index = np.where(rng.random(count) < 0.0005, 7, rng.integers(-3000, 3000, count))[::-1]
@@ -79,23 +93,23 @@ def test_a_hot_cell_takes_no_python_step_for_each_update(monkeypatch, kind, dtyp
     assert got[0] == 3
 
 
-def test_the_last_assignment_wins_in_reversed_views():
+def test_the_last_assignment_wins_in_reversed_views(both_paths):
     index, values = np.zeros(3, int)[::-1], np.array([1.0, 2, 3])[::-1]
     assert execute(plans.rows(np.zeros(1), index, values, ASSIGN)) == [1]
 
 
-def test_values_broadcast_under_an_index_of_rank_two():
+def test_values_broadcast_under_an_index_of_rank_two(both_paths):
     values = np.array([1.0, 10, 777, 9000])[:2]
     assert execute(plans.rows(np.zeros(3), np.array([[0, 1], [1, 2]]), values, ADD)).tolist() == [1, 11, 10]
 
 
-def test_a_narrow_negative_index_is_not_taken_for_a_large_one():
+def test_a_narrow_negative_index_is_not_taken_for_a_large_one(both_paths):
     with pytest.raises(Refusal, match=r"index\[0\] is -1"):
         execute(plans.rows(np.zeros(300), np.array([-1], np.int8), np.ones(1), ADD))
 
 
 @pytest.mark.parametrize(("bounds", "wanted"), [(DROP, [0, 0, 0]), (CLIP, [0, 0, 1]), (STRICT, None)])
-def test_an_index_is_checked_before_it_is_narrowed_to_32_bits(monkeypatch, bounds, wanted):
+def test_an_index_is_checked_before_it_is_narrowed_to_32_bits(both_paths, monkeypatch, bounds, wanted):
     monkeypatch.setattr(blocks, "INTP", np.int32)
     plan = plans.rows(np.zeros(3), np.array([2**32 + 1]), np.ones(1), ADD, bounds)
     if wanted is None:
@@ -116,14 +130,15 @@ def peak_bytes(function):
 
 @pytest.mark.parametrize("reduction", [ADD, ASSIGN, Reduction("max", old="ignore", nan="skip")])
 @pytest.mark.parametrize("row", [(), (64,), (100_000,)])
-def test_memory_does_not_grow_with_the_updates(reduction, row):
+def test_memory_does_not_grow_with_the_updates(both_paths, reduction, row):
     count = 8_000_000 // int(np.prod(row))
     target, index = np.zeros((10, *row), np.float32), np.arange(count, dtype=np.int32) % 20 - 10
     plan = plans.rows(target, index, np.ones((count, *row), np.float16), reduction, WRAP)
+    execute(plan)  # Compiling takes memory too.
     assert peak_bytes(lambda: execute(plan)) < target.nbytes + 12_000_000
 
 
-def test_a_few_updates_in_place_do_not_copy_the_target():
+def test_a_few_updates_in_place_do_not_copy_the_target(both_paths):
     target = np.zeros(4_000_000)
     plan = plans.rows(target, np.array([5, 5]), np.ones(2), ADD)
     assert peak_bytes(lambda: execute(plan, into=target)) < 100_000

@@ -1,4 +1,4 @@
-"""What holds on both back ends: memory that is shared, refusals, placement, and every op of the catalog."""
+"""What holds on every back end: memory that is shared, refusals, placement, and every op of the catalog."""
 
 import sys
 from dataclasses import replace
@@ -19,10 +19,12 @@ from scatter_ref.samples import sample
 from tests.backends import device, plain, plans
 
 
-@pytest.fixture(params=["cpu", "gpu"])
+@pytest.fixture(params=["cpu", "compiled", "gpu"])
 def put(request):
     """Puts a NumPy array where the back end under test wants it."""
-    if request.param == "cpu":
+    if request.param == "compiled":
+        request.getfixturevalue("checked_loops")
+    if request.param != "gpu":
         return lambda array: array
     cupy = request.getfixturevalue("cupy")
     return lambda array: device.upload(cupy, array)
@@ -180,3 +182,15 @@ def test_every_op_on_every_back_end(cupy, name):
             plan = op.lower(call.args, call.kwargs)
             plans.assert_identical(execute(plan), plans.outcome(plain.execute, plan), call)
         plans.assert_identical(answer(op, call, cupy.asarray), wanted, call)
+
+
+@pytest.mark.parametrize("name", OPS)
+def test_every_op_in_the_compiled_loops(checked_loops, name):
+    op, rng = OPS[name], np.random.default_rng(list(name.encode()))
+    for turn in range(8):
+        call = sample(name, rng, edges=turn > 2)
+        if turn == 0:
+            call = replace(call, args=mapped(call.args, spoilt))
+        with sr.options(compiled=False):
+            wanted = answer(op, call, np.copy)
+        plans.assert_identical(answer(op, call, np.copy), wanted, call)

@@ -9,7 +9,7 @@ from ...core.addressing import Address
 from ...core.arrays import Array, DType, Shape
 from ...core.reductions import Reduction, combine
 from .. import interface
-from ..interface import IndexedAxis, Values
+from ..interface import Backend, IndexedAxis, Values
 from . import blocks, steps
 
 # Below these, moving whole rows costs more than it saves.
@@ -17,12 +17,12 @@ LEAST_ROW_WIDTH = 8
 LEAST_SIZE_FOR_ROWS = 2048
 
 
-class Cpu:
+class Cpu(Backend):
     def __init__(self, address: Address) -> None:
         self.indexed_axes = interface.indexed_axes(address)
-        self._address = address
+        self.address = address
         self._has_work = self.notices_bad_indices = interface.has_work(address)
-        self._skipped = False
+        self.skipped = False
         self._row_rank, self._row = 0, tuple[int, ...]()
         if address.size >= LEAST_SIZE_FOR_ROWS:
             rank = blocks.row_axes(address, self.indexed_axes)
@@ -31,7 +31,7 @@ class Cpu:
                 self._row_rank, self._row = rank, (width,)
 
     def met_bad_index(self) -> bool:
-        return self._skipped
+        return self.skipped
 
     def first_outside(self, indexed: IndexedAxis) -> int | None:
         view, (low, high) = indexed.view, indexed.accepted
@@ -63,7 +63,7 @@ class Cpu:
             np.copyto(total, mean, where=(count != 0) & (count != untouched))
 
     def gather(self, source: Array, fill: complex | Array = 0) -> Array:
-        shape = self._address.shape
+        shape = self.address.shape
         out = np.empty(shape, source.dtype) if self._has_work else self.full(shape, fill, source.dtype)
         if source.flags.c_contiguous or source.size <= max(8 * out.size, blocks.BLOCK):
             table, rank, row = source.reshape(-1, *self._row), self._row_rank, self._row
@@ -98,6 +98,6 @@ class Cpu:
 
     def _blocks(self, row_rank: int, backwards: bool = False) -> Iterator[blocks.Block]:
         if self._has_work:
-            for block in blocks.blocks(self._address, self.indexed_axes, row_rank, backwards):
-                self._skipped |= block.kept is not None
+            for block in blocks.blocks(self.address, self.indexed_axes, row_rank, backwards):
+                self.skipped |= block.kept is not None
                 yield block

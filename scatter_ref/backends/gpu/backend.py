@@ -10,7 +10,7 @@ from ...core.arrays import Array, DType, Shape
 from ...core.options import ORDERED
 from ...core.reductions import Reduction
 from .. import interface
-from ..interface import IndexedAxis, Values
+from ..interface import Backend, IndexedAxis, Values
 from . import layout
 from .launch import launch
 from .layout import WARP, Table, pointer, strided, words
@@ -27,7 +27,7 @@ RESIDENT_THREADS = 1 << 20
 INT64 = np.iinfo(np.int64)
 
 
-class Gpu:
+class Gpu(Backend):
     def __init__(self, cupy: Any, address: Address) -> None:
         self.indexed_axes = interface.indexed_axes(address)
         self._cupy, self._address = cupy, address
