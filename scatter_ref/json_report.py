@@ -74,8 +74,8 @@ def describe_refusal(error: ScatterError) -> dict[str, Any]:
 
 
 def describe_verdict(verdict: Verdict) -> dict[str, Any]:
-    trace = verdict.trace
-    wrong = verdict.wrong_cells[:0] if verdict.misfit else verdict.wrong_cells
+    trace, doubt = verdict.trace, verdict.doubt
+    wrong = verdict.wrong_cells[:0] if verdict.misfit == "shape" else verdict.wrong_cells
     bounds = dict(zip(wrong.tolist()[:MOST_LISTED], tolerances(trace, wrong[:MOST_LISTED]), strict=True))
 
     def cell(flat: int) -> dict[str, Any]:
@@ -89,7 +89,10 @@ def describe_verdict(verdict: Verdict) -> dict[str, Any]:
     return {
         "op": verdict.explanation.op.name,
         "legal": bool(verdict),
+        "conclusive": verdict.conclusive,
+        "doubt": doubt and {"position": doubt.position, "sentence": doubt.sentence, "mend": doubt.mend},
         "refusal": None,
+        "dtype": {"expected": verdict.expected.dtype.name, "actual": verdict.actual.dtype.name},
         "wrong": _listed(wrong, verdict.expected.shape, cell),
         "causes": verdict.causes,
         "message": str(verdict),

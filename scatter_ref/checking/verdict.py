@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..catalog import find
-from ..core.arrays import Array, ArrayLike, as_array, cast_if_lossless, is_literal, kind, literal_as, to_host
+from ..core.arrays import Array, ArrayLike, kind, to_host
 from ..core.call import Call
 from ..core.rules import listed
 from ..core.trace import Trace, same_value
@@ -17,44 +17,57 @@ from ..draw.words.arithmetic import equation
 from ..draw.words.numbers import counted, number
 from ..explanation import Explanation
 from .diagnosis import diagnose
+from .doubt import Doubt, find_doubt
 from .legality import tolerances, wrong_cells
 from .mistakes import MISTAKES
+from .output import comparable, narrowed_call, read_output
 
 SHOWN_CELLS = 5
 SHOWN_ALTERNATIVES = 4
 # About two steps of bfloat16, the coarsest precision in use.
 NEAR_MISS = 0.01
 LOW_PRECISION = "kept too few digits: it computed in a narrower dtype, or its values were copied from a print"
+NARROWED = "The 64-bit arguments were narrowed to 32 bits first, as the framework does by default."
 
 
 class Verdict(Drawable):
     """True if an output is a legal result of a call. Print it for the reasons, or `save` it as a figure."""
 
     def __init__(self, explanation: Explanation, actual: ArrayLike) -> None:
-        self.explanation = explanation
-        self.expected: Array = to_host(explanation.result)
+        self.actual, dtype_counts = read_output(explanation, actual)
+        narrowed = narrowed_call(explanation, self.actual)
+        self._is_narrowed = narrowed is not None
+        self.explanation = explanation if narrowed is None else Explanation(narrowed)
+        self.expected: Array = to_host(self.explanation.result)
         """The reference's result, which is one of the legal ones."""
-        assert explanation.trace is not None
-        self.trace: Trace = explanation.trace
-        self.actual = self._read(actual)
-        self.misfit = next(
-            (
-                name
-                for name in ("shape", "dtype")
-                if getattr(self.actual, name) != getattr(self.expected, name)
-            ),
-            None,
-        )
-        self.wrong_cells = (
-            np.arange(self.expected.size) if self.misfit else wrong_cells(self.trace, self.actual)
-        )
+        assert self.explanation.trace is not None
+        self.trace: Trace = self.explanation.trace
+        self._dtype_differs = dtype_counts and self.actual.dtype != self.expected.dtype
+        self.misfit = "dtype" if self._dtype_differs else None
+        if self.actual.shape != self.expected.shape:
+            self.misfit, self.wrong_cells = "shape", np.arange(self.expected.size)
+            return
+        self._values, self._unheld = comparable(self.actual, self.expected)
+        self.wrong_cells = wrong_cells(self.trace, self._values)
+        if self._unheld.size:
+            self.wrong_cells = np.union1d(self.wrong_cells, self._unheld)
 
     def __bool__(self) -> bool:
         return not self.misfit and not self.wrong_cells.size
 
+    @property
+    def conclusive(self) -> bool:
+        """False for a legal output in which rounding could hide a lost update."""
+        return self.doubt is None
+
+    @cached_property
+    def doubt(self) -> Doubt | None:
+        """A cell that keeps a legal output from being conclusive."""
+        return find_doubt(self.trace) if self else None
+
     @cached_property
     def wrong(self) -> Array:
-        """For each cell of the result, whether it is wrong. All are if the shape or the dtype is."""
+        """For each cell of the result, whether its value is wrong. All are if the shape is."""
         marks = np.zeros(self.expected.size, bool)
         marks[self.wrong_cells] = True
         return marks.reshape(self.expected.shape)
@@ -62,57 +75,58 @@ class Verdict(Drawable):
     @cached_property
     def causes(self) -> tuple[str, ...]:
         """The names of the usual mistakes that would give exactly this output, the likeliest first."""
-        if self.misfit:
-            return (f"wrong-{self.misfit}",)
-        if self:
-            return ()
-        found = tuple(mistake.name for mistake in diagnose(self.trace, self.actual, self.wrong_cells))
-        return found or (("low-precision",) if self._is_near_miss() else ())
+        if self.misfit == "shape":
+            return ("wrong-shape",)
+        return ("wrong-dtype", *self._value_causes) if self.misfit else self._value_causes
 
     def __str__(self) -> str:
-        op = self.explanation.op.name
-        if self.misfit:
-            have, want = (getattr(array, self.misfit) for array in (self.actual, self.expected))
-            return f"Not a legal result of {op}: actual has {self.misfit} {have}, but the result has {want}."
+        op, count = self.explanation.op.name, self.wrong_cells.size
         if self:
-            return f"A legal result of {op}. {self._agreement()}"
-        count = self.wrong_cells.size
-        lines = [
-            f"Not a legal result of {op}: {count:,} of {counted(self.expected.size, 'cell')} "
-            f"{'is' if count == 1 else 'are'} wrong.",
-            *(f"  {line}" for line in self._wrong_lines()),
-        ]
+            notes = [NARROWED] if self._is_narrowed else []
+            notes += [self.doubt.sentence, self.doubt.mend] if self.doubt else []
+            legal = f"A legal result of {op}{'' if self.conclusive else ', but not conclusive'}."
+            return "\n".join([f"{legal} {self._agreement()}", *notes])
+        faults = [self._misfit_clause("dtype")] if self._dtype_differs else []
+        if self.misfit == "shape":
+            return f"Not a legal result of {op}: {'; '.join([self._misfit_clause('shape'), *faults])}."
+        if not count:
+            return f"Not a legal result of {op}: {faults[0]}. Its values are legal."
+        faults.append(
+            f"{count:,} of {counted(self.expected.size, 'cell')} {'is' if count == 1 else 'are'} wrong"
+        )
+        lines = [f"Not a legal result of {op}: {'; '.join(faults)}."]
+        lines += [f"  {line}" for line in self._wrong_lines()]
         if count > SHOWN_CELLS:
             lines.append(f"  and {count - SHOWN_CELLS:,} more")
-        sentences = [MISTAKES[name].sentence if name in MISTAKES else LOW_PRECISION for name in self.causes]
-        if not sentences:
-            return "\n".join([*lines, "None of the usual mistakes gives this output."])
-        lines.append(f"Likely cause: the implementation {sentences[0]}.")
-        return "\n".join(
-            [*lines, *(f"On this input, it may instead be that it {other}." for other in sentences[1:])]
-        )
+        return "\n".join([*lines, *self._cause_lines()])
 
     __repr__ = __str__
 
     def scene(self, view: str, width: int) -> Scene:
-        if self or self.misfit:
+        if self.misfit == "shape" or not self.wrong_cells.size:
             return self.explanation.scene(view, width)
         return mismatch_scene(self.explanation.panel, self.actual, self.wrong_cells, width)
 
-    def _read(self, actual: ArrayLike) -> Array:
-        """A dtype counts only where both the call's data and `actual` state one."""
-        op, call, plan = self.explanation.op, self.explanation.call, self.trace.plan
-        data = plan.updates.name if plan.implicit_target and plan.updates else plan.target.name
-        given = op.bind(call.args, call.kwargs).arguments
-        dtype = self.expected.dtype
-        with op.refusals():
-            if is_literal(actual):
-                return literal_as("actual", actual, dtype)
-            array = to_host(as_array("actual", actual)).copy()
-        return cast_if_lossless(array, dtype) if data in given and is_literal(given[data]) else array
+    @cached_property
+    def _value_causes(self) -> tuple[str, ...]:
+        if not self.wrong_cells.size or self._unheld.size:
+            return ()
+        found = tuple(mistake.name for mistake in diagnose(self.trace, self._values, self.wrong_cells))
+        return found or (("low-precision",) if self._is_near_miss() else ())
+
+    def _cause_lines(self) -> list[str]:
+        sentences = [MISTAKES[n].sentence if n in MISTAKES else LOW_PRECISION for n in self._value_causes]
+        if not sentences:
+            return ["None of the usual mistakes gives this output."]
+        others = [f"On this input, it may instead be that it {other}." for other in sentences[1:]]
+        return [f"Likely cause: the implementation {sentences[0]}.", *others]
+
+    def _misfit_clause(self, what: str) -> str:
+        have, want = (getattr(array, what) for array in (self.actual, self.expected))
+        return f"actual has {what} {have}, but the result has {want}"
 
     def _agreement(self) -> str:
-        differing = int(np.count_nonzero(~same_value(self.actual, self.expected)))
+        differing = int(np.count_nonzero(~same_value(self._values, self.expected)))
         if not differing:
             return "It equals the reference."
         reduction = self.trace.plan.reduction

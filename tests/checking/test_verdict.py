@@ -6,6 +6,7 @@ import pytest
 import scatter_ref as sr
 from scatter_ref.checking import check
 from scatter_ref.checking.mistakes import MISTAKES
+from scatter_ref.json_report import describe_verdict
 
 X, INDEX, SRC = [10, 20, 30, 40, 50], [3, 1, 0, 1], [2, 7, 5, 4]
 GRID = [[10, 20, 30], [40, 50, 60], [70, 80, 90]]
@@ -90,6 +91,50 @@ def test_shape_and_dtype():
     assert check(*ADD, actual=right), "a list states no dtype"
     assert not check(*ADD, actual=right + 0.5)
     assert not check("torch.gather", x, 0, np.zeros(0, int), actual=[1.0])
+
+
+def test_a_wrong_dtype_is_reported_beside_the_values():
+    call = ("torch.scatter_add", np.float32(X) / 3, 0, INDEX, SRC)
+    right = sr.torch.scatter_add(*call[1:])
+    for dtype in ("float16", "float64", "complex64"):
+        verdict = check(*call, actual=right.astype(dtype))
+        assert not verdict and verdict.causes == ("wrong-dtype",) and not verdict.wrong.any()
+        assert str(verdict).endswith("Its values are legal.")
+    verdict = check("torch.scatter_add", np.int32(X), 0, INDEX, SRC, actual=np.int64([15, 27, 30, 42, 50]))
+    assert verdict.causes == ("wrong-dtype", "lost-updates")
+    assert "has dtype int64, but the result has int32; 1 of 5 cells is wrong" in str(verdict)
+
+
+@pytest.mark.parametrize("value", [31.5, 31 + 1j, 31 + 2**32, 31 - 2**32, np.nan])
+def test_a_value_that_the_results_dtype_cannot_hold_is_wrong(value):
+    call, actual = ("torch.scatter_add", np.int32(X), 0, INDEX, SRC), [15, value, 30, 42, 50]
+    for output, causes in ((actual, ()), (np.array(actual), ("wrong-dtype",))):
+        verdict = check(*call, actual=output)
+        assert verdict.wrong.tolist() == [False, True, False, False, False]
+        assert verdict.causes == causes
+
+
+def test_jax_may_narrow_64_bit_arguments():
+    x, updates = np.array([0.1, 0.2]), np.array([1e-3, 0.7])
+    narrow = np.float32(x) + np.float32(updates)
+    verdict = check("jax.at.add", x, np.arange(2), updates, actual=narrow)
+    assert verdict and "narrowed to 32 bits" in str(verdict)
+    assert check("jax.at.add", x, np.arange(2), updates, actual=np.float32(x)).causes == ("unchanged",)
+    assert check("jax.at.max", np.array([2**32 + 1]), 0, np.array(5), actual=np.int32([5]))
+    assert check("numpy.add.at", x, np.arange(2), updates, actual=narrow).causes[0] == "wrong-dtype"
+
+
+def test_a_pass_that_could_hide_a_lost_update_says_so():
+    def ones(dtype):
+        return check("torch.index_add", np.zeros(1, dtype), 0, [0] * 512, np.ones(512, dtype), actual=[512])
+
+    assert ones("float32").conclusive and "conclusive" not in str(ones("float32"))
+    verdict = ones("bfloat16")
+    assert verdict and not verdict.conclusive
+    assert "but not conclusive" in str(verdict) and "total at most 256" in str(verdict)
+    report = describe_verdict(verdict)
+    assert report["legal"] and not report["conclusive"] and report["doubt"]["mend"] in str(verdict)
+    assert check(*ADD, actual=X).conclusive
 
 
 def test_a_refused_call_and_an_unreadable_output_raise():

@@ -1,0 +1,67 @@
+"""Read another implementation's output, and bring it to the dtype in which it is judged."""
+
+from typing import Any
+
+import numpy as np
+
+from ..calltext.values import narrowed
+from ..core.arrays import Array, ArrayLike, as_array, cast_if_lossless, is_literal, kind, literal_as, to_host
+from ..core.call import Call
+from ..core.trace import same_value
+from ..explanation import Explanation
+
+
+def read_output(explanation: Explanation, actual: ArrayLike) -> tuple[Array, bool]:
+    """A copy of the output, and whether its dtype counts: both it and the call's data must state one."""
+    op, call, plan = explanation.op, explanation.call, explanation.plan
+    assert plan is not None
+    data = plan.updates.name if plan.implicit_target and plan.updates else plan.target.name
+    given = op.bind(call.args, call.kwargs).arguments
+    dtype = explanation.result.dtype
+    with op.refusals():
+        if is_literal(actual):
+            return literal_as("actual", actual, dtype), False
+        array = to_host(as_array("actual", actual)).copy()
+    if data in given and is_literal(given[data]):
+        return cast_if_lossless(array, dtype), False
+    return array, True
+
+
+def narrowed_call(explanation: Explanation, actual: Array) -> Call | None:
+    """The call as the framework saw it, if the output shows that it narrowed the arrays, as JAX does."""
+    call, framework, dtype = explanation.call, explanation.op.entry.framework.name, explanation.result.dtype
+    if not dtype != actual.dtype == narrowed(dtype, framework):
+        return None
+
+    def narrow(value: Any) -> Any:
+        if type(value) in (list, tuple):
+            return type(value)(map(narrow, value))
+        if not hasattr(value, "dtype"):
+            return value
+        array = as_array("", value)
+        with np.errstate(all="ignore"):
+            return array.astype(narrowed(array.dtype, framework), copy=False)
+
+    return Call(call.op, narrow(call.args), {name: narrow(value) for name, value in call.kwargs.items()})
+
+
+def comparable(actual: Array, expected: Array) -> tuple[Array, Array]:
+    """The output in the result's dtype, and the flat cells whose values that dtype cannot hold.
+
+    Between floats the coarser dtype decides, so that a wrong dtype alone makes no value wrong.
+    """
+    if actual.dtype == expected.dtype:
+        return actual, np.zeros(0, np.intp)
+    with np.errstate(all="ignore"):
+        cast = _cast(actual, expected)
+        if kind(actual.dtype) in "fc" and kind(expected.dtype) in "fc":
+            is_rounded = same_value(_cast(expected, actual), actual)
+            cast = np.where(is_rounded & (kind(actual.dtype) == kind(expected.dtype)), expected, cast)
+            lost = actual.imag != cast.imag
+        else:
+            lost = ~same_value(_cast(cast, actual), actual) | ((cast.real < 0) != (actual.real < 0))
+    return cast, np.flatnonzero(lost)
+
+
+def _cast(array: Array, like: Array) -> Array:
+    return (array if kind(like.dtype) == "c" else array.real).astype(like.dtype)
