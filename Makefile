@@ -6,6 +6,7 @@ PORT ?= 8000
 
 SITE := .venv-site
 DEV := .venv
+LOWEST := .venv-lowest
 GPU := .venv-cuda$(CUDA)
 BENCH := .venv-bench
 BENCH_GPU := .venv-bench-cuda$(CUDA)
@@ -13,8 +14,11 @@ CONFORMANCE := .venv-conformance
 CAMPAIGN := figures/paddle-campaign
 SPHINX_ARGS := -c . -d build/doctrees -j auto docs build/html
 PYTEST := -m pytest -n auto --dist worksteal -ra
+# The tests that lean hardest on the libraries that we require.
+LIBRARY_TESTS := $(addprefix tests/,core numpy conformance/test_replay.py backends/test_cpu.py \
+	checking draw/test_paint.py sphinxext kit watching/test_onnx.py cli)
 
-.PHONY: html serve test test-slow doctest lint legends campaign test-gpu bench bench-gpu bench-tools bench-watch conformance clean
+.PHONY: html serve test test-slow test-lowest doctest lint legends campaign test-gpu bench bench-gpu bench-tools bench-watch conformance clean
 
 html: $(SITE)/.ready
 	$(SITE)/bin/sphinx-build --fail-on-warning $(SPHINX_ARGS)
@@ -27,6 +31,9 @@ test: $(DEV)/.ready
 
 test-slow: $(DEV)/.frameworks
 	$(DEV)/bin/python $(PYTEST) -m 'slow and not gpu' $(ARGS)
+
+test-lowest: $(LOWEST)/.ready
+	$(LOWEST)/bin/python $(PYTEST) -m 'not slow and not gpu' $(or $(ARGS),$(LIBRARY_TESTS))
 
 doctest: $(DEV)/.ready
 	$(DEV)/bin/python -m pytest tests/site/test_doctests.py $(ARGS)
@@ -86,4 +93,13 @@ $(addsuffix /.ready,$(SITE) $(DEV) $(GPU) $(BENCH) $(BENCH_GPU) $(CONFORMANCE)):
 
 $(DEV)/.frameworks: $(DEV)/.ready
 	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check -e '.[test-slow]'
+	touch $@
+
+# Only uv can choose the lowest versions. The tools come second, at their latest, and leave those in place.
+$(LOWEST)/.ready: pyproject.toml
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check uv
+	$(@D)/bin/uv pip install --quiet --python $(@D) --resolution lowest-direct --only-binary :all: \
+		-r pyproject.toml --extra fast --extra onnx
+	$(@D)/bin/uv pip install --quiet --python $(@D) -e . beautifulsoup4 hypothesis pytest pytest-xdist
 	touch $@

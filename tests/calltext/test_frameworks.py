@@ -15,7 +15,14 @@ def value_of_x(text):
     return np.asarray(parse(f"{text}\nnumpy.setitem(x, False, 0)")[-1].args[0])
 
 
-@pytest.mark.parametrize(("framework", "programs"), [("numpy", 25), ("torch", 25), ("jax", 8)])
+@pytest.mark.parametrize(
+    ("framework", "programs"),
+    [
+        ("numpy", 25),
+        pytest.param("torch", 25, marks=pytest.mark.slow),
+        pytest.param("jax", 8, marks=pytest.mark.slow),
+    ],
+)
 def test_random_programs_agree_with_the_real_framework(framework, programs):
     counts, failures = pasted.compare(framework, programs, seed=0)
     assert not failures, "\n\n".join(failures)

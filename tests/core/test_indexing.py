@@ -42,13 +42,15 @@ parts = st.one_of(
 )
 
 
+# Older NumPy only warns of some calls that it has since come to refuse.
+@pytest.mark.filterwarnings("error::DeprecationWarning")
 @settings(max_examples=500)
 @given(shapes(0, 4), st.lists(parts, max_size=4).map(tuple))
 def test_selects_and_refuses_what_numpy_does(shape, expression):
     target = numbered(*shape)
     try:
         want = np.asarray(target.array[expression])
-    except IndexError:
+    except (IndexError, DeprecationWarning):
         with pytest.raises(Refusal):
             gather(target, expression)
     else:

@@ -115,10 +115,12 @@ def test_writes_what_numpy_writes(case):
     assert repr(got.tolist()) == repr(want.tolist())
 
 
+# Older NumPy only warns of some calls that it has since come to refuse.
+@pytest.mark.filterwarnings("error::DeprecationWarning")
 @pytest.mark.parametrize("case", REFUSED, ids=lambda case: f"{case[1]}-{case[0]}")
 def test_refuses_what_numpy_refuses_and_writes_nothing(case):
     rule, op, target, *args = case
-    with pytest.raises((IndexError, OverflowError, TypeError, ValueError)):
+    with pytest.raises((IndexError, OverflowError, TypeError, ValueError, DeprecationWarning)):
         real(op)(target.copy(), *args)
     a = target.copy()
     with pytest.raises(sr.ScatterError) as caught:
