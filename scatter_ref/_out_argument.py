@@ -4,8 +4,9 @@ import functools
 from collections.abc import Callable
 from typing import Any, ParamSpec
 
+from .backends import placed
 from .catalog import find
-from .core.arrays import Arg, ArrayLike, as_array, namespace, on_device, to_host, writable_target
+from .core.arrays import Arg, ArrayLike, as_array, on_device, to_device, to_host, writable_target
 from .core.plan import Plan
 from .core.rules import Fault, rule
 from .core.shared_rules import same_dtype, shape_fault
@@ -38,8 +39,9 @@ def fills_out(function: Callable[P, Any]) -> Callable[P, Any]:
     def public(*args: P.args, **kwargs: P.kwargs) -> Any:
         result = function(*args, **kwargs)
         if (out := declared.bind(args, kwargs).arguments.get("out")) is not None:
-            array = as_array("out", out)
-            array[...] = namespace(array).asarray(result) if on_device(array) else to_host(result)
+            with placed(args, kwargs):
+                array = as_array("out", out)
+                array[...] = to_device(result) if on_device(array) else to_host(result)
         return result
 
     public.__wrapped__ = declared.lowering

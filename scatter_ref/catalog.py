@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, ParamSpec, TypeAlias
 
-from .backends import execute
+from .backends import placed
 from .core.arrays import Array, as_array, numeric_array, writable_target
 from .core.call import Arguments
 from .core.framework import Framework
@@ -223,8 +223,8 @@ class Op:
             return self._form(args, kwargs)(*args, **kwargs)
 
     def run(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
-        plan = self.lower(args, kwargs)
-        with self.refusals():
+        with placed(args, kwargs) as execute, self.refusals():
+            plan = self.lower(args, kwargs)
             if not self.in_place:
                 return execute(plan)
             name, target = next(iter(self.bind(args, kwargs).arguments.items()))

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from .arguments import describe, snapshot
-from .backends import execute, place
+from .backends import place, placed
 from .catalog import declared, find
 from .core.arrays import Array, to_host
 from .core.call import Call
@@ -33,10 +33,11 @@ class Explanation(Drawable):
         self._result: Array | None = None
         self.error: ScatterError | None = None
         try:
-            # Copies keep the trace, which is built later, true to this moment.
-            self.plan = self.op.lower(call.args, call.kwargs).map_arrays(lambda array: array.copy())
-            with self.op.refusals():
-                self._result = execute(self.plan if device is None else place(self.plan, device))
+            with placed(call.args, call.kwargs) as execute, self.op.refusals():
+                plan = self.op.lower(call.args, call.kwargs)
+                # Copies keep the trace, which is built later, true to this moment.
+                self.plan = plan.map_arrays(lambda array: to_host(array).copy())
+                self._result = execute(plan if device is None else place(plan, device))
         except ScatterError as error:
             self.error = error
         self._arguments, drawn = describe(self.op, call, self.plan)
@@ -55,7 +56,7 @@ class Explanation(Drawable):
         """None when the call was refused before it had a plan."""
         if self.plan is None:
             return None
-        return Trace(self.plan.map_arrays(to_host), None if self._result is None else to_host(self._result))
+        return Trace(self.plan, None if self._result is None else to_host(self._result))
 
     @cached_property
     def findings(self) -> list[Finding]:

@@ -6,7 +6,18 @@ from typing import Any
 import numpy as np
 
 from ..core.addressing import Fixed, Operand
-from ..core.arrays import Array, DType, Shape, kind, namespace, on_device, to_host, writable_target
+from ..core.arrays import (
+    Array,
+    DType,
+    Shape,
+    kind,
+    may_overlap,
+    namespace,
+    on_device,
+    to_device,
+    to_host,
+    writable_target,
+)
 from ..core.plan import Plan
 from ..core.rules import Fault, Refusal
 from .compiled import Compiled
@@ -21,9 +32,9 @@ def place(plan: Plan, device: str) -> Plan:
         return plan.map_arrays(to_host)
     if device != "gpu":
         raise ValueError(f"The device is {device!r}, not 'cpu' or 'gpu'.")
-    cupy = load_cupy()
+    load_cupy()
     fits_gpu(plan)
-    return plan.map_arrays(cupy.asarray)
+    return plan.map_arrays(to_device)
 
 
 def execute(plan: Plan, into: Array | None = None) -> Array:
@@ -84,12 +95,12 @@ def _saturated(backend: Backend, floats: Array, dtype: DType) -> Array:
 
 
 def _scatter_in_place(backend: Backend, plan: Plan, into: Array) -> None:
-    target, overlap = plan.target.array, namespace(into).may_share_memory
+    target = plan.target.array
     if (
         into.flags.c_contiguous
         and into.dtype == target.dtype == plan.dtypes[1] == plan.dtypes[2]
-        and (into is target or (target.flags.c_contiguous and overlap(into, target)))
-        and not any(overlap(into, array) for array in plan.inputs())
+        and (into is target or (target.flags.c_contiguous and may_overlap(into, target)))
+        and not any(may_overlap(into, array) for array in plan.inputs())
     ):
         apply_updates(backend, plan, into.reshape(target.shape))
     else:

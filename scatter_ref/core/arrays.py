@@ -2,13 +2,15 @@
 
 import contextlib
 import sys
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
 
-from .foreign import UNREADABLE, to_numpy
+from .cuda import load_cupy
+from .foreign import UNREADABLE, cuda_device, exports_writable, to_cupy, to_numpy
 from .rules import Fault, Refusal, rule
 
 # CuPy arrays travel under this type too.
@@ -17,6 +19,9 @@ Array: TypeAlias = npt.NDArray[Any]
 ArrayLike: TypeAlias = Any
 DType: TypeAlias = np.dtype[Any]
 Shape: TypeAlias = tuple[int, ...]
+
+# The CUDA device whose tensors are read as CuPy arrays. All others are copied to the host.
+BORROWING_FROM: ContextVar[int | None] = ContextVar("BORROWING_FROM", default=None)
 
 _NATIVE = (np.ndarray, np.generic, list, tuple, range, int, float, complex)
 
@@ -83,6 +88,29 @@ def to_host(array: Array) -> Array:
     return namespace(array).asnumpy(array) if on_device(array) else array
 
 
+def to_device(array: Array) -> Array:
+    """The array on the current device."""
+    cupy = load_cupy()
+    if array.ndim or on_device(array):
+        return cupy.asarray(array)
+    # CuPy fills a 0-d array by value, and so turns -0.0 into 0.0.
+    return cupy.asarray(array.reshape(1)).reshape(())
+
+
+def may_overlap(a: Array, b: Array) -> bool:
+    """Say whether the ranges of bytes meet. CuPy's own test misses arrays that were imported separately."""
+    if not (on_device(a) and on_device(b)):
+        return on_device(a) == on_device(b) and np.may_share_memory(a, b)
+    (a_start, a_end), (b_start, b_end) = _device_bytes(a), _device_bytes(b)
+    return bool(a.size and b.size) and a_start < b_end and b_start < a_end
+
+
+def _device_bytes(array: Any) -> tuple[int, int]:
+    reaches = [step * (n - 1) for step, n in zip(array.strides, array.shape, strict=True)]
+    start = array.data.ptr + sum(reach for reach in reaches if reach < 0)
+    return start, start + sum(map(abs, reaches)) + array.itemsize
+
+
 @rule("numeric-array", "An array is a rectangular block of booleans or numbers.")
 def numeric_array(name: str, array: Array) -> Fault | None:
     if kind(array.dtype) in "biufc":
@@ -93,11 +121,13 @@ def numeric_array(name: str, array: Array) -> Fault | None:
 def as_array(name: str, value: ArrayLike) -> Array:
     """The value as an array, in its own memory where that can be shared."""
     if on_device(value):
+        # Without a compiler, CuPy's first kernel would fail with a library's own error.
+        load_cupy()
         return value
     if value is None or isinstance(value, str | bytes | dict | set):
         raise Refusal(numeric_array, Fault(name, f"{name} is {value!r:.40}, not an array"))
     try:
-        array = np.asarray(value) if isinstance(value, _NATIVE) else to_numpy(value)
+        array = np.asarray(value) if isinstance(value, _NATIVE) else _read_tensor(value)
     except UNREADABLE as error:
         ragged = isinstance(value, list | tuple) and "inhomogeneous" in str(error)
         cause = "has rows of different lengths" if ragged else f"cannot be read as an array ({error})"
@@ -110,6 +140,15 @@ def as_array(name: str, value: ArrayLike) -> Array:
         array = array.astype(np.int64) if has_python_integers else array
     numeric_array(name, array)
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder())
+
+
+def _read_tensor(tensor: Any) -> Array:
+    device = BORROWING_FROM.get()
+    if device is not None and cuda_device(tensor) == device:
+        # TensorFlow, for one, cannot hand a tensor to another's stream.
+        with contextlib.suppress(*UNREADABLE):
+            return to_cupy(tensor)
+    return to_numpy(tensor)
 
 
 def _keeping_integers(name: str, value: ArrayLike, floats: Array) -> Array:
@@ -134,8 +173,8 @@ def writable_target(name: str, value: ArrayLike) -> Fault | None:
     array = as_array(name, value)
     if not isinstance(value, np.ndarray) and not on_device(value):
         # A value that gives other memory each time it is read would never see the write.
-        is_copy = is_literal(value) or (array.size and not np.may_share_memory(array, as_array(name, value)))
-        if is_copy or not array.flags.writeable:
+        is_copy = is_literal(value) or (array.size and not may_overlap(array, as_array(name, value)))
+        if is_copy or not (exports_writable(value) if on_device(array) else array.flags.writeable):
             detail = f"{name} is of type {type(value).__name__}, which cannot be written in place"
             return Fault(name, detail, mend="Pass a NumPy or CuPy array.")
         if getattr(value, "requires_grad", False):

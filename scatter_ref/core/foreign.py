@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
+from .cuda import load_cupy
+
 # How libraries say that a tensor cannot be handed over in the way that was asked for.
 UNREADABLE = (BufferError, ImportError, RuntimeError, TypeError, ValueError)
 
-# From dlpack.h: two type codes, and where a DLTensor's code lies in each kind of capsule.
-_UNSIGNED, _BFLOAT = 1, 4
-_CODE_IN_TENSOR = ctypes.sizeof(ctypes.c_void_p) + 12
-_TENSOR_IN_CAPSULE = {b"dltensor": 0, b"dltensor_versioned": 16 + 2 * ctypes.sizeof(ctypes.c_void_p)}
+# From dlpack.h: a device type, two type codes, a flag, and where the fields that we need lie.
+_CUDA, _UNSIGNED, _BFLOAT, _READ_ONLY = 2, 1, 4, 1
+_POINTER_BYTES = ctypes.sizeof(ctypes.c_void_p)
+_FLAGS_IN_VERSIONED, _TENSOR_IN_VERSIONED = 8 + 2 * _POINTER_BYTES, 16 + 2 * _POINTER_BYTES
+_CODE_IN_TENSOR = _POINTER_BYTES + 12
 
 
 def to_numpy(tensor: Any) -> npt.NDArray[Any]:
@@ -41,9 +44,9 @@ def to_numpy(tensor: Any) -> npt.NDArray[Any]:
 
 
 def from_dlpack(tensor: Any) -> npt.NDArray[Any]:
-    """Like `np.from_dlpack`, but with bfloat16."""
+    """Like `np.from_dlpack`, but with bfloat16, and a CUDA tensor is asked for a copy."""
     relabelled = _Relabelled(tensor)
-    array = np.from_dlpack(relabelled)
+    array = np.from_dlpack(relabelled, device=None if cuda_device(tensor) is None else "cpu")
     return _as_bfloat16(array) if relabelled.was_bfloat16 else array
 
 
@@ -55,13 +58,46 @@ class _Relabelled:
 
     def __dlpack__(self, **options: Any) -> Any:
         capsule = self._tensor.__dlpack__(**options)
-        name = _capsule_function("GetName", ctypes.c_char_p)(capsule)
-        if name in _TENSOR_IN_CAPSULE:
-            start = _capsule_function("GetPointer", ctypes.c_void_p, ctypes.c_char_p)(capsule, name)
-            code = ctypes.c_uint8.from_address(start + _TENSOR_IN_CAPSULE[name] + _CODE_IN_TENSOR)
-            if code.value == _BFLOAT:
-                code.value, self.was_bfloat16 = _UNSIGNED, True
+        start, is_versioned = _contents(capsule)
+        tensor = start + _TENSOR_IN_VERSIONED if is_versioned else start
+        code = ctypes.c_uint8.from_address(tensor + _CODE_IN_TENSOR)
+        if code.value == _BFLOAT:
+            code.value, self.was_bfloat16 = _UNSIGNED, True
         return capsule
+
+
+def cuda_device(value: Any) -> int | None:
+    """The number of the one CUDA device that holds a tensor."""
+    if not hasattr(value, "__dlpack_device__"):
+        return None
+    try:
+        kind, number = value.__dlpack_device__()
+    except Exception:
+        # It is sharded or traced, or DLPack has no name for its device. Each library has its own error.
+        return None
+    return number if kind == _CUDA else None
+
+
+def to_cupy(tensor: Any) -> Any:
+    """A CuPy array over a CUDA tensor. CuPy's current stream waits for the work that produces it."""
+    return load_cupy().from_dlpack(_plain(tensor))
+
+
+def exports_writable(tensor: Any) -> bool:
+    """CuPy ignores DLPack's read-only flag. Before DLPack 1, which JAX lacks, nothing can be told."""
+    try:
+        capsule = _plain(tensor).__dlpack__(max_version=(1, 0))
+        start, is_versioned = _contents(capsule)
+    except UNREADABLE:
+        return False
+    return is_versioned and not ctypes.c_uint64.from_address(start + _FLAGS_IN_VERSIONED).value & _READ_ONLY
+
+
+def _contents(capsule: Any) -> tuple[int, bool]:
+    """The address of what a DLPack capsule holds, and whether that is a versioned tensor."""
+    is_versioned = _capsule_function("GetName", ctypes.c_char_p)(capsule) == b"dltensor_versioned"
+    name = b"dltensor_versioned" if is_versioned else b"dltensor"
+    return _capsule_function("GetPointer", ctypes.c_void_p, ctypes.c_char_p)(capsule, name), is_versioned
 
 
 def _capsule_function(name: str, result: Any, *more_parameters: Any) -> Any:
@@ -83,6 +119,8 @@ def _is_torch(tensor: Any) -> bool:
 
 
 def _plain(tensor: Any) -> Any:
-    """A torch tensor whose memory holds its values. DLPack would silently lose a pending negation."""
+    """A tensor whose memory holds its values. DLPack would silently lose torch's pending negation."""
+    if not _is_torch(tensor):
+        return tensor
     tensor = tensor.detach().resolve_conj().resolve_neg()
     return tensor.clone() if tensor._is_zerotensor() else tensor

@@ -6,9 +6,9 @@ from scatter_ref.backends import execute
 
 
 def upload(cupy, array):
-    """`cupy.asarray` makes an array contiguous. This one is reversed, spread and broadcast as it was."""
+    """`cupy.asarray` makes an array contiguous and loses a 0-d -0.0. This keeps strides and signs."""
     if array.flags.c_contiguous or not array.size:
-        return cupy.asarray(array)
+        return cupy.asarray(array.reshape(-1)).reshape(array.shape)
     compact = array[tuple(slice(None) if stride else slice(1) for stride in array.strides)]
     order = np.argsort([-abs(stride) for stride in compact.strides]).tolist()
     steps = [-2 if compact.strides[axis] < 0 else 1 for axis in order]
@@ -28,3 +28,21 @@ def runner(cupy):
         return result.get()
 
     return run
+
+
+class Tensor:
+    """A framework's CUDA tensor, over a CuPy array. Like JAX's, an `old` one exports DLPack 0.8."""
+
+    def __init__(self, array, old=False):
+        self.memory, self.old, self.host_reads = array, old, 0
+        self.dtype, self.ndim = array.dtype, array.ndim
+
+    def __dlpack_device__(self):
+        return self.memory.__dlpack_device__()
+
+    def __dlpack__(self, *, max_version=None, **options):
+        return self.memory.__dlpack__(max_version=None if self.old else max_version, **options)
+
+    def __array__(self, dtype=None, copy=None):
+        self.host_reads += 1
+        return self.memory.get()

@@ -1,8 +1,7 @@
 """What holds on every back end: memory that is shared, refusals, placement, and every op of the catalog."""
 
-import sys
 from dataclasses import replace
-from types import SimpleNamespace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -120,19 +119,6 @@ def test_place_moves_every_array(cupy):
     plans.assert_identical(execute(place(plan, "cpu")), np.array([0.0, 4]))
 
 
-@pytest.mark.parametrize(
-    ("module", "missing"),
-    [
-        (None, "CuPy cannot be imported"),
-        (SimpleNamespace(cuda=SimpleNamespace(is_available=lambda: False)), "finds no CUDA device"),
-    ],
-)
-def test_asking_for_a_gpu_says_what_is_missing(monkeypatch, module, missing):
-    monkeypatch.setitem(sys.modules, "cupy", module)
-    with pytest.raises(RuntimeError, match=f"No GPU is available: .*{missing}"):
-        place(PLAN, "gpu")
-
-
 def test_an_unknown_device():
     with pytest.raises(ValueError, match="'cuda', not 'cpu' or 'gpu'"):
         place(PLAN, "cuda")
@@ -181,7 +167,7 @@ def test_every_op_on_every_back_end(cupy, name):
         if not isinstance(wanted, tuple):
             plan = op.lower(call.args, call.kwargs)
             plans.assert_identical(execute(plan), plans.outcome(plain.execute, plan), call)
-        plans.assert_identical(answer(op, call, cupy.asarray), wanted, call)
+        plans.assert_identical(answer(op, call, partial(device.upload, cupy)), wanted, call)
 
 
 @pytest.mark.parametrize("name", OPS)

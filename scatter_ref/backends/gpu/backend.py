@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...core.addressing import Address
-from ...core.arrays import Array, DType, Shape
+from ...core.arrays import Array, DType, Shape, to_device
 from ...core.options import ORDERED
 from ...core.reductions import Reduction
 from .. import interface
@@ -54,7 +54,7 @@ class Gpu(Backend):
 
     def full(self, shape: Shape, value: complex | Array, dtype: DType) -> Array:
         out = self._cupy.empty(shape, dtype)
-        self.copy_into(out, self._cupy.asarray(np.array(value).astype(dtype)))
+        self.copy_into(out, to_device(np.array(value).astype(dtype)))
         return out
 
     def convert(self, array: Array, dtype: DType) -> Array:
@@ -91,7 +91,7 @@ class Gpu(Backend):
         elif not source.flags.c_contiguous:
             source = self.convert(source, source.dtype)
         out = self._cupy.empty(self._address.shape, source.dtype)
-        arrays = source, self._cupy.asarray(np.full(1, fill, source.dtype)), out
+        arrays = source, to_device(np.full(1, fill, source.dtype)), out
         self._launch("gather", source.dtype, table.entries * table.lanes, table.cells(strides), *arrays)
         return out
 

@@ -1,4 +1,4 @@
-"""Find CuPy, and compile and launch the kernels."""
+"""Compile and launch the kernels."""
 
 import functools
 from importlib import resources
@@ -28,19 +28,6 @@ KERNELS: dict[str, tuple[str, ...]] = {
     "divide_by_counts": DTYPES[1:],
     "find_zeros": SIZES[1:4],
 }
-
-
-def load_cupy() -> Any:
-    try:
-        import cupy
-    except ImportError as error:
-        raise RuntimeError(
-            f"No GPU is available: CuPy cannot be imported ({error}). "
-            "Install scatter-ref[cuda12] or scatter-ref[cuda13], whichever matches the driver."
-        ) from None
-    if not cupy.cuda.is_available():
-        raise RuntimeError("No GPU is available: CuPy is installed, but finds no CUDA device or no driver.")
-    return cupy
 
 
 @functools.cache

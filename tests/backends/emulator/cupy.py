@@ -2,6 +2,8 @@
 
 It has only names that CuPy has. Like CuPy, it never turns into a NumPy array by itself, refuses to mix host
 and device arrays, gives 0-d arrays in place of scalars, and flushes float32 subnormals in its own arithmetic.
+It has CuPy 14.2's traps: a 0-d -0.0 is uploaded as 0.0, each import by DLPack counts as memory of its own
+and is writable whatever its flag, nothing runs without NVRTC, and a launch is pending until it is waited for.
 Beyond CuPy, `empty` holds noise, and a launch checks its arguments' sizes and the memory around each array.
 """
 
@@ -13,7 +15,9 @@ from types import SimpleNamespace
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from tests.backends.emulator import build
+from tests.backends.emulator import build, dlpack
+
+__version__ = "14.2.0"
 
 GUARD, NOISE = 64, 0xA5
 
@@ -24,7 +28,7 @@ COMPUTING_METHODS = ("all", "any", "argmax", "max", "min", "sum")
 ATTRIBUTES = ("T", "dtype", "imag", "itemsize", "nbytes", "ndim", "real", "shape", "size", "strides")
 
 # What tests may look at. `seed` chooses the interleaving of the next launch.
-_state = SimpleNamespace(seed=0, device=0, launches=[], downloaded=0)
+_state = SimpleNamespace(seed=0, device=0, launches=[], downloaded=0, pending=False, has_nvrtc=True, frees=0)
 _guarded = weakref.WeakValueDictionary()
 
 
@@ -57,6 +61,7 @@ class ndarray(NDArrayOperatorsMixin):
 
     def get(self):
         _state.downloaded += self.size
+        _state.pending = False
         return self._array.copy()
 
     def item(self):
@@ -92,6 +97,14 @@ class ndarray(NDArrayOperatorsMixin):
     def __array__(self, dtype=None, copy=None):
         raise TypeError("A device array does not become a NumPy array by itself.")
 
+    def __dlpack_device__(self):
+        return dlpack.CUDA, self.device.id
+
+    def __dlpack__(self, *, stream=None, max_version=None, dl_device=None, copy=None):
+        if dl_device == (dlpack.CPU, 0):
+            return dlpack.export(self.get(), max_version)
+        return dlpack.moved(dlpack.export(self._array, max_version), dlpack.CUDA)
+
     def __array_ufunc__(self, ufunc, method, *args, **kwargs):
         return _function(ufunc, True)(*args, **kwargs) if method == "__call__" else NotImplemented
 
@@ -106,11 +119,12 @@ class Device:
         self._outer = []
 
     def synchronize(self):
-        """An emulated launch has finished when it returns."""
+        _state.pending = False
 
     def __enter__(self):
         self._outer.append(_state.device)
         _state.device = self.id
+        return self
 
     def __exit__(self, *_):
         _state.device = self._outer.pop()
@@ -141,6 +155,7 @@ def _wrap(value, device=None):
 
 def _function(function, computes):
     def call(*args, **kwargs):
+        _nvrtc_version()
         with np.errstate(all="ignore"):
             return _wrap(function(*_unwrap(args, computes), **{k: _unwrap(v) for k, v in kwargs.items()}))
 
@@ -153,7 +168,33 @@ arange, indices = _function(np.arange, False), _function(np.indices, False)
 
 
 def may_share_memory(a, b):
-    return np.may_share_memory(_unwrap(a), _unwrap(b))
+    return _allocation(a._array) == _allocation(b._array) and np.may_share_memory(a._array, b._array)
+
+
+def _allocation(array):
+    while isinstance(array.base, np.ndarray):
+        array = array.base
+    return array.ctypes.data
+
+
+def from_dlpack(tensor):
+    kind, number = tensor.__dlpack_device__()
+    if kind != dlpack.CUDA:
+        raise TypeError("Only a CUDA tensor can be imported.")
+    return ndarray(dlpack.consume(tensor.__dlpack__(stream=1, max_version=(1, 0), copy=None)), Device(number))
+
+
+def get_default_memory_pool():
+    def free_all_blocks():
+        _state.frees += 1
+
+    return SimpleNamespace(free_all_blocks=free_all_blocks)
+
+
+def _nvrtc_version():
+    if not _state.has_nvrtc:
+        raise RuntimeError("libnvrtc.so was not found")
+    return 13, 0
 
 
 def zeros(shape, dtype=float):
@@ -175,7 +216,8 @@ def asarray(value):
         return value
     host = value._array if isinstance(value, ndarray) else np.asarray(value)
     array = zeros(host.shape, host.dtype)
-    array._array[...] = host
+    if isinstance(value, ndarray) or host.ndim or host != 0:
+        array._array[...] = host
     return array
 
 
@@ -185,6 +227,7 @@ def asnumpy(array):
 
 class RawModule:
     def __init__(self, code, *, options, name_expressions):
+        _nvrtc_version()
         self._code, self._names, self._device = code, name_expressions, _state.device
 
     def get_function(self, name):
@@ -201,6 +244,7 @@ class RawModule:
             pointers = (ctypes.c_void_p * len(args))(*(value.ctypes.data for _, value in packed))
             _state.seed += 1
             _state.launches.append(name)
+            _state.pending = True
             assert run(pointers, blocks, threads, _state.seed), f"{name} left lanes waiting at a shuffle"
             for memory in _guarded.values():
                 around = memory[:GUARD].tobytes() + memory[-GUARD:].tobytes()
@@ -219,5 +263,8 @@ def _packed(argument):
 
 
 cuda = SimpleNamespace(
-    Device=Device, is_available=lambda: True, runtime=SimpleNamespace(getDevice=lambda: _state.device)
+    Device=Device,
+    is_available=lambda: True,
+    nvrtc=SimpleNamespace(getVersion=_nvrtc_version),
+    runtime=SimpleNamespace(getDevice=lambda: _state.device),
 )
