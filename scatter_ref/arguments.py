@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .catalog import Op
-from .core.arrays import Arg, as_array, to_host
+from .core.arrays import Arg, as_array, private_copy, to_host
 from .core.call import Call
 from .core.plan import Plan
 from .core.rules import Refusal, ScatterError
@@ -46,7 +46,7 @@ def snapshot(values: dict[str, Any]) -> tuple[Arg, ...]:
     arrays = []
     for name, value in values.items():
         try:
-            arrays.append(Arg(name, to_host(as_array(name, value)).copy()))
+            arrays.append(Arg(name, private_copy(to_host(as_array(name, value)))))
         except Refusal:
             continue
     return tuple(arrays)

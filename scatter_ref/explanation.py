@@ -7,7 +7,7 @@ from typing import Any
 from .arguments import describe, snapshot
 from .backends import place, placed
 from .catalog import declared, find
-from .core.arrays import Array, to_host
+from .core.arrays import Array, private_copy, to_host
 from .core.call import Call
 from .core.plan import Plan
 from .core.rules import ScatterError
@@ -36,7 +36,7 @@ class Explanation(Drawable):
             with placed(call.args, call.kwargs) as execute, self.op.refusals():
                 plan = self.op.lower(call.args, call.kwargs)
                 # Copies keep the trace, which is built later, true to this moment.
-                self.plan = plan.map_arrays(lambda array: to_host(array).copy())
+                self.plan = plan.map_arrays(lambda array: private_copy(to_host(array)))
                 self._result = execute(plan if device is None else place(plan, device))
         except ScatterError as error:
             self.error = error
@@ -64,7 +64,7 @@ class Explanation(Drawable):
         if self.error is not None:
             return [refused(self.error)]
         assert self.trace is not None and self.trace.result is not None
-        return findings_of(self.trace.plan, self.trace.result)
+        return findings_of(self.trace.grouped, self.trace.result)
 
     def sources(self, position: int | Sequence[int], output: int = 0) -> list[tuple[str, tuple[int, ...]]]:
         """The argument and position of each value that one cell of the result is made from."""

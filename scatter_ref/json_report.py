@@ -13,6 +13,7 @@ from .checking.legality import tolerances
 from .core.arrays import Array, Shape, kind
 from .core.rules import ScatterError
 from .core.trace import Trace
+from .core.writes import BLOCK
 from .draw.words.arithmetic import equation
 from .draw.words.formula import position_of
 from .explanation import Explanation
@@ -36,10 +37,8 @@ def describe_explanation(explanation: Explanation, brief: bool = False) -> dict[
         return {"op": op, "refusal": describe_refusal(explanation.error), "findings": findings}
     assert trace is not None and trace.result is not None
     plan, result = trace.plan, trace.result
-    collisions = np.flatnonzero((trace.counts > 1) & (not plan.is_gather))
+    collisions = np.zeros(0, int) if plan.is_gather else trace.grouped.shared_cells()
     moved = plan.updates.argument.shape if plan.updates else result.shape
-    unused = np.ones(math.prod(moved), bool)
-    unused[trace.sources] = False
     listed = partial(_listed, most=MOST_LISTED_IN_BRIEF if brief else MOST_LISTED)
     values = {} if brief else {"values": _values(result)}
     return {
@@ -48,8 +47,8 @@ def describe_explanation(explanation: Explanation, brief: bool = False) -> dict[
         "findings": findings,
         "result": {"dtype": result.dtype.name, "shape": result.shape, **values},
         "collisions": listed(collisions, result.shape, lambda flat: _collision(trace, flat, moved)),
-        "dropped": listed(np.unique(trace.sources[trace.destinations < 0]), moved),
-        "unused": listed(np.flatnonzero(unused), moved),
+        "dropped": listed(_dropped(trace, moved), moved),
+        "unused": listed(trace.unread, moved),
         "unpromised": listed(
             np.flatnonzero(trace.unpromised),
             result.shape,
@@ -99,9 +98,18 @@ def describe_verdict(verdict: Verdict) -> dict[str, Any]:
     }
 
 
+def _dropped(trace: Trace, shape: Shape) -> Array:
+    """The flat cells of the updates, or of a gather's result, whose index is out of range."""
+    writes, marks = trace.grouped, np.zeros(math.prod(shape), bool)
+    numbers, columns = np.flatnonzero(writes.heads < 0), np.arange(writes.offsets.size)
+    for some in np.array_split(numbers, numbers.size * columns.size // BLOCK + 1):
+        marks[trace.source_of(writes.elements(some[:, None], columns))] = True
+    return np.flatnonzero(marks)
+
+
 def _collision(trace: Trace, flat: int, updates_shape: Shape) -> dict[str, Any]:
     cell = trace.cell(flat)
-    sources = trace.sources[cell.elements]
+    sources = trace.source_of(cell.elements)
     values = iter(cell.values)
     return {
         "old": _values(cell.old),
@@ -132,6 +140,8 @@ def _values(array: Any) -> Any:
     if kind(array.dtype) != "f":
         return array.tolist()
     array = array.astype(float)
+    if np.isfinite(array).all():
+        return array.tolist()
     plain = array.astype(object)
     plain[np.isnan(array)], plain[array == np.inf], plain[array == -np.inf] = "nan", "inf", "-inf"
     return plain.tolist()

@@ -12,7 +12,7 @@ from .draw.words import remarks
 from .draw.words.arithmetic import equation
 from .draw.words.calls import behaviour, call_line
 from .draw.words.formula import formula
-from .draw.words.numbers import counted, number
+from .draw.words.numbers import counted, printed
 from .findings import Finding, Writes
 from .findings.indices import strays
 
@@ -29,14 +29,11 @@ def text_report(panel: Panel, findings: Sequence[Finding]) -> str:
         return "\n".join([*lines, error.fault.mend] if error.fault.mend else lines)
     trace = panel.trace
     assert trace is not None and trace.result is not None
-    result, writes = trace.result, Writes.of(trace.plan)
-    shown = np.array2string(
-        result, separator=", ", formatter={"all": lambda value: number(value, exact=True)}
-    )
+    result, writes = trace.result, trace.grouped
     lines.append(f"  {formula(trace.plan)}")
     paragraphs = [
         lines,
-        [f"out: shape {result.shape}, {result.dtype}", textwrap.indent(shown, "  ")],
+        [f"out: shape {result.shape}, {result.dtype}", textwrap.indent(printed(result), "  ")],
         list(_collisions(trace, writes)),
         list(filter(None, _notes(trace, writes))),
         [line for finding in findings for line in finding_lines(finding)] or ["No findings."],
@@ -61,7 +58,7 @@ def _collisions(trace: Trace, writes: Writes) -> Iterator[str]:
     assert plan.updates is not None
     if count <= MOST_EQUATIONS:
         yield f"{counted(count, 'collision')}; {behaviour(plan)}:"
-        for flat in np.flatnonzero(trace.counts > 1).tolist():
+        for flat in writes.shared_cells().tolist():
             yield f"  {equation(trace, flat)}{_overwritten(trace, flat)}"
         return
     heads, loads = writes.loads
@@ -84,7 +81,7 @@ def _overwritten(trace: Trace, flat: int) -> str:
     if not trace.plan.reduction.overwrites:
         return ""
     updates, losers = trace.plan.updates.argument, trace.cell(flat).elements[:-1]
-    return f", over {remarks.cell_list(updates.name, trace.sources[losers], updates.shape)}"
+    return f", over {remarks.cell_list(updates.name, trace.source_of(losers), updates.shape)}"
 
 
 def _notes(trace: Trace, writes: Writes) -> Iterator[str]:

@@ -36,7 +36,7 @@ def test_writes_and_findings_agree_with_the_trace_of_each_element(op):
         if plan.reduction.kind == "assign":
             assert ("order-dependent" in counts) == trace.unpromised.any()
         if plan.address.size:
-            assert counts.get("unused", 0) == np.count_nonzero(trace.readers < 0)
+            assert counts.get("unused", 0) == plan.updates.array.size - np.unique(trace.sources).size
         assert all(kind in str(explanation) for kind in counts)
 
 

@@ -5,9 +5,9 @@ The updates form a grid, the *update space*, and are applied in its row-major or
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -49,6 +49,18 @@ class Operand:
     def argument(self) -> Arg:
         """The array as the caller knows it."""
         return Arg(self.name, self.array if self.mask is None else self.mask)
+
+    @property
+    def sizes(self) -> Shape:
+        """One for each of `axes`."""
+        return (self.array.size,) if self.flat else self.array.shape
+
+    def cell_at(self, at: Sequence[Any]) -> Any:
+        """The flat cell of `array` that is read at a position of the update space, or at arrays of them."""
+        cell = 0
+        for axis, size in zip(self.axes, self.sizes, strict=True):
+            cell = cell * size + (axis.position if isinstance(axis, Fixed) else at[axis] % size)
+        return cell
 
     def view(self, shape: Shape) -> Array:
         """The array with the rank of the update space `shape`, and size 1 on axes that it does not follow."""

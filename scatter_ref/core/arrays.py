@@ -111,6 +111,32 @@ def _device_bytes(array: Any) -> tuple[int, int]:
     return start, start + sum(map(abs, reaches)) + array.itemsize
 
 
+def without_repeats(array: Array) -> Array:
+    """A view with size 1 on the axes along which `array` is broadcast."""
+    if 0 not in array.strides:
+        return array
+    return array[tuple(slice(None if stride else 1) for stride in array.strides)]
+
+
+def private_copy(array: Array) -> Array:
+    """A copy to read from. What was broadcast stays so, and takes no more memory than it did."""
+    copy = without_repeats(array).copy()
+    return copy if copy.shape == array.shape else namespace(array).broadcast_to(copy, array.shape)
+
+
+def reindexed(flat: Any, shape: Shape, other: Shape) -> Any:
+    """Flat positions in `shape` as those in `other`, where one of the two broadcasts to the other."""
+    if shape == other:
+        return flat
+    moved, stride = flat * 0, 1
+    for size, other_size in zip(reversed(shape), reversed(other), strict=True):
+        if size > 1:
+            flat, position = divmod(flat, size)
+            moved = moved + position * stride * (other_size > 1)
+        stride *= other_size
+    return moved
+
+
 @rule("numeric-array", "An array is a rectangular block of booleans or numbers.")
 def numeric_array(name: str, array: Array) -> Fault | None:
     if kind(array.dtype) in "biufc":

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from .addressing import Address, Operand
-from .arrays import Arg, Array, DType, Shape
+from .arrays import Arg, Array, DType, Shape, kind
 from .reductions import ASSIGN, Reduction
 
 
@@ -68,6 +70,12 @@ class Plan:
         result = self.target.dtype if self.result_dtype is None else self.result_dtype
         work = result if self.work_dtype is None else self.work_dtype
         return (work if self.step_dtype is None else self.step_dtype), work, result
+
+    def converted(self, updates: Array) -> Array:
+        """Updates in the dtype that they are combined in."""
+        step = self.dtypes[0]
+        with np.errstate(all="ignore"):
+            return (updates if kind(step) in "cb" else updates.real).astype(step, copy=False)
 
     def inputs(self) -> Iterator[Array]:
         """Every array that is read, other than the target."""

@@ -1,14 +1,21 @@
-"""What a plan did, update by update and cell by cell. Each part is computed when it is first asked for."""
+"""What a plan did, update by update and cell by cell. Each part is computed when it is first asked for.
 
-from dataclasses import dataclass
+The arrays with an item for each element or cell suit small calls. What explains a call of any size asks the
+methods about a few of them, so that a broadcast is never spelt out.
+"""
+
+import math
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 
-from .arrays import Array, Shape, kind
+from .addressing import Fixed
+from .arrays import Array, Shape, kind, reindexed, without_repeats
 from .plan import Plan
 from .reductions import combine, replaces
+from .writes import Writes
 
 Fate = Literal["direct", "wrapped", "clipped", "dropped", "refused"]
 
@@ -73,6 +80,11 @@ class Trace:
     result: Array | None
 
     @cached_property
+    def grouped(self) -> Writes:
+        """The elements in the widest slices that move whole. One may span several of a figure's writes."""
+        return Writes.of(self.plan)
+
+    @cached_property
     def destinations(self) -> Array:
         """For each element of the update space, in order, its flat cell in the target, or -1."""
         return self.plan.address.destinations().reshape(-1)
@@ -84,35 +96,60 @@ class Trace:
         if plan.updates is None:
             assert self.result is not None
             return self.result.reshape(-1)
-        view = plan.updates.view(plan.address.shape)
-        with np.errstate(all="ignore"):
-            view = (view.real if kind(plan.dtypes[0]) not in "cb" else view).astype(
-                plan.dtypes[0], copy=False
-            )
+        view = self.plan.converted(without_repeats(plan.updates.view(plan.address.shape)))
         return np.broadcast_to(view, plan.address.shape).reshape(-1)
+
+    def value_of(self, elements: Any) -> Any:
+        """`values`, for just these elements."""
+        if self.plan.updates is None:
+            return self.values[elements]
+        return self.plan.converted(self.plan.updates.array.flat[self.source_of(elements)])
 
     @cached_property
     def sources(self) -> Array:
         """For each element of the update space, its flat cell in the updates, or in a gather's result."""
-        address = self.plan.address
-        if self.plan.updates is None:
-            return np.arange(address.size)
-        return np.broadcast_to(self.plan.updates.cells(address.shape), address.shape).reshape(-1)
+        return self.source_of(np.arange(self.plan.address.size))
+
+    def source_of(self, elements: Any) -> Any:
+        """`sources`, for just these elements."""
+        updates, shape = self.plan.updates, self.plan.address.shape
+        if updates is None or not self.plan.address.size:
+            return elements
+        at = [elements // math.prod(shape[axis + 1 :]) % size for axis, size in enumerate(shape)]
+        return updates.cell_at(at) + np.zeros_like(elements)
+
+    def reader_of(self, cell: int) -> int:
+        """The last element that reads a flat cell of the updates, or -1."""
+        updates, shape = self.plan.updates, self.plan.address.shape
+        assert updates is not None
+        element = self.plan.address.size - 1
+        if element < 0:
+            return -1
+        for axis, size in reversed(list(zip(updates.axes, updates.sizes, strict=True))):
+            cell, position = divmod(cell, size)
+            if position != axis.position if isinstance(axis, Fixed) else position >= shape[axis]:
+                return -1
+            if not isinstance(axis, Fixed):
+                element -= (shape[axis] - 1 - position) % size * math.prod(shape[axis + 1 :])
+        return element
 
     @cached_property
-    def readers(self) -> Array:
-        """For each flat cell of the updates, or of a gather's result, an element that reads it, or -1."""
-        updates = self.plan.updates
-        readers = np.full(self.plan.address.size if updates is None else updates.array.size, -1)
-        readers[self.sources] = np.arange(self.sources.size)
-        return readers
+    def unread(self) -> Array:
+        """The flat cells of the updates that no element reads."""
+        updates, address = self.plan.updates, self.plan.address
+        if updates is None or (address.size and updates.view(address.shape).size >= updates.array.size):
+            return np.zeros(0, np.intp)
+        marks = np.ones(updates.array.shape, bool)
+        if address.size:
+            replace(updates, array=marks).view(address.shape)[...] = False
+        return np.flatnonzero(marks)
 
     @cached_property
     def detours(self) -> Array:
         """The writes with an index that is wrapped, clipped, dropped or refused."""
         address, off_axis = self.plan.address, np.zeros(self.write_shape, bool)
         for axis, coordinate, index in address.indexed():
-            given = index.view(address.shape)
+            given = without_repeats(index.view(address.shape))
             start, kept = coordinate.bounds.resolve(
                 given, address.target_shape[axis], coordinate.extent(address.shape)
             )
@@ -147,35 +184,40 @@ class Trace:
 
     @property
     def write_count(self) -> int:
-        return int(np.prod(self.write_shape))
+        return math.prod(self.write_shape)
 
-    @cached_property
-    def write_numbers(self) -> Array:
-        """For each element of the update space, the write that it belongs to."""
-        numbers = np.arange(self.write_count).reshape(self.write_shape)
-        return np.broadcast_to(numbers, self.plan.address.shape).reshape(-1)
+    def write_of(self, elements: Any) -> Any:
+        """The write that each of these elements of the update space belongs to."""
+        return reindexed(elements, self.plan.address.shape, self.write_shape)
 
     @cached_property
     def unpromised(self) -> Array:
         """For each flat cell of the result, whether the framework may legally give another value."""
         assert self.result is not None
-        marks = np.zeros(self.result.size, bool)
-        reduction = self.plan.reduction
-        if self.plan.is_gather:
-            return marks
-        lands = self.destinations >= 0
-        cells, values = self.destinations[lands], self.values[lands]
-        if reduction.overwrites and not reduction.order_promised:
-            values = self._as_left(self.plan.target.array.reshape(-1)[cells], values)
-            one = np.zeros(self.result.size, values.dtype)
-            one[cells] = values
-            marks[cells[~same_value(values, one[cells])]] = True
-        elif reduction.kind in ("min", "max") and not reduction.nan_promised:
-            result, old = self.result.reshape(-1), self.plan.target.array.reshape(-1)
-            has_number = (old == old) & reduction.uses_old
-            has_number[cells[values == values]] = True
-            marks = (result != result) & has_number
+        result, old, reduction = self.result, self.plan.target.array, self.plan.reduction
+        marks = np.zeros(result.size, bool)
+        if self._order_is_open and not self.grouped.carry_the_same:
+            for block in self.grouped.blocks(self.grouped.loads[1] > 1):
+                olds = np.repeat(old.flat[block.cells], block.loads, 0) if reduction.uses_old else None
+                values = self._as_left(olds, self.plan.converted(block.values))
+                marks[block.cells] = block.any(~same_value(values, block.firsts(values)))
+        elif self._nan_is_open and np.any(result != result):
+            for block in self.grouped.blocks(self.grouped.loads[1] > 0):
+                values, olds = self.plan.converted(block.values), old.flat[block.cells]
+                ends = result.flat[block.cells]
+                has_number = block.any(values == values) | ((olds == olds) & reduction.uses_old)
+                marks[block.cells] = (ends != ends) & has_number
         return marks
+
+    @property
+    def _order_is_open(self) -> bool:
+        reduction = self.plan.reduction
+        has_updates = not self.plan.is_gather and self.plan.address.size > 0
+        return has_updates and reduction.overwrites and not reduction.order_promised
+
+    @property
+    def _nan_is_open(self) -> bool:
+        return self.plan.reduction.kind in ("min", "max") and not self.plan.reduction.nan_promised
 
     def write(self, number: int) -> Write:
         address = self.plan.address
@@ -185,37 +227,27 @@ class Trace:
         for size, p in zip(address.shape, position, strict=True):
             elements = np.add.outer(elements * size, np.arange(size) if p is None else p)
         elements = np.reshape(elements, -1)
-        lookups = tuple(self._lookup(axis, at) for axis in self._index_views)
-        return Write(number, position, lookups, elements, self.destinations[elements])
+        lookups = tuple(self._lookup(axis, at) for axis, _, _ in address.indexed())
+        return Write(number, position, lookups, elements, self.grouped.destination_of(elements))
 
     def cell(self, flat: int) -> Cell:
         """The history of one cell of a scatter's result."""
         assert self.result is not None
-        elements = np.flatnonzero(self.destinations == flat)
-        values = self.values[elements]
+        elements = self.grouped.elements_at(flat)
+        values = self.value_of(elements)
         old, result = self.plan.target.array.flat[flat], self.result.flat[flat]
         position = tuple(map(int, np.unravel_index(flat, self.result.shape))) if self.result.ndim else ()
-        others = self._others(old, values, result) if self.unpromised[flat] else ()
+        others = self._others(old, values, result) if elements.size else ()
         return Cell(position, old, elements, values, result, self._winner(old, values), others)
-
-    @cached_property
-    def _index_views(self) -> dict[int, tuple[Array, Array]]:
-        shape = self.plan.address.shape
-        return {
-            axis: (
-                np.broadcast_to(index.view(shape), self.write_shape),
-                np.broadcast_to(index.cells(shape), self.write_shape),
-            )
-            for axis, _, index in self.plan.address.indexed()
-        }
 
     def _lookup(self, axis: int, at: tuple[int, ...]) -> Lookup:
         address = self.plan.address
         coordinate, size = address.coordinates[axis], address.target_shape[axis]
         assert coordinate.index is not None
-        values, cells = self._index_views[axis]
-        bounds, given, extent = coordinate.bounds, int(values[at]), coordinate.extent(address.shape)
-        start, kept = bounds.resolve(np.asarray(values[at]), size, extent)
+        cell = coordinate.index.cell_at(at)
+        value = coordinate.index.array.flat[cell]
+        bounds, given, extent = coordinate.bounds, int(value), coordinate.extent(address.shape)
+        start, kept = bounds.resolve(np.asarray(value), size, extent)
         fate: Fate
         if not kept:
             fate = "refused" if (bounds.below if given < 0 else bounds.above) == "refuse" else "dropped"
@@ -227,9 +259,9 @@ class Trace:
                 if bounds.above == "modulo" or (bounds.wrap and start == given + size)
                 else "clipped"
             )
-        return Lookup(
-            axis, coordinate.index.name, int(cells[at]), given, int(start) if kept else None, fate, extent
-        )
+        if coordinate.index.mask_cells is not None:
+            cell = int(coordinate.index.mask_cells.flat[cell])
+        return Lookup(axis, coordinate.index.name, cell, given, int(start) if kept else None, fate, extent)
 
     def _winner(self, old: Any, values: Array) -> int | None:
         reduction = self.plan.reduction
@@ -252,11 +284,21 @@ class Trace:
 
     def _others(self, old: Any, values: Array, result: Any) -> tuple[Any, ...]:
         reduction = self.plan.reduction
-        if not reduction.overwrites:
-            numbers = np.append(np.asarray(old).astype(values.dtype), values)
+        if self._order_is_open:
+            values = self._as_left(old, values)
+            if same_value(values, values[0]).all():
+                return ()
+        elif self._nan_is_open and result != result:
+            olds = np.full(int(reduction.uses_old), old).astype(values.dtype)
+            numbers = np.append(olds, values)
             numbers = numbers[numbers == numbers]
-            values = np.array([numbers.max() if reduction.kind == "max" else numbers.min()])
-        values = self._as_left(old, values)
+            if not numbers.size:
+                return ()
+            values = self._as_left(
+                old, np.array([numbers.max() if reduction.kind == "max" else numbers.min()])
+            )
+        else:
+            return ()
         return tuple(np.unique(values[~same_value(values, result)]))
 
     def _as_left(self, old: Any, values: Array) -> Array:

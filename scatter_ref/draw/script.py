@@ -109,7 +109,7 @@ def _fate(story: Story, n: int) -> str:
 
 
 def _carried(story: Story, n: int) -> str:
-    values = story.trace.values[story.writes[n].elements]
+    values = story.trace.value_of(story.writes[n].elements)
     return number(values[0]) if values.size == 1 else nested(values, 8)
 
 

@@ -71,33 +71,34 @@ class Story:
     @cached_property
     def is_broadcast(self) -> bool:
         """Whether some cell of the updates is used more than once."""
-        return (
-            not self.plan.is_gather
-            and int(np.count_nonzero(self.trace.readers >= 0)) < self.plan.address.size
-        )
+        updates = self.plan.updates
+        return updates is not None and updates.array.size - self.trace.unread.size < self.plan.address.size
 
     @cached_property
     def shares_updates(self) -> bool:
         """Whether some cell of the updates serves more than one write."""
-        trace = self.trace
-        return self.is_broadcast and bool(
-            (trace.write_numbers[trace.readers[trace.sources]] != trace.write_numbers).any()
-        )
+        updates = self.plan.updates
+        if updates is None or not self.is_broadcast:
+            return False
+        sizes = dict(zip(updates.axes, updates.sizes, strict=True))
+        return any(sizes.get(axis, 1) < count for axis, count in enumerate(self.trace.write_shape))
 
     @cached_property
     def collision(self) -> int | None:
         """The flat cell to spell out: the first that takes a few updates, or else the least crowded."""
-        counts = self.trace.counts
-        if self.plan.is_gather or counts.max(initial=0) < 2:
+        grouped = self.trace.grouped
+        heads, loads = grouped.loads
+        if self.plan.is_gather or loads.max(initial=0) < 2:
             return None
-        return int(np.where(counts > 1, np.maximum(counts, 4), np.iinfo(counts.dtype).max).argmin())
+        return int(heads[loads > 1][np.maximum(loads[loads > 1], 4).argmin()] + grouped.offsets.min())
 
     @cached_property
     def writes(self) -> dict[int, Write]:
         trace = self.trace
         numbers = set(range(trace.write_count if self.complete else 3))
         if not self.complete:
-            numbers.update(trace.write_numbers[np.flatnonzero(trace.destinations < 0)[:1]].tolist())
+            lost = np.flatnonzero(trace.grouped.heads < 0)[:1]
+            numbers.update(map(self.write_of, trace.grouped.elements(lost)))
             numbers.update(trace.detours[:1].tolist())
             if self.collision is not None and trace.result is not None:
                 history = self.cell(self.collision)
@@ -140,20 +141,20 @@ class Story:
     @cached_property
     def sites(self) -> list[Site]:
         """The featured destinations, collisions first."""
-        counts, sites = self.trace.counts, {}
+        sites = {}
         for number, write in self.writes.items():
             cells = tuple(write.cells[: LONGEST_VECTOR + 1].tolist())
             if not write.lands or not cells:
                 continue
             if len(cells) > LONGEST_VECTOR:
-                busiest = int(write.cells[counts[write.cells].argmax()])
+                busiest = self.trace.grouped.busiest(write.elements)
                 cells = (
                     self.collision
                     if self.collision is not None and self.collision in write.cells
                     else busiest,
                 )
             # Windows may overlap in part, and then each cell has an equation of its own.
-            reached_by = {self.trace.write_numbers[self.cell(flat).elements].tobytes() for flat in cells}
+            reached_by = {self.trace.write_of(self.cell(flat).elements).tobytes() for flat in cells}
             is_line = (
                 sum(
                     n > 1 for n, at in zip(self.plan.address.shape, write.position, strict=True) if at is None
@@ -164,7 +165,7 @@ class Story:
                 sites[cells] = Site(self.labels[number], cells)
             else:
                 sites |= {(flat,): Site("", (flat,)) for flat in cells}
-        return sorted(sites.values(), key=lambda site: (counts[site.cells[0]] < 2, site.cells))
+        return sorted(sites.values(), key=lambda site: (self.load_at(site.cells[0]) < 2, site.cells))
 
     @property
     def can_step(self) -> bool:
@@ -199,24 +200,27 @@ class Story:
         return replace(history, elements=elements[history.elements])
 
     def write_of(self, element: int) -> int:
-        return int(self.trace.write_numbers[element])
+        return int(self.trace.write_of(int(element)))
+
+    def load_at(self, flat: int) -> int:
+        """How many updates reach a flat cell of the target."""
+        return self.trace.grouped.load_at(flat)
 
     def writes_at(self, flat: int) -> tuple[int, ...]:
         """The featured writes that reach a flat cell of the target."""
-        if not self.trace.counts[flat]:
-            return ()
         if flat not in self._writes_at:
-            self._writes_at[flat] = tuple(n for n, write in self.writes.items() if flat in write.cells)
+            writes = self.writes if self.load_at(flat) else {}
+            self._writes_at[flat] = tuple(n for n, write in writes.items() if flat in write.cells)
         return self._writes_at[flat]
 
     def loses(self, element: int) -> bool:
         """Whether an update arrives but leaves no mark on the result."""
-        flat = int(self.trace.destinations[element])
+        flat = int(self.trace.grouped.destination_of(element))
         reduction = self.plan.reduction
         if flat < 0 or self.plan.is_gather or not (reduction.overwrites or reduction.kind in ("min", "max")):
             return False
         history = self.cell(flat)
-        if not reduction.overwrites and _ties(self.trace.values[element], history.result):
+        if not reduction.overwrites and _ties(self.trace.value_of(element), history.result):
             return False
         return history.winner == -1 or bool(history.elements[history.winner] != element)
 

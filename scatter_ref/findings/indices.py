@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.addressing import Fixed
-from ..core.arrays import Array
+from ..core.arrays import Array, without_repeats
 from ..core.rules import subscript
 from ..core.trace import same_value
+from ..core.writes import Writes
 from ..draw.words.formula import fill_text
 from .finding import Finding
-from .writes import Writes
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def strays(writes: Writes, wrapped: bool = False) -> Strays | None:
         return None
     for axis, coordinate, index in address.indexed():
         given, size, extent = (
-            index.view(writes.shape),
+            without_repeats(index.view(writes.shape)),
             address.target_shape[axis],
             coordinate.extent(address.shape),
         )
@@ -74,30 +74,29 @@ def _overwritten(writes: Writes) -> Iterator[Finding]:
     if plan.updates is None or not plan.reduction.overwrites:
         return
     accumulates = plan.reduction.old == "reread"
-    if not accumulates and plan.updates.array.size == 1:
+    if not plan.address.size or (not accumulates and writes.carry_the_same):
         return
-    heads, loads = writes.loads
-    heads, loads = heads[loads > 1], loads[loads > 1]
-    if not heads.size:
+    faulty, example = [], None
+    for block in writes.blocks(writes.loads[1] > 1):
+        with np.errstate(all="ignore"):
+            values = plan.converted(block.values)
+            odd = values != 0 if accumulates else ~same_value(values, block.firsts(values))
+        groups = np.flatnonzero(block.any(odd.any(axis=1)))
+        faulty.append(block.numbers[block.starts[groups]])
+        if groups.size and example is None:
+            row, column = divmod(int(odd.argmax()), odd.shape[1])
+            example = faulty[-1][0], block.numbers[row], block.columns[column], block.loads[groups[0]]
+    if example is None:
         return
-    numbers, starts = writes.reaching(heads), np.cumsum(loads) - loads
-    values = writes.values(numbers)
-    with np.errstate(all="ignore"):
-        values = (values if plan.dtypes[0].kind in "cb" else values.real).astype(plan.dtypes[0], copy=False)
-        odd = values != 0 if accumulates else ~same_value(values, values[np.repeat(starts, loads)])
-    faulty = np.flatnonzero(np.logical_or.reduceat(odd.any(axis=1), starts))
-    if not faulty.size:
-        return
-    group, count = faulty[0], faulty.size
-    place, load = writes.place(int(heads[group])).capitalize(), int(loads[group])
+    (first, rival, column, load), count = map(int, example), np.unique(np.concatenate(faulty)).size
+    place = writes.place(int(writes.heads[first])).capitalize()
     more = f"; {count:,} positions are affected" if count > 1 else ""
-    first, (row, column) = int(numbers[starts[group]]), divmod(int(odd.argmax()), odd.shape[1])
     if accumulates:
         sentence = f"{place} is indexed {times(load)}, but only one of its updates is applied{more}."
         mend = "To apply all, use np.add.at in NumPy, or index_put_(accumulate=True) in PyTorch."
         yield Finding("lost-updates", count, sentence, mend, write=first, column=column)
         return
-    pair = " and ".join(writes.part(plan.updates, n) for n in (first, int(numbers[row])))
+    pair = " and ".join(writes.part(plan.updates, n) for n in (first, rival))
     sentence = f"{place} is written {times(load)} with different values ({pair}), and any may win{more}."
     mend = "Make the indices distinct, or reduce with a sum or a maximum."
     yield Finding("order-dependent", count, sentence, mend, write=first, column=column)

@@ -18,16 +18,14 @@ import numpy as np
 from ..core.arrays import Array, DType, kind
 from ..core.plan import Plan
 from ..core.rules import subscript
+from ..core.writes import Block, Writes
 from ..draw.words.numbers import counted, number
 from .finding import Finding
-from .writes import Writes
 
 STALLED = 0.05
 SWALLOWED = 0.1
 # The typical result is the median over about this many cells.
 SAMPLE = 2000
-# Cells are summed in double precision, about this many terms at a time.
-BLOCK = 2**20
 
 
 def may_round(writes: Writes) -> bool:
@@ -39,20 +37,11 @@ def rounding(writes: Writes, result: Array) -> Iterator[Finding]:
     plan = writes.plan
     if not _is_float_sum(plan):
         return
-    heads, loads = writes.loads
-    if not heads.size:
+    if not writes.loads[0].size:
         return
     with np.errstate(all="ignore"):
         least = SWALLOWED * _typical(writes, result)
-        suspects = _suspects(writes, least)
-        heads, loads = heads[suspects], loads[suspects]
-        numbers, ends = writes.reaching(heads), np.cumsum(loads)
-        cuts = np.flatnonzero(np.diff(ends * writes.offsets.size // BLOCK)) + 1
-        far = [
-            _far_cells(writes, result, part, part_loads, least)
-            for part, part_loads in zip(np.split(numbers, ends[cuts - 1]), np.split(loads, cuts), strict=True)
-            if part.size
-        ]
+        far = [_far_cells(plan, result, block, least) for block in writes.blocks(_suspects(writes, least))]
     count = sum(cells.size for cells, _, _ in far)
     if not count:
         return
@@ -111,11 +100,10 @@ def _suspects(writes: Writes, least: float) -> Array:
     return (loads > 1) & ~(cleared & (loads * roundoff < STALLED))
 
 
-def _far_cells(writes: Writes, result: Array, numbers: Array, loads: Array, least: float) -> tuple[Any, ...]:
+def _far_cells(plan: Plan, result: Array, block: Block, least: float) -> tuple[Any, ...]:
     """The flat cells that are far off, their exact values, and the first write that reaches each."""
-    plan, starts = writes.plan, np.cumsum(loads) - loads
-    cells = np.add.outer(writes.heads[numbers[starts]], writes.offsets)
-    terms = writes.values(numbers).real.astype(plan.dtypes[0]).astype(float) * _scale(plan)
+    cells, loads, starts = block.cells, block.loads, block.starts
+    terms = plan.converted(block.values).astype(float) * _scale(plan)
     old = plan.target.array.flat[cells].astype(float) if plan.reduction.uses_old else np.zeros(cells.shape)
     sizes = np.abs(terms)
     total = np.add.reduceat(sizes, starts) + np.abs(old)
@@ -134,4 +122,4 @@ def _far_cells(writes: Writes, result: Array, numbers: Array, loads: Array, leas
     error = np.nan_to_num(np.abs(result.flat[cells].astype(float) - exact), nan=np.inf)
     swallowed = (error >= smallest / 2) & (error > np.maximum(floor, SWALLOWED * np.abs(exact)))
     far = np.isfinite(total) & ((error > STALLED * total) | swallowed)
-    return cells[far], exact[far], numbers[starts[np.nonzero(far)[0]]]
+    return cells[far], exact[far], block.numbers[starts[np.nonzero(far)[0]]]

@@ -4,13 +4,11 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from ...core.arrays import Arg
 from ...core.movement import Movement, Origin, Place
 from ...core.rules import listed
 from ..words.formula import cell_name
-from ..words.numbers import counted, nested, number
+from ..words.numbers import counted, nested, number, printed
 
 _OBSTACLES = {
     "random": "The function is random: the same input gave different results.",
@@ -129,9 +127,7 @@ def movement_text(movement: Movement) -> str:
     """What `print` shows."""
     lines = [call_line(movement), f"  {summary(movement)}"]
     for output in movement.outputs:
-        shown = np.array2string(
-            output.array, separator=", ", formatter={"all": lambda v: number(v, exact=True)}
-        )
+        shown = printed(output.array)
         lines += ["", f"{output.name}: shape {output.shape}, {output.dtype}", textwrap.indent(shown, "  ")]
     known = [place for place, origin in movement.cells.items() if origin.is_known]
     lines += ["", *(equation(movement, place) for place in known[:_MOST_PRINTED])]

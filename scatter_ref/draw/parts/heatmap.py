@@ -77,10 +77,11 @@ def heatmap(story: Story, width: float) -> Block:
 def _load(story: Story) -> tuple[list[int], Array]:
     """The axes that tell destinations apart, and the writes to each destination."""
     plan = story.plan
-    counts = story.trace.counts.reshape(plan.target.shape)
+    counts = story.trace.grouped.load_map()
     chosen = [axis for axis, _, _ in plan.address.indexed()]
     if not chosen or plan.address.target_shape != plan.target.shape:
-        return list(range(counts.ndim)), counts
+        whole = np.broadcast_to(counts, plan.address.target_shape).reshape(plan.target.shape)
+        return list(range(whole.ndim)), whole
     axes = [d for d in range(counts.ndim) if d in chosen or (counts != counts.take([0], d)).any()]
     return axes, counts[tuple(slice(None) if d in axes else 0 for d in range(counts.ndim))]
 

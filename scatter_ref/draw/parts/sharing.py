@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ...core.arrays import Array
+from ...core.arrays import Array, without_repeats
 from ...core.trace import same_value
 from ..story import Story
 from .cells import PLAIN, Look
@@ -61,7 +61,7 @@ def shared_inputs(stories: Sequence[Story]) -> Inputs:
 
 
 def _same(a: Array, b: Array) -> bool:
-    return a.shape == b.shape and bool(same_value(a, b).all())
+    return a is b or (a.shape == b.shape and bool(same_value(without_repeats(a), without_repeats(b)).all()))
 
 
 def _merged(group: Sequence[Sheet]) -> Sheet | None:

@@ -69,12 +69,13 @@ class Sheets:
             return None
 
         def look(flat: int) -> Look:
-            element = int(trace.readers[flat])
+            element = trace.reader_of(flat)
             if element < 0:
                 return UNUSED
             return PLAIN if self.story.shares_updates else self._carrying(element)
 
-        return Sheet(updates.name, updates.array, self._word, look, trace.sources[self._elements].tolist())
+        focus = trace.source_of(np.array(self._elements, np.intp)).tolist()
+        return Sheet(updates.name, updates.array, self._word, look, focus)
 
     @cached_property
     def spread(self) -> Sheet:
@@ -90,7 +91,7 @@ class Sheets:
         story, reduction = self.story, self.story.plan.reduction
 
         def look(flat: int) -> Look:
-            if not story.trace.counts[flat]:
+            if not story.load_at(flat):
                 return PLAIN
             colour, numbers = self._colour_at(flat), story.writes_at(flat)
             hook = Hook("old", self._owner, numbers, flat)
@@ -110,7 +111,7 @@ class Sheets:
 
         def written(flat: int) -> Look:
             hook = Hook("out", story.number, story.writes_at(flat), flat)
-            if not story.trace.counts[flat]:
+            if not story.load_at(flat):
                 return Look(hook=hook)
             history = story.cell(flat)
             look = tinted(self._colour_at(flat), contributors(story, history.elements, history.winner), hook)
@@ -189,10 +190,10 @@ class Sheets:
 
     def _like_target(self, name: str, array: Array) -> Sheet:
         """Before and after share their folds and their cell size, so that they line up."""
-        story, plan, counts = self.story, self.story.plan, self.story.trace.counts
+        story, plan = self.story, self.story.plan
         featured = [int(flat) for n in self._by_interest for flat in story.writes[n].cells[:3] if flat >= 0]
         first = [*self.focus, *([] if story.collision is None else [story.collision])]
-        touched = np.flatnonzero(counts).tolist() if counts.size <= FOLDED_UP_TO else []
+        touched = list(filter(story.load_at, range(array.size))) if array.size <= FOLDED_UP_TO else []
         is_flat = plan.address.target_shape != array.shape
         picked = () if is_flat else tuple(axis for axis, _, _ in plan.address.indexed())
         alike = () if plan.is_gather else (plan.target.array, story.result, *story.states)

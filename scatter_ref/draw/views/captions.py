@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from ..blocks import Block, code, column, framed, prose, wrap
 from ..pictures.picture import Says
 from ..scene import Hook
@@ -51,7 +49,7 @@ def _equations(story: Story, says: Says) -> Iterator[tuple[str, Hook]]:
         for write in reads[:3]:
             yield read_equation(story, write), Hook("route", story.number, (write.number,))
         return
-    collisions = [site for site in story.sites if story.trace.counts[site.cells[0]] > 1]
+    collisions = [site for site in story.sites if story.load_at(site.cells[0]) > 1]
     if says == "nothing":
         featured = [site for site in collisions if story.complete or story.collision in site.cells]
         for site in (featured or story.sites)[:3]:
@@ -90,6 +88,7 @@ def notes(story: Story, width: float, with_promise: bool = True) -> Block:
     if not plan.address.size:
         texts.insert(0, "There is nothing to read." if plan.is_gather else "There are no updates.")
     elif not story.complete:
-        reach = f"{trace.write_count:,} index entries, which reach {np.count_nonzero(trace.counts):,} cells"
+        cells = trace.grouped.loads[0].size * trace.grouped.offsets.size
+        reach = f"{trace.write_count:,} index entries, which reach {cells:,} cells"
         texts.append(f"Letters mark {len(story.writes)} of {reach}.")
     return wrap((prose(text, width, 12, centre=True) for text in texts), width, 6, 0, leading=0, justify=0.5)

@@ -37,12 +37,12 @@ def read_equation(story: Story, write: Write) -> str:
     if not write.lands or not 1 < write.elements.size <= LONGEST_VECTOR or write.position.count(None) > 1:
         return _read(story.trace, int(write.elements[0]))
     place = subscript("out", tuple(":" if p is None else p for p in write.position))
-    return f"{place} = {story.labels[write.number]} = {nested(story.trace.values[write.elements])}"
+    return f"{place} = {story.labels[write.number]} = {nested(story.trace.value_of(write.elements))}"
 
 
 def _read(trace: Trace, flat: int, exact: bool = False) -> str:
     assert trace.result is not None
-    source, target = int(trace.destinations[flat]), trace.plan.target
+    source, target = int(trace.grouped.destination_of(flat)), trace.plan.target
     name, value = cell_name("out", flat, trace.result.shape), number(trace.result.flat[flat], exact)
     if source < 0:
         return f"{name} = {value}" + worded_or(" (its index is out of range)", "")
@@ -121,9 +121,9 @@ def _working(trace: Trace, cells: Sequence[Cell], letters: Mapping[int, str], ex
         if place > before + 1:
             names.append("…")
             values.append("…")
-        element = first.elements[place]
-        letter = letters.get(int(trace.write_numbers[element]))
-        name = letter or cell_name(updates.name, int(trace.sources[element]), updates.shape)
+        element = int(first.elements[place])
+        letter = letters.get(trace.write_of(element))
+        name = letter or cell_name(updates.name, int(trace.source_of(element)), updates.shape)
         value = _text([cell.values[place] for cell in cells], exact)
         names.append(f"{plan.scale.name}*{name}" if plan.scale else name)
         values.append(f"{_bracketed(number(plan.scale.array))}*{_bracketed(value)}" if plan.scale else value)

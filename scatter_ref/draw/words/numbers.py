@@ -1,5 +1,6 @@
 """Numbers as text."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from ...core.arrays import Array, kind
 
 _LONGEST_FLOAT = 7
+_PRINTED_WHOLE, _MOST_IN_A_SUMMARY = 1000, 300
 
 
 def number(value: Any, exact: bool = False) -> str:
@@ -41,6 +43,22 @@ def nested(array: Array, most: int = 64) -> str:
     if array.size > most or not array.size:
         return f"an array of shape {array.shape}"
     return f"[{', '.join(nested(part) for part in array)}]" if array.ndim else number(array)
+
+
+def printed(array: Array) -> str:
+    """An array as NumPy lays it out. A large one shows its corners, or with many axes just its two ends."""
+
+    def laid_out(array: Array, edge: int) -> str:
+        spell: Any = {"all": lambda value: number(value, exact=True)}
+        return np.array2string(
+            array, separator=", ", formatter=spell, threshold=_PRINTED_WHOLE, edgeitems=edge
+        )
+
+    for edge in (3, 2, 1):
+        corners = math.prod(min(size, 2 * edge) for size in array.shape)
+        if array.size <= _PRINTED_WHOLE or corners <= _MOST_IN_A_SUMMARY:
+            return laid_out(array, edge)
+    return f"{laid_out(array.reshape(-1), 6)}, flattened"
 
 
 def counted(count: int, noun: str) -> str:

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from ...core.arrays import without_repeats
 from ...core.plan import Plan
 from ...core.rules import listed
 from ...core.trace import Lookup, Trace
+from ...core.writes import BLOCK
 from ..story import Story
 from .formula import cell_name, fill_text
 from .numbers import counted, number
@@ -62,20 +64,24 @@ def spreading(story: Story) -> list[str]:
 def unused(trace: Trace) -> str:
     if trace.plan.updates is None:
         return ""
-    updates, cells = trace.plan.updates.argument, np.flatnonzero(trace.readers < 0)
+    updates, cells = trace.plan.updates.argument, trace.unread
     if not cells.size:
         return ""
     return f"{cell_list(updates.name, cells, updates.shape)} {'is' if cells.size == 1 else 'are'} never read."
 
 
 def converted(trace: Trace) -> str:
-    updates = trace.plan.updates
-    if updates is None or updates.array.dtype == trace.values.dtype:
+    plan, step = trace.plan, trace.plan.dtypes[0]
+    if plan.updates is None or not plan.address.size or np.can_cast(plan.updates.array.dtype, step):
         return ""
-    given, used = (a.astype(np.complex128) for a in (updates.array.reshape(-1)[trace.sources], trace.values))
-    with np.errstate(all="ignore"):
-        unchanged = np.allclose(given, used, rtol=1e-6, atol=0, equal_nan=True)
-    return "" if unchanged else f"{updates.name} is converted to {trace.values.dtype} first."
+    read = without_repeats(plan.updates.view(plan.address.shape))
+    for start in range(0, read.size, BLOCK):
+        given = read.flat[start : start + BLOCK]
+        with np.errstate(all="ignore"):
+            pair = given.astype(np.complex128), plan.converted(given).astype(np.complex128)
+            if not np.allclose(*pair, rtol=1e-6, atol=0, equal_nan=True):
+                return f"{plan.updates.name} is converted to {step} first."
+    return ""
 
 
 def detour(lookup: Lookup, plan: Plan) -> str:
