@@ -19,7 +19,8 @@ from scatter_ref.draw.scene import Box, Text
 from scatter_ref.draw.svg import to_svg
 from scatter_ref.legends import draw_legend, legend_scene
 
-FIGURE_TARGET, MILLION_TARGET = 0.150, 3.0
+FIGURE_TARGET, MILLION_TARGET, EMBEDDING_TARGET = 0.150, 3.0, 1.0
+WORDS, FEATURES, TOKENS = 50_257, 768, 8192
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -52,6 +53,28 @@ def million_updates(op: str, shape: tuple[int, ...], index_shape: tuple[int, ...
     return lambda: to_svg(sr.explain(op, np.zeros(shape, np.float32), 0, index, updates).scene("flow", WIDE))
 
 
+def embedding_rows() -> list[tuple[str, float, float | None]]:
+    """The gradient of an embedding table, from tokens that repeat as words do."""
+    rng = np.random.default_rng(0)
+    tokens = rng.choice(WORDS, TOKENS, p=(often := 1 / np.arange(1, WORDS + 1)) / often.sum())
+    table, gradients = (
+        np.zeros((WORDS, FEATURES), np.float32),
+        rng.normal(size=(TOKENS, FEATURES)).astype("f"),
+    )
+
+    def explained() -> None:
+        explanation = sr.explain("torch.index_add", table, 0, tokens, gradients)
+        str(explanation)
+        to_svg(explanation.scene("flow", WIDE))
+
+    name = f"An embedding gradient, {TOKENS:,} rows into {WORDS:,} by {FEATURES}, with findings and text"
+    peer = seconds(lambda: np.add.at(table.copy(), tokens, gradients))
+    return [
+        (name, seconds(explained), EMBEDDING_TARGET),
+        ("Peer: np.add.at on a copy, unexplained", peer, None),
+    ]
+
+
 def main() -> int:
     ours = [seconds(partial(draw_legend, op, "svg")) for op in OPS.values()]
     peers = [seconds(partial(with_artists, legend_scene(op))) for op in OPS.values()]
@@ -68,6 +91,7 @@ def main() -> int:
         rows.append(
             (f"A million updates, {op}", seconds(million_updates(op, shape, index_shape)), MILLION_TARGET)
         )
+    rows += embedding_rows()
     print("| Explained and drawn as SVG | Time | Target |\n|---|--:|--:|")
     for name, taken, target in rows:
         goal = "" if target is None else f"{target * 1000:.0f} ms" + " (missed)" * (taken > target)

@@ -1,5 +1,6 @@
 """Choose a back end for a plan, refuse bad indices, and decide which memory the passes write."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -21,6 +22,7 @@ from ..core.arrays import (
 from ..core.plan import Plan
 from ..core.rules import Fault, Refusal
 from .compiled import Compiled
+from .cpu import Cpu
 from .gpu import Gpu, fits_gpu, load_cupy
 from .interface import Backend
 from .passes import apply_updates, updated_copy
@@ -53,6 +55,11 @@ def execute(plan: Plan, into: Array | None = None) -> Array:
             return _run(Gpu(namespace(first), plan.address), plan, into)
 
 
+def check_bounds(plan: Plan) -> None:
+    """Refuse a bad index of a plan on the host, as `execute` would, and compute nothing."""
+    _check_bounds(Cpu(plan.address), plan)
+
+
 def _without_unit_scale(plan: Plan) -> Plan:
     """Drop a factor of 1. It stays for complex numbers, where it turns an infinity's other half into NaN."""
     scale = plan.scale
@@ -62,7 +69,7 @@ def _without_unit_scale(plan: Plan) -> Plan:
 
 
 def _run(backend: Backend, plan: Plan, into: Array | None) -> Array:
-    if into is not None or not backend.notices_bad_indices:
+    if into is not None or not backend.notices_bad_indices or _dwarfs_its_index(backend, plan):
         _check_bounds(backend, plan)
     if into is not None:
         _scatter_in_place(backend, plan, into)
@@ -75,6 +82,12 @@ def _run(backend: Backend, plan: Plan, into: Array | None) -> Array:
     if backend.met_bad_index():
         _check_bounds(backend, plan)
     return result
+
+
+def _dwarfs_its_index(backend: Backend, plan: Plan) -> bool:
+    """Then a look at the index costs nothing, and a result too large for memory cannot hide its refusal."""
+    work = max(math.prod(plan.result_shape), plan.address.size)
+    return work > 2**20 and work > 64 * sum(indexed.view.size for indexed in backend.indexed_axes)
 
 
 def _scatter_copy(backend: Backend, plan: Plan) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from ..core.addressing import Address, Coordinate, Operand
-from ..core.arrays import Array, DType, Shape
+from ..core.arrays import Array, DType, Shape, without_repeats
 from ..core.reductions import Reduction
 
 
@@ -93,17 +93,10 @@ def indexed_axes(address: Address) -> list[IndexedAxis]:
     shape = address.shape
     return [
         IndexedAxis(
-            axis, c, index, _collapsed(index.view(shape)), address.target_shape[axis], c.extent(shape)
+            axis, c, index, without_repeats(index.view(shape)), address.target_shape[axis], c.extent(shape)
         )
         for axis, c, index in address.indexed()
     ]
-
-
-def _collapsed(view: Array) -> Array:
-    """Shrink the axes along which an index was expanded, so that it counts as choosing whole slices."""
-    if 0 not in view.strides:
-        return view
-    return view[tuple(slice(None) if stride else slice(1) for stride in view.strides)]
 
 
 def c_strides(shape: Shape) -> list[int]:

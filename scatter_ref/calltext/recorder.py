@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..backends import execute
+from ..backends import check_bounds, execute
 from ..catalog import OPS, Op, find
 from ..core.arrays import Array, as_array
 from ..core.call import Call
+from ..core.plan import Plan
 from ..core.rules import ScatterError
 from .errors import Raises, Unknown
 from .limits import MAX_CALLS, Budget
@@ -76,7 +77,8 @@ class Recorder:
         call = Call(call.op, unwrap(call.args, copy=True), kwargs)
         with contextlib.suppress(ScatterError):
             self._admit_mask(call)
-            plan = OPS[call.op].lower(call.args, call.kwargs)
+            # A refused call takes no memory, so no limit comes before its refusal.
+            plan = _checked_plan(call)
             self._budget.spend(plan.result_shape, "the result")
             self._budget.spend(plan.address.shape, "the updates, once broadcast,")
         self.calls.append(call)
@@ -90,7 +92,10 @@ class Recorder:
             target, mask = next(iter(given)), op.entry.names.index
             with op.refusals():
                 shapes = [as_array(name, given[name]).shape[::-1] for name in (target, mask)]
-            self._budget.allow(map(max, itertools.zip_longest(*shapes, fillvalue=1)), "the result")
+            pairs = list(itertools.zip_longest(*shapes, fillvalue=1))
+            # The op itself refuses shapes that do not broadcast.
+            if all(len({*pair} - {1}) <= 1 for pair in pairs):
+                self._budget.allow(map(max, pairs), "the result")
 
     def _admit(self, value: Any) -> None:
         if isinstance(value, Tensor):
@@ -131,7 +136,14 @@ def _check_target(op: Op, call: Call, target: Tensor, inputs: list[Tensor]) -> N
                 raise Unknown("this writes through a flat view of an array that is not contiguous")
 
 
-def _run(call: Call) -> Array:
+def _checked_plan(call: Call) -> Plan:
     op = OPS[call.op]
+    plan = op.lower(call.args, call.kwargs)
     with op.refusals():
-        return execute(op.lower(call.args, call.kwargs))
+        check_bounds(plan)
+    return plan
+
+
+def _run(call: Call) -> Array:
+    with OPS[call.op].refusals():
+        return execute(_checked_plan(call))

@@ -119,9 +119,14 @@ def without_repeats(array: Array) -> Array:
 
 
 def private_copy(array: Array) -> Array:
-    """A copy to read from. What was broadcast stays so, and takes no more memory than it did."""
-    copy = without_repeats(array).copy()
-    return copy if copy.shape == array.shape else namespace(array).broadcast_to(copy, array.shape)
+    """A copy of a NumPy array, to read from. What was broadcast stays so."""
+    own = without_repeats(array)
+    # A gradient starts from zeros, and to read so many is far cheaper than to take memory for them.
+    if own.size > 2**20 and own.flags.c_contiguous:
+        raw = own.reshape(-1).view(np.uint8)
+        own = own if raw[:4096].max() or raw.max() else np.zeros((), own.dtype)
+    copy = own.copy()
+    return copy if copy.shape == array.shape else np.broadcast_to(copy, array.shape)
 
 
 def reindexed(flat: Any, shape: Shape, other: Shape) -> Any:

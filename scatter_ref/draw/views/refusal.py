@@ -14,6 +14,9 @@ from ..parts.grid import Sheet, grid
 from ..story import Story
 from ..wording import has_prose
 
+# A refused call is held to no size limit, so its index is followed only up to this many updates.
+_MOST_TRACED = 10**7
+
 
 def refusal(panel: Panel, width: float, drawn_already: Sequence[Sheet] = ()) -> Block:
     """The arrays and the message. Of those that are `drawn_already`, only the one at fault is repeated."""
@@ -28,7 +31,8 @@ def refusal(panel: Panel, width: float, drawn_already: Sequence[Sheet] = ()) -> 
     arrays = wrap(
         (grid(_sheet(arg, fault, panel.axis_word), width) for arg in own), width, gap=32, justify=0.5
     )
-    off_axis = detours(Story(panel), width, ["refused"]) if panel.trace else None
+    is_traced = panel.trace is not None and panel.trace.plan.address.size <= _MOST_TRACED
+    off_axis = detours(Story(panel), width, ["refused"]) if is_traced else None
     room = min(width, 520) - 28
     rule = f"rule {panel.error.rule}" if has_prose() else panel.error.rule
     message = column(
