@@ -1,12 +1,13 @@
-"""Conformance cases for the tests of another implementation.
+"""Test another implementation: all at once with `audit`, or case by case.
 
-@pytest.mark.parametrize("case", scatter_ref.testing.cases("torch.scatter_add"), ids=str)
-def test_scatter_add(case):
-    case.verify(my_scatter_add(*case.args, **case.kwargs))
+def test_scatter_add():
+    report = scatter_ref.testing.audit(my_scatter_add, "torch.scatter_add")
+    assert report, str(report)
 """
 
+from .auditing import Failure, Report, audit
 from .kit.case import Case
 from .kit.manifest import load
 from .kit.selection import cases
 
-__all__ = ["Case", "cases", "load"]
+__all__ = ["Case", "Failure", "Report", "audit", "cases", "load"]

@@ -1,23 +1,21 @@
 """Draw random calls of an op, and keep a few that expose every mistake that any of them exposes."""
 
-import contextlib
-import importlib
 import zlib
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..catalog import Op, find
+from ..catalog import find
 from ..checking.diagnosis import explains, run
 from ..checking.mistakes import MISTAKES
 from ..core.call import Call
 from ..core.plan import Plan
 from ..core.trace import Trace
-from ..samples import sample
 from .case import Case
+from .support import Support, read_count, read_support
 
 DRAWS_FOR_EACH_MODE = 50
 LEAST_DRAWS = 160
@@ -36,38 +34,47 @@ class Candidate:
     size: int
 
 
-def cases(op: str | Callable[..., Any], *, seed: int = 0, edges: bool = False) -> list[Case]:
+def cases(
+    op: str | Callable[..., Any],
+    *,
+    seed: int = 0,
+    edges: bool = False,
+    dtypes: Iterable[Any] | None = None,
+    index_dtypes: Iterable[Any] | None = None,
+    modes: Mapping[str, Any] | None = None,
+    opset: int | None = None,
+    without: Iterable[str] = (),
+) -> list[Case]:
     """Small valid calls of `op` that expose the usual mistakes in each of its modes, and tell them apart.
 
     They hold small whole numbers as float32, float64, int32 and int64. `edges` adds cases with fractions,
     NaN, infinity, extreme integers, empty and 0-d arrays and the op's other dtypes, except bfloat16.
+
+    The other arguments say what an implementation supports, and the cases are made to suit it: the dtypes of
+    the data and of the index, the values of each mode, an ONNX opset, and the features that it is `without`.
     """
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise ValueError(f"seed is {seed!r}, not a whole number from 0 up")
+    read_count("seed", seed)
     found = find(op)
-    chosen = _choose(list(_candidates(found, seed, edges=False)), frozenset())
+    support = read_support(found, dtypes, index_dtypes, modes, opset, without)
+    chosen = _choose(list(_candidates(support, seed, edges=False)), frozenset())
     if edges:
-        # Samples draw from the dtypes that NumPy knows, which must not hang on what was imported before.
-        with contextlib.suppress(ImportError):
-            importlib.import_module("ml_dtypes")
         shown = frozenset().union(*(candidate.merits for candidate in chosen))
-        chosen += _choose(list(_candidates(found, seed, edges=True)), shown)
+        chosen += _choose(list(_candidates(support, seed, edges=True)), shown)
     stem = found.name.replace(".", "_")
     return [Case(f"{stem}_{n:02}", candidate.catches, candidate.call) for n, candidate in enumerate(chosen)]
 
 
-def _candidates(op: Op, seed: int, edges: bool) -> Iterator[Candidate]:
-    rng = np.random.default_rng([int(seed), zlib.crc32(op.name.encode()), edges])
+def _candidates(support: Support, seed: int, edges: bool) -> Iterator[Candidate]:
+    rng = np.random.default_rng([int(seed), zlib.crc32(support.op.name.encode()), edges])
     modes: set[Hashable] = set()
     seen: Counter[Hashable] = Counter()
     drawn = 0
     while drawn < max(LEAST_DRAWS, DRAWS_FOR_EACH_MODE * len(modes)):
         drawn += 1
-        call = sample(op.name, rng, edges)
-        plan = op.lower(call.args, call.kwargs)
-        if all(array.dtype.name != "bfloat16" for array in (plan.target.array, *plan.inputs())):
-            modes.add(plan.reduction)
-            yield _assess(call, plan, edges, seen)
+        draft = support.draw(rng, edges)
+        if support.allows(draft):
+            modes.add(draft.plan.reduction)
+            yield _assess(draft.call, draft.plan, edges, seen)
 
 
 def _assess(call: Call, plan: Plan, edges: bool, seen: Counter[Hashable]) -> Candidate:

@@ -1,0 +1,131 @@
+"""One fault: its smallest failing call, and what a call must have to show it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..calltext.formatting import spell
+from ..core.rules import listed
+from ..draw.words.numbers import counted
+from ..kit.features import essential, features_of, in_order, in_words
+from .scope import USUAL, Scope, settings_of
+from .subject import Outcome
+
+# A call that cannot be cut below this many updates or cells fails for its size.
+SIZE_MATTERS = 30
+
+
+@dataclass(eq=False)
+class Fault:
+    """`causes` are the usual mistakes that explained it on more than one set of values.
+
+    `settings` has the values that fail, of each setting for which some value passes.
+    """
+
+    example: Outcome
+    causes: tuple[str, ...]
+    features: frozenset[str]
+    settings: dict[str, set[Any]] = field(default_factory=dict)
+    count: int = 1
+    flaky: bool = False
+    shrunk: bool = False
+
+    @property
+    def cause(self) -> str:
+        return self.causes[0] if self.causes else self.example.symptom
+
+    @property
+    def least_size(self) -> int:
+        size = _extent(self.example)
+        return size if self.shrunk and size > SIZE_MATTERS else 0
+
+    def is_set_off_by(self, outcome: Outcome) -> bool:
+        return (
+            outcome.kind == self.example.kind
+            and essential(self.features) <= features_of(outcome.draft)
+            and _extent(outcome) >= self.least_size
+            and self._covers(outcome)
+        )
+
+    def explains(self, outcome: Outcome, causes: tuple[str, ...]) -> bool:
+        """Whether it plainly is this fault, with no further call needed to tell."""
+        same_error = outcome.error is not None and outcome.complaint == self.example.complaint
+        return self.is_set_off_by(outcome) and (self.cause in causes or same_error or bool(outcome.bad_index))
+
+    def is_like(self, other: "Fault") -> bool:
+        pairs = (self, other), (other, self)
+        if self.example.kind != other.example.kind:
+            return False
+        if self.flaky and other.flaky:
+            return True
+        if any(not f.causes and f.shrunk and g.is_set_off_by(f.example) for f, g in pairs):
+            return True
+        if not any(f.cause in (g.cause, *g.causes) for f, g in pairs):
+            return False
+        if not self.shrunk and not other.shrunk:
+            return True
+        alike = (
+            essential(self.features) == essential(other.features)
+            and self.settings.keys() == other.settings.keys()
+        )
+        same_size = bool(self.least_size) == bool(other.least_size)
+        nested = any(f.is_set_off_by(g.example) for f, g in pairs)
+        return nested or (alike and same_size and bool(self.causes))
+
+    def absorb(self, other: "Fault") -> None:
+        named = [fault for fault in (self, other) if fault.causes]
+        causes = tuple(cause for f in named[:1] for cause in f.causes if cause in named[-1].causes)
+        self.example = min(named if causes else (self, other), key=_complexity).example
+        self.causes = causes
+        self.features &= other.features
+        self.settings = {
+            n: values | other.settings[n] for n, values in self.settings.items() if n in other.settings
+        }
+        self.count += other.count
+        self.flaky |= other.flaky
+        self.shrunk |= other.shrunk
+
+    def trigger(self, scope: Scope) -> str:
+        draft, bad_index = self.example.draft, self.example.bad_index
+        parts = [bad_index.side] if bad_index else []
+        parts += [in_words(name, draft) for name in self.named_features(scope)]
+        if self.least_size:
+            noun = (
+                "cell"
+                if self.least_size > draft.plan.address.size
+                else "read"
+                if draft.plan.is_gather
+                else "update"
+            )
+            parts.append(counted(self.least_size, noun))
+        for name, failing in self.settings.items():
+            choices = scope.choices[name]
+            if passing := [value for value in choices if value not in failing]:
+                parts.append(
+                    _setting_in_words(name, [value for value in choices if value in failing], passing)
+                )
+        return ", ".join(parts) or "any call"
+
+    def named_features(self, scope: Scope) -> tuple[str, ...]:
+        """An incidental feature is worth naming only where nothing else says what is wrong."""
+        features = self.features - scope.unavoidable
+        is_plain = self.causes or essential(features) or self.least_size or self.example.bad_index
+        return in_order(essential(features) if is_plain else features)
+
+    def _covers(self, outcome: Outcome) -> bool:
+        own = settings_of(outcome.draft)
+        return all(name not in own or own[name] in values for name, values in self.settings.items())
+
+
+def _complexity(fault: Fault) -> tuple[int, ...]:
+    draft = fault.example.draft
+    return not fault.shrunk, len(essential(features_of(draft))), draft.size
+
+
+def _extent(outcome: Outcome) -> int:
+    return max(outcome.draft.plan.address.size, outcome.draft.plan.target.size)
+
+
+def _setting_in_words(name: str, failing: list[Any], passing: list[Any]) -> str:
+    is_most = len(failing) > max(len(passing), 2)
+    values = listed([v if name in USUAL else spell(v) for v in (passing if is_most else failing)])
+    return f"{name} other than {values}" if is_most else f"{name}{' ' if name in USUAL else '='}{values}"

@@ -1,0 +1,220 @@
+"""What an audit found, as data and as text."""
+
+import textwrap
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ..arguments import spelt
+from ..calltext import format_calls
+from ..checking import Verdict
+from ..core.arrays import Array
+from ..core.rules import ScatterError, listed
+from ..draw.words.numbers import counted
+from ..explanation import Explanation
+from ..kit.case import Case
+from .faults import Fault
+from .scope import Scope
+from .subject import NO_RESULT, Outcome
+
+MOST_LINES_OF_CALL = 24
+MOST_CHARACTERS_OF_ERROR = 400
+# Past this, writing out a call takes seconds, and no one would read it.
+MOST_VALUES_SHOWN = 100_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Failure:
+    """One fault. `case` is its smallest failing call, unless the budget ran out before it was `shrunk`."""
+
+    cause: str
+    trigger: str
+    features: tuple[str, ...]
+    case: Case
+    verdict: Verdict | None
+    error: Exception | None
+    count: int
+    flaky: bool
+    shrunk: bool
+
+    @property
+    def actual(self) -> Array | None:
+        return None if self.verdict is None else self.verdict.actual
+
+    @cached_property
+    def text(self) -> str:
+        """The call as call text."""
+        return format_calls([self.case.call])
+
+    @property
+    def label(self) -> str:
+        return f"raised {type(self.error).__name__}" if self.error and self.cause != NO_RESULT else self.cause
+
+    @property
+    def reason(self) -> str:
+        if self.verdict is not None:
+            lines = [str(self.verdict)]
+        elif self.cause == NO_RESULT and isinstance(self.error, ScatterError):
+            lines = [f"The function gave no array: {self.error.fault.detail}."]
+        elif self.error is not None:
+            lines = [f"The call is valid, but the function raised {_brief(self.error)}"]
+        else:
+            refusal = Explanation(self.case.call).error
+            lines = [f"The function raised nothing, but {refusal and refusal.fault.detail}."]
+        if self.flaky:
+            lines.append("The same call also passed, so the fault may be a race.")
+        if not self.shrunk:
+            lines.append("A smaller call may fail too: allow more calls with shrink=.")
+        return "\n".join(lines)
+
+    @property
+    def excerpt(self) -> str:
+        """`text`, or where that is too long to read, the call with the shapes of its arrays."""
+        panel = Explanation(self.case.call).panel
+        size = panel.trace.plan.address.size + panel.trace.plan.target.size if panel.trace else 0
+        if size <= MOST_VALUES_SHOWN and self.text.count("\n") < MOST_LINES_OF_CALL:
+            return self.text
+        arguments = ", ".join(f"{name}={_outline(value)}" for name, value in self.case.arguments.items())
+        return f"{self.case.op}({arguments})\n# The values are in this failure's case and text."
+
+    def __str__(self) -> str:
+        return f"{self.label}: {self.trigger}\n\n{_indented(self.excerpt, 4)}\n\n{_indented(self.reason, 2)}"
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        from .notebook import failure_html
+
+        return failure_html(self)
+
+
+def failure_of(fault: Fault, number: int, scope: Scope) -> Failure:
+    example = fault.example
+    if example.verdict is not None and example.causes:
+        # The audit has seen which mistakes fit this output only by chance.
+        example.verdict.causes = fault.causes
+    case = Case(f"{example.call.op.replace('.', '_')}_failure_{number}", fault.causes, example.call)
+    return Failure(
+        fault.cause,
+        fault.trigger(scope),
+        fault.named_features(scope),
+        case,
+        example.verdict,
+        example.error,
+        fault.count,
+        fault.flaky,
+        fault.shrunk,
+    )
+
+
+@dataclass
+class Tally:
+    """The calls of an audit, other than those for shrinking. A call that moves no value proves nothing."""
+
+    statuses: Counter[str] = field(default_factory=Counter)
+    stages: Counter[str] = field(default_factory=Counter)
+    proofs: int = 0
+    most_updates: int = 0
+    first_declined: Exception | None = None
+
+    def add(self, stage: str, outcome: Outcome) -> None:
+        self.statuses[outcome.status] += 1
+        self.stages[stage] += 1
+        self.proofs += (
+            outcome.status == "passed" and not outcome.bad_index and outcome.draft.plan.address.size > 0
+        )
+        if outcome.status == "unsupported":
+            self.first_declined = self.first_declined or outcome.error
+
+
+class Report:
+    """True if no call failed and some passed. Print it, or let a notebook draw it."""
+
+    def __init__(self, op: str, failures: list[Failure], tally: Tally, interrupted: bool) -> None:
+        self.op = op
+        self.failures = failures
+        self.passed = tally.statuses["passed"]
+        self.failed = tally.statuses["failed"]
+        self.unsupported = tally.statuses["unsupported"]
+        self.inconclusive = tally.statuses["inconclusive"]
+        self._tally = tally
+        self._interrupted = interrupted
+
+    def __bool__(self) -> bool:
+        return not self.failed and self._tally.proofs > 0 and not self._interrupted
+
+    @property
+    def headline(self) -> str:
+        found = counted(len(self.failures), "fault") if self.failures else "no fault"
+        if self._interrupted:
+            return f"{self.op}: interrupted, with {found} found so far."
+        if not self and not self.failures:
+            return f"{self.op}: nothing was shown, since no call that moves a value passed."
+        return f"{self.op}: {found} found."
+
+    @property
+    def rows(self) -> list[tuple[str, str, str, str]]:
+        rows = [
+            (
+                str(n),
+                failure.label + (" (flaky)" if failure.flaky else ""),
+                failure.trigger,
+                f"{failure.count:,}",
+            )
+            for n, failure in enumerate(self.failures, 1)
+        ]
+        return [("", "cause", "trigger", "calls"), *rows] if rows else []
+
+    @property
+    def coverage(self) -> list[str]:
+        tally = self._tally
+        large = f"{tally.stages['large']:,} large (up to {counted(tally.most_updates, 'update')})"
+        stages = [
+            f"{tally.stages['small']:,} small",
+            large if tally.stages["large"] else "none large",
+            f"{tally.stages['bad'] or 'none'} with a bad index",
+        ]
+        statuses = ("passed", "failed", "unsupported", "inconclusive")
+        counts = [f"{tally.statuses[status]:,} {status}" for status in statuses if tally.statuses[status]]
+        lines = [
+            f"Calls: {listed(stages, 'and')}.",
+            *([f"Of these, {listed(counts, 'and')}."] if counts else []),
+        ]
+        if self.inconclusive:
+            lines.append("An inconclusive result is legal, but rounding could hide a lost update in it.")
+        if self.unsupported and tally.first_declined:
+            lines.append(f"The first unsupported call raised {_brief(tally.first_declined)}")
+        return lines
+
+    def __str__(self) -> str:
+        rows = self.rows
+        a, b, c, d = (max((len(row[n]) for row in rows), default=0) for n in range(4))
+        table = [f"{row[0]:>{a}}  {row[1]:{b}}  {row[2]:{c}}  {row[3]:>{d}}" for row in rows]
+        details = [f"{number}. {failure}" for number, failure in enumerate(self.failures, 1)]
+        return "\n\n".join(
+            filter(None, [self.headline, "\n".join(table), "\n".join(self.coverage), *details])
+        )
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        from .notebook import report_html
+
+        return report_html(self)
+
+
+def _brief(error: Exception) -> str:
+    message = textwrap.shorten(str(error), MOST_CHARACTERS_OF_ERROR, placeholder=" …")
+    return f"{type(error).__name__}: {message}" if message else f"{type(error).__name__}."
+
+
+def _indented(text: str, spaces: int) -> str:
+    return textwrap.indent(text, " " * spaces)
+
+
+def _outline(value: object) -> str:
+    if isinstance(value, np.ndarray):
+        return f"<{value.dtype} of shape {value.shape}>"
+    return f"({', '.join(map(_outline, value))})" if type(value) is tuple else spelt(value)

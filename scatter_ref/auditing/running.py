@@ -1,0 +1,131 @@
+"""The course of an audit: small calls, then large ones, then bad indices."""
+
+import itertools
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from ..catalog import find
+from ..kit.draft import Draft
+from ..kit.features import essential, features_of
+from ..kit.support import read_count, read_support
+from .bad_indices import BEFORE_THE_START, PAST_THE_END, WRAPS_AT_32_BITS, BadIndex, with_bad_indices
+from .large import large_calls
+from .report import Report, Tally, failure_of
+from .scope import Scope
+from .subject import Outcome, Subject
+from .triage import Triage
+
+# There is one large call, and one with a bad index, for this many small ones.
+SMALL_FOR_EACH_OTHER = 10
+MOST_UPDATES = 10_000_000
+
+
+def audit(
+    function: Callable[..., Any],
+    op: str | Callable[..., Any],
+    *,
+    dtypes: Iterable[Any] | None = None,
+    index_dtypes: Iterable[Any] | None = None,
+    modes: Mapping[str, Any] | None = None,
+    opset: int | None = None,
+    without: Iterable[str] = (),
+    edges: bool = True,
+    seed: int = 0,
+    count: int = 200,
+    max_updates: int = 1_000_000,
+    bad_indices: bool = True,
+    shrink: int = 2000,
+    progress: bool = True,
+) -> Report:
+    """Call `function` as `op` is called, on NumPy arrays, and report each fault in its smallest form.
+
+    It makes `count` small calls, a tenth as many with up to `max_updates` updates, a tenth as many with a bad
+    index, and at most `shrink` more to shrink failures and tell them apart. The arguments from `dtypes` to
+    `without` say what `function` supports, as they do for `cases`.
+    """
+    from tqdm import tqdm
+
+    if not callable(function):
+        raise TypeError(f"function is {function!r:.60}, which cannot be called. It comes before the op.")
+    support = read_support(find(op), dtypes, index_dtypes, modes, opset, without)
+    read_count("seed", seed)
+    read_count("shrink", shrink)
+    read_count("count", count, least=1)
+    read_count("max_updates", max_updates, most=MOST_UPDATES)
+    others = -(-count // SMALL_FOR_EACH_OTHER)
+    with tqdm(
+        desc=f"{support.op.name}, drawing", total=count, unit="call", leave=False, disable=not progress
+    ) as bar:
+        run = Audit(function, Scope(support, seed, edges, count), shrink, bar)
+        try:
+            run.small()
+            run.large(max_updates, others if max_updates else 0)
+            run.bad(others if bad_indices else 0)
+            run.sort()
+        except KeyboardInterrupt:
+            bar.close()
+            print(run.report(interrupted=True), file=sys.stderr)
+            raise
+    return run.report()
+
+
+class Audit:
+    def __init__(self, function: Callable[..., Any], scope: Scope, budget: int, bar: Any) -> None:
+        self._scope = scope
+        self._bar = bar
+        self._subject = Subject(function, bar.update)
+        self._triage = Triage(self._subject, scope, budget)
+        self._tally = Tally()
+        self._passed: list[Draft] = []
+        self._failed: list[Outcome] = []
+
+    def small(self) -> None:
+        self._begin("small calls", len(self._scope.drafts))
+        self._passed = [draft for draft in self._scope.drafts if self._run("small", draft).status == "passed"]
+
+    def large(self, most: int, count: int) -> None:
+        self._begin("large calls", count)
+        for draft in large_calls(self._passed, self._scope, most, count):
+            self._run("large", draft)
+            self._tally.most_updates = max(self._tally.most_updates, draft.plan.address.size)
+
+    def bad(self, count: int) -> None:
+        """An index far out of range goes only to a function that checks: it might crash any other."""
+        self._begin("bad indices", count)
+        declined = self._scope.support.without
+        if "out-of-range-index" in declined:
+            return
+        sides = [PAST_THE_END] if "negative-index" in declined else [PAST_THE_END, BEFORE_THE_START]
+        plainest = sorted(self._passed, key=lambda draft: len(essential(features_of(draft))) > 4)
+        near = itertools.islice(with_bad_indices(plainest, sides), count - count // 5)
+        if Counter(self._run("bad", *pair).status for pair in near).keys() == {"passed"}:
+            for pair in itertools.islice(with_bad_indices(plainest, [WRAPS_AT_32_BITS]), count // 5):
+                self._run("bad", *pair)
+
+    def sort(self) -> None:
+        self._begin("shrinking", None)
+        self._triage.sort(self._failed)
+
+    def report(self, interrupted: bool = False) -> Report:
+        faults = self._triage.faults
+        if interrupted and not faults:
+            unshrunk = Triage(self._subject, self._scope, budget=0)
+            unshrunk.sort(self._failed)
+            faults = unshrunk.faults
+        ordered = sorted(faults, key=lambda fault: (bool(fault.example.bad_index), -fault.count))
+        failures = [failure_of(fault, number, self._scope) for number, fault in enumerate(ordered, 1)]
+        return Report(self._scope.support.op.name, failures, self._tally, interrupted)
+
+    def _begin(self, stage: str, total: int | None) -> None:
+        self._bar.set_description_str(f"{self._scope.support.op.name}, {stage}", refresh=False)
+        self._bar.total = total
+        self._bar.reset()
+
+    def _run(self, stage: str, draft: Draft, bad_index: BadIndex | None = None) -> Outcome:
+        outcome = self._subject.run(draft, bad_index)
+        self._tally.add(stage, outcome)
+        if outcome.failed:
+            self._failed.append(outcome)
+        return outcome

@@ -1,0 +1,139 @@
+"""The small calls of an audit, and the bounds that they set on every call that is made from them."""
+
+import itertools
+import zlib
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ..backends import execute
+from ..checking.diagnosis import explains
+from ..checking.mistakes import MISTAKES
+from ..core.arrays import cast_if_lossless, kind
+from ..kit.draft import Draft
+from ..kit.features import essential, features_of, without
+from ..kit.support import Support, mode_values
+
+DTYPE, INDEX_DTYPE = "dtype", "index dtype"
+USUAL = {DTYPE: ("float32", "int64", "float64", "int32"), INDEX_DTYPE: ("int64", "int32")}
+LEAST_DRAWS = 150
+
+
+class Scope:
+    """A *setting* is a mode or a dtype. `choices` has the values of each, with the most usual first."""
+
+    def __init__(self, support: Support, seed: int, edges: bool, count: int) -> None:
+        self.support = support
+        self.rng = np.random.default_rng([int(seed), zlib.crc32(support.op.name.encode())])
+        shares = {False: count - count // 2, True: count // 2} if edges else {False: count}
+        pools = [self._drawn(odd, max(share, LEAST_DRAWS)) for odd, share in shares.items()]
+        if edges:
+            pools[1] += filter(support.allows, _with_nan(pools[0]))
+        drawn = [draft for pool in pools for draft in pool]
+        self.drafts = [d for pool, n in zip(pools, shares.values(), strict=True) for d in _varied(pool, n)]
+        self.unavoidable = frozenset.intersection(*map(features_of, drawn))
+        self.choices = _choices(support, drawn)
+        self._past_the_end = {item for d in drawn if _is_outside(d) for item in _modes(d).items()}
+
+    def _drawn(self, edges: bool, count: int) -> list[Draft]:
+        drafts = (self.support.draw(self.rng, edges) for _ in itertools.count())
+        return list(itertools.islice(filter(self.support.allows, drafts), count))
+
+    def admits(self, draft: Draft) -> bool:
+        """A mode in which no drawn index is out of range may be the caller's promise that none is."""
+        promises_kept = not _is_outside(draft) or self._past_the_end.issuperset(_modes(draft).items())
+        return promises_kept and self.support.allows(draft)
+
+    def conformed(self, draft: Draft | None) -> Draft | None:
+        draft = draft and without(draft, self.support.without)
+        return draft if draft and self.admits(draft) else None
+
+    def with_setting(self, draft: Draft, name: str, value: Any) -> Draft | None:
+        """None if that makes the call invalid, or changes one of its values."""
+        if name not in USUAL:
+            new = draft.edited({name: value})
+        else:
+            arrays = draft.data if name == DTYPE else draft.indices
+            wide = {place: a.astype(np.float32) if a.dtype.kind == "V" else a for place, a in arrays.items()}
+            new = draft.edited({place: cast_if_lossless(a, np.dtype(value)) for place, a in wide.items()})
+        return new if new and settings_of(new).get(name) == value and self.admits(new) else None
+
+
+def settings_of(draft: Draft) -> dict[str, Any]:
+    settings = _modes(draft) | {DTYPE: draft.dtype.name}
+    if names := {array.dtype.name for array in draft.indices.values()}:
+        settings[INDEX_DTYPE] = max(sorted(names), key=lambda name: _place(name, USUAL[INDEX_DTYPE]))
+    return settings
+
+
+def _modes(draft: Draft) -> dict[str, Any]:
+    return {name: draft.values[name] for name in draft.op.entry.modes if name in draft.values}
+
+
+def _is_outside(draft: Draft) -> bool:
+    return "out-of-range-index" in features_of(draft)
+
+
+def _place(value: Any, order: tuple[Any, ...]) -> int:
+    return order.index(value) if value in order else len(order)
+
+
+def _choices(support: Support, drawn: list[Draft]) -> dict[str, list[Any]]:
+    seen: dict[str, set[Any]] = {}
+    for name, value in itertools.chain.from_iterable(settings_of(draft).items() for draft in drawn):
+        seen.setdefault(name, set()).add(value)
+    choices = {}
+    for name, values in seen.items():
+        if name in USUAL:
+            order = USUAL[name]
+        else:
+            default = [draft.defaults[name] for draft in drawn[:1] if name in draft.defaults]
+            order = (*default, *mode_values(support.op, name))
+        choices[name] = [v for _, _, v in sorted((_place(v, order), str(v), v) for v in values)]
+    return choices
+
+
+def _with_nan(plain: list[Draft]) -> Iterator[Draft]:
+    """Few random calls have a NaN where it decides a minimum or a maximum. These do, in each mode."""
+    done = set()
+    for draft in plain:
+        reduction, lands = draft.plan.reduction, np.flatnonzero(draft.trace.destinations >= 0)
+        if reduction.kind not in ("min", "max") or kind(draft.dtype) != "f" or not lands.size:
+            continue
+        # The last update of a cell that gets others too, or the cell itself.
+        element = max(lands[::-1], key=lambda e: draft.trace.counts[draft.trace.destinations[e]])
+        for name, array in draft.data.items():
+            merit = reduction, name, draft.trace.counts.max() > 1
+            cells = draft.trace.destinations if name == draft.target_name else draft.trace.sources
+            if merit not in done and cells[element] < array.size:
+                spiked = array.copy()
+                spiked.flat[cells[element]] = np.nan
+                done.add(merit)
+                yield from filter(None, [draft.edited({name: spiked})])
+
+
+def _varied(pool: list[Draft], count: int) -> Iterator[Draft]:
+    """Calls that cover each feature, setting and mistake, and then each pair of the first two."""
+    left = {number: _merits(draft) for number, draft in enumerate(pool)}
+    for _ in range(count):
+        number = max(left, key=lambda n: (len(left[n][0]), len(left[n][1])))
+        singles, pairs = left.pop(number)
+        yield pool[number]
+        if pairs:
+            left = {n: (own - singles, paired - pairs) for n, (own, paired) in left.items()}
+
+
+def _merits(draft: Draft) -> tuple[frozenset[Hashable], frozenset[Hashable]]:
+    """An empty call hides whatever else it has."""
+    features = essential(features_of(draft))
+    singles = {"empty"} if "empty" in features else {*features, *settings_of(draft).items()}
+    pairs = frozenset(map(frozenset, itertools.product(singles, repeat=2)))
+    return frozenset({*singles, *_exposed(draft)}), pairs
+
+
+def _exposed(draft: Draft) -> Iterator[Hashable]:
+    """The usual mistakes that would fail the call, each with the reduction that it is made in."""
+    for name, mistake in MISTAKES.items():
+        if any(not explains(draft.trace, execute(plan)) for plan in mistake.variants(draft.plan)):
+            yield name, draft.plan.reduction.kind

@@ -1,0 +1,172 @@
+"""Make a call longer or shorter. Its plan says which axes of which arrays must change together."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..core.addressing import Operand
+from ..core.arrays import Array
+from .draft import Draft, Lane
+
+# The most ways to renumber a call's axes that are tried after one axis is gone.
+MOST_RENUMBERINGS = 200
+
+
+@dataclass(frozen=True)
+class Dimension:
+    """Axes that have one length. `places` name each array with its axis, or with None if it counts as flat.
+
+    `target_axis` is the target's among them, and it is `indexed` if an index chooses positions on it.
+    """
+
+    length: int
+    places: tuple[tuple[str, int | None], ...]
+    target_axis: int | None = None
+    indexed: bool = False
+
+
+def dimensions(draft: Draft) -> list[Dimension]:
+    """Those of the update space, then those of the target that remain."""
+    plan, address = draft.plan, draft.plan.address
+    operands = [index for _, _, index in address.indexed()] + ([plan.updates] if plan.updates else [])
+    found = []
+    for along, length in enumerate(address.shape):
+        places = [place for operand in operands for place in _following(draft, operand, along, length)]
+        walked = [
+            axis
+            for axis, c in enumerate(address.coordinates)
+            if c.along == along and c.index is None and address.target_shape[axis] >= length
+        ]
+        places += [place for axis in walked for place in _of_target(draft, axis)]
+        found.append(Dimension(length, tuple(dict.fromkeys(places)), walked[0] if walked else None))
+    whole = {d.target_axis for d in found if d.target_axis is not None} & {
+        axis
+        for axis, c in enumerate(address.coordinates)
+        if c.extent(address.shape) == address.target_shape[axis]
+    }
+    for axis, length in enumerate(address.target_shape):
+        if axis not in whole:
+            places = [*_of_target(draft, axis), *_of_mask(draft, axis)]
+            found.append(
+                Dimension(length, tuple(places), axis, any(lane.axis == axis for lane in draft.lanes))
+            )
+    return found
+
+
+def _following(draft: Draft, operand: Operand, along: int, length: int) -> Iterator[tuple[str, int | None]]:
+    array = draft.arrays.get(operand.name)
+    if array is None or operand.mask is not None or along not in operand.follows:
+        return
+    if array.shape == operand.array.shape and not operand.flat:
+        yield operand.name, operand.axes.index(along)
+    elif array.size >= length and len(operand.follows) == 1:
+        yield operand.name, None
+
+
+def _of_target(draft: Draft, axis: int) -> Iterator[tuple[str, int | None]]:
+    if draft.target_name in draft.arrays:
+        is_flat = draft.arrays[draft.target_name].shape != draft.plan.address.target_shape
+        yield draft.target_name, None if is_flat else axis
+
+
+def _of_mask(draft: Draft, axis: int) -> Iterator[tuple[str, int | None]]:
+    address = draft.plan.address
+    index = address.coordinates[axis].index
+    if index is not None and index.mask is not None and index.name in draft.arrays:
+        mask = draft.arrays[index.name]
+        own = mask.ndim - sum(d >= axis and other.name == index.name for d, _, other in address.indexed())
+        if own >= 0 and mask.shape[own] == address.target_shape[axis]:
+            yield index.name, own
+
+
+def taken(draft: Draft, dimension: Dimension, positions: Array) -> Draft | None:
+    """The call with these positions of a dimension, which may repeat. An index follows its cell."""
+    changes: dict[str, Any] = {}
+    if dimension.indexed:
+        changes = draft.reindexed(
+            lambda lane: _moved(lane, positions) if lane.axis == dimension.target_axis else lane.values
+        )
+    for name, axis in dimension.places:
+        array = changes.get(name, draft.arrays[name])
+        surplus = np.arange(dimension.length, array.size if axis is None else array.shape[axis])
+        changes[name] = np.take(array, np.concatenate([positions, surplus]), axis)
+    if dimension.target_axis is not None and draft.plan.implicit_target:
+        shape = list(draft.plan.address.target_shape)
+        shape[dimension.target_axis] += len(positions) - dimension.length
+        changes |= draft.resized_target(tuple(shape))
+    return draft.refitted(changes) if changes else None
+
+
+def lengthened(draft: Draft, dimension: Dimension, length: int) -> Draft | None:
+    """Each position is repeated in its place, so that an index that is sorted stays so."""
+    if not dimension.length:
+        return None
+    return taken(draft, dimension, np.arange(length) * dimension.length // length)
+
+
+def _moved(lane: Lane, positions: Array) -> Array:
+    """An index that counts from the end, or is past an end, stays so."""
+    given, old, new = lane.values, lane.size, len(positions)
+    inside = np.minimum(np.searchsorted(positions, given % max(old, 1)), max(new - lane.extent, 0))
+    below = given + old - new if lane.coordinate.bounds.wrap else given
+    return np.select(
+        [given >= old, given >= 0, given >= -old], [given - old + new, inside, inside - new], below
+    )
+
+
+def squeezed(draft: Draft, dimension: Dimension) -> Draft | None:
+    """The same call without a dimension of length 1."""
+    changes: dict[str, Any] = {}
+    gone = {axis for _, axis in dimension.places if axis is not None}
+    for name, axis in dimension.places:
+        if axis is None or name in changes or draft.arrays[name].shape[axis] != 1:
+            return None
+        changes[name] = draft.arrays[name].squeeze(axis)
+    if (axis := dimension.target_axis) is not None:
+        gone.add(axis)
+        shape = draft.plan.address.target_shape
+        if draft.op.shape_argument:
+            changes |= draft.resized_target(shape[:axis] + shape[axis + 1 :])
+        changes |= _without_component(draft, axis)
+    for renumbered in itertools.islice(_renumberings(draft, changes, gone), MOST_RENUMBERINGS):
+        new = draft.edited(changes | renumbered) if changes else None
+        if new and np.array_equal(new.trace.destinations, draft.trace.destinations):
+            return new
+    return None
+
+
+def _without_component(draft: Draft, axis: int) -> dict[str, Array]:
+    """Where one array holds several coordinates along its last axis, drop the one for `axis`."""
+    for lane in draft.lanes:
+        array = draft.arrays.get(lane.index.name)
+        if lane.axis == axis and array is not None and array.ndim and isinstance(lane.where[-2], int):
+            return {lane.index.name: np.delete(array, lane.where[-2], -1)} if array.shape[-1] > 1 else {}
+    return {}
+
+
+def _renumberings(draft: Draft, changes: dict[str, Any], gone: set[int]) -> Iterator[dict[str, Any]]:
+    """What the arguments that name axes might become. Nothing says which they are, so all are tried."""
+    fixed = {*draft.op.entry.modes, draft.op.entry.framework.version_argument, *changes}
+    choices = {
+        name: _renumbered(value, name, changes, gone)
+        for name, value in draft.given.items()
+        if name not in fixed and (type(value) is int or isinstance(value, tuple))
+    }
+    for values in itertools.product(*choices.values()):
+        yield dict(zip(choices, values, strict=True))
+
+
+def _renumbered(value: Any, name: str, changes: dict[str, Any], gone: set[int]) -> list[Any]:
+    if type(value) is int:
+        return list(dict.fromkeys([value, value - int(np.sign(value))]))
+    if type(value) is tuple:
+        parts = tuple(changes.get(f"{name}[{k}]", part) for k, part in enumerate(value))
+        return [parts, *(parts[:k] + parts[k + 1 :] for k in range(len(parts)))]
+    fields = (
+        dict.fromkeys([axes, *(tuple(a - (a > g) for a in axes if a != g) for g in sorted(gone))])
+        for axes in value
+    )
+    return [type(value)(*choice) for choice in itertools.product(*fields)]
