@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from .checking import Verdict
-from .checking.legality import tolerances
 from .core.arrays import Array, Shape, kind
 from .core.rules import ScatterError
 from .core.trace import Trace
@@ -75,7 +74,7 @@ def describe_refusal(error: ScatterError) -> dict[str, Any]:
 def describe_verdict(verdict: Verdict) -> dict[str, Any]:
     trace, doubt = verdict.trace, verdict.doubt
     wrong = verdict.wrong_cells[:0] if verdict.misfit == "shape" else verdict.wrong_cells
-    bounds = dict(zip(wrong.tolist()[:MOST_LISTED], tolerances(trace, wrong[:MOST_LISTED]), strict=True))
+    bounds = dict(zip(wrong.tolist()[:MOST_LISTED], verdict.tolerances(wrong[:MOST_LISTED]), strict=True))
 
     def cell(flat: int) -> dict[str, Any]:
         return {

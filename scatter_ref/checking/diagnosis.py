@@ -8,11 +8,13 @@ from ..backends import execute
 from ..core.arrays import Array
 from ..core.plan import Plan
 from ..core.trace import Trace
-from .legality import Arrivals, wrong_cells
-from .mistakes import MISTAKES, Mistake, flat_plan
+from .legality import Judge
+from .mistakes import MISTAKES, Mistake, flat_plan, readings
+from .terms import Arrivals
 
-# A mistake is tried on this many of the wrong cells before it is run in full.
+# A mistake is tried on this many of the wrong cells before it is run in full, or on fewer if they are busy.
 PROBES = 8
+PROBED_UPDATES = 2**15
 
 
 def run(plan: Plan) -> Trace:
@@ -20,22 +22,27 @@ def run(plan: Plan) -> Trace:
 
 
 def explains(trace: Trace, actual: Array) -> bool:
-    return not wrong_cells(trace, actual).size
+    return not Judge(trace).wrong_cells(actual).size
+
+
+def is_gathered(plan: Plan, actual: Array) -> bool:
+    """Whether an output of another shape than the result's is what reading at the index gives."""
+    fitting = (read for read in readings(plan) if read.result_shape == actual.shape)
+    return any(explains(run(read), actual) for read in fitting)
 
 
 def diagnose(trace: Trace, actual: Array, wrong: Array) -> Iterator[Mistake]:
-    probes = wrong[np.unique(np.linspace(0, wrong.size - 1, PROBES).astype(np.intp))]
-    own = Arrivals(trace, probes)
+    count = np.clip(PROBED_UPDATES * actual.size // max(trace.plan.address.size, 1), 1, PROBES)
+    probes = wrong[np.unique(np.linspace(0, wrong.size - 1, count).astype(np.intp))]
+    own = None if trace.plan.is_gather else Arrivals.at(trace, probes)
 
     def survives_probes(plan: Plan) -> bool:
-        if plan.is_gather:
+        if own is None or plan.is_gather:
             return True
         same_updates = plan.address is trace.plan.address and plan.updates is trace.plan.updates
-        arrivals = own if same_updates else Arrivals(Trace(plan, None), probes)
-        old = plan.target.array.reshape(-1)[probes]
-        return explains(
-            run(flat_plan(plan, old, arrivals.slots, arrivals.values)), actual.reshape(-1)[probes]
-        )
+        arrivals = own if same_updates else Arrivals.at(Trace(plan, None), probes)
+        small = flat_plan(plan, plan.target.array.flat[probes], arrivals.slots, arrivals.values)
+        return explains(run(small), actual.flat[probes])
 
     for mistake in MISTAKES.values():
         if any(

@@ -1,15 +1,14 @@
-"""Whether rounding could hide a lost update in an output that is legal."""
+"""What a verdict says when rounding could hide a lost update in a legal output."""
 
 from typing import NamedTuple
 
-import numpy as np
-
-from ..core.arrays import kind
+from ..core.plan import Plan
 from ..core.rules import subscript
-from ..core.trace import Trace
 from ..draw.words.formula import position_of
-from .legality import Arrivals, tolerances
-from .rounding import precision
+from .precision import joint_precision
+
+# The roundings of a mean's division, either way, stay below one part in this many times the roundoff.
+MEAN_MARGIN = 8
 
 
 class Doubt(NamedTuple):
@@ -20,23 +19,15 @@ class Doubt(NamedTuple):
     mend: str
 
 
-def find_doubt(trace: Trace) -> Doubt | None:
-    plan, reduction = trace.plan, trace.plan.reduction
-    if plan.is_gather or kind(plan.dtypes[1]) not in "fc" or kind(plan.dtypes[2]) not in "fc":
-        return None
-    assert trace.result is not None
-    arrivals = Arrivals(trace, np.arange(trace.result.size))
-    bounds, values = tolerances(trace, arrivals.cells), arrivals.values.astype(complex)
-    with np.errstate(all="ignore"):
-        if reduction.kind in ("mul", "div"):
-            values = (values - 1) * trace.result.reshape(-1)[arrivals.slots].astype(complex)
-        hidden = arrivals.slots[(values != 0) & (np.abs(values) <= 2 * bounds[arrivals.slots])]
-    if not hidden.size:
-        return None
-    position = position_of(int(hidden[0]), trace.result.shape)
-    limit = 1 / precision(plan.dtypes[1]).roundoff
-    return Doubt(
-        position,
-        f"Rounding could hide a lost update in {subscript('out', position)}.",
-        f"To settle it, use whole numbers whose magnitudes total at most {limit:,.0f} in each cell.",
-    )
+def doubt_about(plan: Plan, cell: int) -> Doubt:
+    position, own = position_of(cell, plan.result_shape), joint_precision(plan.dtypes)
+    if plan.reduction.kind in ("mul", "div"):
+        data = "powers of two, few enough that no partial product overflows or underflows"
+    else:
+        limit = own.exact_up_to // (MEAN_MARGIN if plan.reduction.kind == "mean" else 1)
+        data = f"whole numbers whose magnitudes total at most {limit:,.0f} in each cell"
+        if plan.scale is not None and plan.scale.array != 1:
+            data += f", with {plan.scale.name}=1"
+    wider = " A kernel that also takes float32 has far more room there." if own.digits < 24 else ""
+    sentence = f"Rounding could hide a lost update in {subscript('out', position)}."
+    return Doubt(position, sentence, f"To settle it, use {data}.{wider}")

@@ -1,8 +1,8 @@
 """Which cells of an output hold a value that the framework could have given."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -10,130 +10,131 @@ from ..core.arrays import Array, kind
 from ..core.plan import Plan
 from ..core.reductions import combine
 from ..core.trace import Trace, same_value
-from .rounding import Terms, judge_products, judge_sums
+from .precision import flush
+from .products import products_of
+from .screen import Screen, can_screen
+from .sums import sums_of
+from .terms import Arrivals, Outcomes
+
+# The busiest cells are the likeliest to have room for a lost update, and are looked at first.
+BUSIEST = 64
 
 
 @dataclass(frozen=True)
-class Arrivals:
-    """The updates that reach `cells`, which are distinct flat cells. `slots` are places in `cells`."""
+class Judge:
+    """Holds outputs, of the result's shape and dtype, to one trace. Cells are flat."""
 
     trace: Trace
-    cells: Array
+
+    @np.errstate(all="ignore")
+    def wrong_cells(self, actual: Array) -> Array:
+        actual = actual.reshape(-1)
+        wrong = ~same_value(actual, self._reference)
+        if self.trace.plan.is_gather or not wrong.any():
+            return np.flatnonzero(wrong)
+        wrong, is_open = self._screen.sort(actual, wrong) if self._screen else (wrong, wrong)
+        if (cells := np.flatnonzero(is_open)).size:
+            wrong[cells] = ~self._allows(Arrivals.at(self.trace, cells), actual[cells])
+        return np.flatnonzero(wrong)
+
+    @np.errstate(all="ignore")
+    def tolerances(self, cells: Array) -> Array:
+        """How far rounding may move each of these cells."""
+        if not self._rounds:
+            return np.zeros(cells.size)
+        arrivals = Arrivals.at(self.trace, cells)
+        return np.where(arrivals.counts > 0, self._outcomes(arrivals).tolerance, 0)
+
+    @np.errstate(all="ignore")
+    def doubtful_cell(self) -> int | None:
+        """A cell in which a legal value could also come about with an update lost."""
+        if not self._rounds:
+            return None
+        cell, is_open = self._screen.doubt() if self._screen else (None, np.ones(self._reference.size, bool))
+        if cell is not None:
+            return cell
+        for cells in self._busiest_first(np.flatnonzero(is_open)):
+            if (hides := self._outcomes(Arrivals.at(self.trace, cells)).hide_an_update).any():
+                return int(cells[hides.argmax()])
+        return None
+
+    @property
+    def _reference(self) -> Array:
+        assert self.trace.result is not None
+        return self.trace.result.reshape(-1)
 
     @cached_property
-    def _chosen(self) -> tuple[Array, Array]:
-        # The last place stays -1 for the updates that go nowhere.
-        slot_of = np.full(self.trace.plan.target.size + 1, -1, np.intp)
-        slot_of[self.cells] = np.arange(self.cells.size)
-        slots = slot_of[self.trace.destinations]
-        arrives = slots >= 0
-        return slots[arrives], self.trace.values[arrives]
+    def _screen(self) -> Screen | None:
+        return Screen(self.trace) if can_screen(self.trace.plan) else None
 
     @property
-    def slots(self) -> Array:
-        return self._chosen[0]
+    def _rounds(self) -> bool:
+        plan = self.trace.plan
+        picks = plan.reduction.overwrites or plan.reduction.kind in ("min", "max")
+        return not picks and kind(plan.dtypes[1]) in "fc" and kind(plan.dtypes[2]) != "b"
 
-    @property
-    def values(self) -> Array:
-        return self._chosen[1]
+    def _busiest_first(self, cells: Array) -> Iterator[Array]:
+        if cells.size > BUSIEST:
+            counts = self.trace.counts[cells]
+            busiest = np.sort(np.argpartition(counts, -BUSIEST)[-BUSIEST:])
+            yield cells[busiest]
+            counts[busiest] = 0
+            cells = cells[counts > 0]
+        if cells.size:
+            yield cells
 
-    @property
-    def old(self) -> Array:
-        return self.trace.plan.target.array.reshape(-1)[self.cells]
+    def _outcomes(self, arrivals: Arrivals) -> Outcomes:
+        if arrivals.plan.reduction.kind in ("mul", "div"):
+            return products_of(arrivals, self._reference[arrivals.cells])
+        return sums_of(arrivals)
 
-    def any(self, flags: Array) -> Array:
-        """For each cell, whether one of its updates is flagged."""
-        found = np.zeros(self.cells.size, bool)
-        found[self.slots[flags]] = True
-        return found
-
-
-def wrong_cells(trace: Trace, actual: Array) -> Array:
-    """The flat cells, in order, where `actual` is not legal. It has the result's shape and dtype."""
-    assert trace.result is not None
-    actual, reference = actual.reshape(-1), trace.result.reshape(-1)
-    cells = np.flatnonzero(~same_value(actual, reference))
-    if trace.plan.is_gather or not cells.size:
-        return cells
-    with np.errstate(all="ignore"):
-        legal, _ = _judge(Arrivals(trace, cells), actual[cells], reference[cells])
-    return cells[~legal]
-
-
-def tolerances(trace: Trace, cells: Array) -> Array:
-    """How far rounding may move each of these cells."""
-    assert trace.result is not None
-    if trace.plan.is_gather:
-        return np.zeros(cells.size)
-    reference = trace.result.reshape(-1)[cells]
-    with np.errstate(all="ignore"):
-        return _judge(Arrivals(trace, cells), reference, reference)[1]
-
-
-def _judge(arrivals: Arrivals, actual: Array, reference: Array) -> tuple[Array, Array]:
-    """Whether each value is a legal alternative to the reference's, and its cell's rounding bound."""
-    plan = arrivals.trace.plan
-    reduction, exact = plan.reduction, np.zeros(actual.size)
-    if reduction.overwrites:
-        return _is_a_winner(arrivals, actual), exact
-    if reduction.kind in ("min", "max"):
-        return _is_an_extreme(arrivals, actual), exact
-    if kind(plan.dtypes[1]) not in "fc" or kind(plan.dtypes[2]) == "b":
-        return np.zeros(actual.size, bool), exact
-    terms = _terms(arrivals)
-    judge = judge_products if reduction.kind in ("mul", "div") else judge_sums
-    legal, tolerance = judge(terms, actual, reference)
-    reached = terms.update_counts > 0
-    return legal & reached, np.where(reached, tolerance, 0)
+    def _allows(self, arrivals: Arrivals, actual: Array) -> Array:
+        """Whether each value is a legal alternative to the reference's."""
+        reduction = arrivals.plan.reduction
+        if self._rounds:
+            return self._outcomes(arrivals).allow(actual) & (arrivals.counts > 0)
+        if reduction.overwrites:
+            return _is_a_winner(arrivals, actual)
+        if reduction.kind in ("min", "max"):
+            return _is_an_extreme(arrivals, actual, self._reference[arrivals.cells]) & (arrivals.counts > 0)
+        return np.zeros(actual.size, bool)
 
 
 def _is_a_winner(arrivals: Arrivals, actual: Array) -> Array:
-    plan = arrivals.trace.plan
+    plan, values = arrivals.plan, arrivals.values
     if plan.reduction.order_promised:
         return np.zeros(actual.size, bool)
-    values = _scaled(plan, arrivals.values)
+    if plan.scale is not None:
+        values = values * plan.scale.array.astype(values.dtype)
     if plan.reduction.old == "reread":
         values = combine(arrivals.old.astype(values.dtype)[arrivals.slots], values, plan.reduction)
     return arrivals.any(same_value(_as_result(plan, values), actual[arrivals.slots]))
 
 
-def _is_an_extreme(arrivals: Arrivals, actual: Array) -> Array:
-    """Min and max are the same in any order, except where they meet NaN."""
-    plan, values = arrivals.trace.plan, arrivals.values
-    reduction, slots = plan.reduction, arrivals.slots
-    meets_nan = arrivals.any(values != values)
-    is_operand = arrivals.any(same_value(_as_result(plan, values), actual[slots]))
+def _is_an_extreme(arrivals: Arrivals, actual: Array, reference: Array) -> Array:
+    """Min and max are the same in any order, except where they meet NaN or flush a subnormal number."""
+    plan, values, slots = arrivals.plan, arrivals.values, arrivals.slots
+    reduction = plan.reduction
+
+    def leaves(operands: Array, left: Array) -> Array:
+        operands = _as_result(plan, operands)
+        return same_value(operands, left) | same_value(flush(operands), left)
+
+    meets_nan, is_operand = arrivals.any(values != values), arrivals.any(leaves(values, actual[slots]))
+    if reduction.uses_old:
+        meets_nan |= arrivals.old != arrivals.old
+        is_operand |= leaves(arrivals.old, actual)
+    # To a processor that flushes them, all subnormal numbers tie with zero.
+    legal = is_operand & same_value(flush(actual), flush(reference))
     if not reduction.nan_promised:
         # If NaN may win or lose each comparison, any operand can be the one that is left.
-        if reduction.uses_old:
-            old = _as_result(plan, arrivals.old)
-            reached = arrivals.any(np.ones(slots.size, bool))
-            meets_nan |= reached & (old != old)
-            is_operand |= same_value(old, actual)
-        return meets_nan & is_operand
+        return legal | (meets_nan & is_operand)
     if reduction.nan == "skip" and reduction.old == "ignore":
         # A NaN is skipped unless it comes first, and any update may come first.
-        beaten = values > actual[slots] if reduction.kind == "max" else values < actual[slots]
-        return meets_nan & is_operand & ~arrivals.any(beaten)
-    return np.zeros(actual.size, bool)
-
-
-def _terms(arrivals: Arrivals) -> Terms:
-    plan = arrivals.trace.plan
-    reduction = plan.reduction
-    wide: Any = np.complex128 if kind(plan.dtypes[0]) == "c" else np.float64
-    values = arrivals.values.astype(wide)
-    scale = 1 if plan.scale is None else plan.scale.array.astype(plan.dtypes[0]).astype(wide)
-    if scale != 1:
-        values *= scale
-    old = arrivals.old.astype(plan.dtypes[1]).astype(wide)
-    if not reduction.uses_old:
-        old[:] = reduction.kind in ("mul", "div") and reduction.old == "ignore"
-    return Terms(reduction, plan.dtypes, old, arrivals.slots, values, scaled=bool(scale != 1))
-
-
-def _scaled(plan: Plan, values: Array) -> Array:
-    return values if plan.scale is None else values * plan.scale.array.astype(values.dtype)
+        rivals, left = flush(values), flush(actual)[slots]
+        beaten = rivals > left if reduction.kind == "max" else rivals < left
+        return legal | (meets_nan & is_operand & ~arrivals.any(beaten))
+    return legal
 
 
 def _as_result(plan: Plan, values: Array) -> Array:

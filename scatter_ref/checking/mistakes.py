@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..backends import execute
 from ..core.addressing import Address, Coordinate, Fixed, Operand, aligned, by_slice
 from ..core.arrays import Arg, Array, kind
 from ..core.bounds import DROP
@@ -56,6 +57,12 @@ def unchanged(plan: Plan) -> Variants:
     yield flat_plan(plan, plan.target.array, np.zeros(0, np.int64), np.zeros(0, plan.dtypes[0]))
 
 
+@mistake("lost-updates", "kept one of the updates to a repeated index, as `a[i] += v` or a data race does")
+def lost_updates(plan: Plan) -> Variants:
+    if plan.reduction.uses_old and not plan.reduction.overwrites and plan.reduction.kind != "mean":
+        yield _reducing(plan, old="reread", order_promised=False)
+
+
 @mistake("overwrote", "overwrote instead of accumulating")
 def overwrote(plan: Plan) -> Variants:
     if plan.reduction.kind != "assign":
@@ -84,12 +91,6 @@ def dropped_old_value(plan: Plan) -> Variants:
             yield _reducing(plan, old="ignore")
         if plan.reduction.kind not in ("add", "sub"):
             yield _reducing(plan, old="zero")
-
-
-@mistake("lost-updates", "kept one of the updates to a repeated index, as `a[i] += v` or a data race does")
-def lost_updates(plan: Plan) -> Variants:
-    if plan.reduction.uses_old and not plan.reduction.overwrites and plan.reduction.kind != "mean":
-        yield _reducing(plan, old="reread", order_promised=False)
 
 
 @mistake("zeroed-every-row", "zeroed every row of the target, also those that no index names")
@@ -175,6 +176,21 @@ def wrong_axis(plan: Plan) -> Variants:
             yield replace(plan, address=taken)
 
 
+@mistake(
+    "gathered", "gathered instead of scattering: it read where the index points, and did not write there"
+)
+def gathered(plan: Plan) -> Variants:
+    shape, room = plan.address.shape, plan.target.shape
+    if len(shape) != len(room) or any(size > limit for size, limit in zip(shape, room, strict=True)):
+        return
+    corner = Address("view", shape, room, tuple(Coordinate(along=d) for d in range(len(shape))))
+    for read in readings(plan):
+        values = aligned(Arg("updates", execute(read)), shape)
+        yield replace(plan, address=corner, updates=values)
+        if shape == room and plan.reduction.kind != "assign":
+            yield read
+
+
 @mistake("ignored-strides", "read updates that are larger than the index as if they had the index's shape")
 def ignored_strides(plan: Plan) -> Variants:
     updates, address = plan.updates, plan.address
@@ -210,6 +226,20 @@ def wrong_reduction(plan: Plan) -> Variants:
 def wrong_nan(plan: Plan) -> Variants:
     if plan.reduction.kind in ("min", "max") and kind(plan.dtypes[0]) == "f":
         yield _reducing(plan, nan="skip" if plan.reduction.nan == "propagate" else "propagate")
+
+
+def readings(plan: Plan) -> Variants:
+    """Read a scatter's target, or its updates, where its index points."""
+    if plan.updates is None or plan.address.style == "mask" or not any(plan.address.indexed()):
+        return
+    address, updates = _bounded(plan, below="drop", above="drop").address, plan.updates
+    sources = [] if plan.implicit_target else [(plan.target.array, address)]
+    if updates.array.ndim == len(address.target_shape):
+        sources.append((updates.array, replace(address, target_shape=updates.array.shape)))
+    for array, reading in sources:
+        fits = all(_stays_inside(reading, axis) for axis in range(len(reading.target_shape)))
+        if fits and address.size and array.dtype == plan.dtypes[2]:
+            yield Plan(Arg("source", array), reading)
 
 
 def _reducing(plan: Plan, **changes: Any) -> Plan:

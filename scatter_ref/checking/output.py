@@ -13,11 +13,11 @@ from ..explanation import Explanation
 
 def read_output(explanation: Explanation, actual: ArrayLike) -> tuple[Array, bool]:
     """A copy of the output, and whether its dtype counts: both it and the call's data must state one."""
+    dtype = explanation.result.dtype
     op, call, plan = explanation.op, explanation.call, explanation.plan
     assert plan is not None
     data = plan.updates.name if plan.implicit_target and plan.updates else plan.target.name
     given = op.bind(call.args, call.kwargs).arguments
-    dtype = explanation.result.dtype
     with op.refusals():
         if is_literal(actual):
             return literal_as("actual", actual, dtype), False

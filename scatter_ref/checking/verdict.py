@@ -16,9 +16,9 @@ from ..draw.scene import Scene
 from ..draw.words.arithmetic import equation
 from ..draw.words.numbers import counted, number
 from ..explanation import Explanation
-from .diagnosis import diagnose
-from .doubt import Doubt, find_doubt
-from .legality import tolerances, wrong_cells
+from .diagnosis import diagnose, is_gathered
+from .doubt import Doubt, doubt_about
+from .legality import Judge
 from .mistakes import MISTAKES
 from .output import comparable, narrowed_call, read_output
 
@@ -28,6 +28,7 @@ SHOWN_ALTERNATIVES = 4
 NEAR_MISS = 0.01
 LOW_PRECISION = "kept too few digits: it computed in a narrower dtype, or its values were copied from a print"
 NARROWED = "The 64-bit arguments were narrowed to 32 bits first, as the framework does by default."
+SENTENCES = {name: mistake.sentence for name, mistake in MISTAKES.items()} | {"low-precision": LOW_PRECISION}
 
 
 class Verdict(Drawable):
@@ -42,13 +43,14 @@ class Verdict(Drawable):
         """The reference's result, which is one of the legal ones."""
         assert self.explanation.trace is not None
         self.trace: Trace = self.explanation.trace
+        self._judge = Judge(self.trace)
         self._dtype_differs = dtype_counts and self.actual.dtype != self.expected.dtype
         self.misfit = "dtype" if self._dtype_differs else None
         if self.actual.shape != self.expected.shape:
             self.misfit, self.wrong_cells = "shape", np.arange(self.expected.size)
             return
         self._values, self._unheld = comparable(self.actual, self.expected)
-        self.wrong_cells = wrong_cells(self.trace, self._values)
+        self.wrong_cells = self._judge.wrong_cells(self._values)
         if self._unheld.size:
             self.wrong_cells = np.union1d(self.wrong_cells, self._unheld)
 
@@ -63,7 +65,8 @@ class Verdict(Drawable):
     @cached_property
     def doubt(self) -> Doubt | None:
         """A cell that keeps a legal output from being conclusive."""
-        return find_doubt(self.trace) if self else None
+        cell = self._judge.doubtful_cell() if self else None
+        return None if cell is None else doubt_about(self.trace.plan, cell)
 
     @cached_property
     def wrong(self) -> Array:
@@ -76,8 +79,14 @@ class Verdict(Drawable):
     def causes(self) -> tuple[str, ...]:
         """The names of the usual mistakes that would give exactly this output, the likeliest first."""
         if self.misfit == "shape":
-            return ("wrong-shape",)
-        return ("wrong-dtype", *self._value_causes) if self.misfit else self._value_causes
+            values: tuple[str, ...] = ("gathered",) if is_gathered(self.trace.plan, self.actual) else ()
+        else:
+            values = self._value_causes()
+        return (f"wrong-{self.misfit}", *values) if self.misfit else values
+
+    def tolerances(self, cells: Array) -> Array:
+        """How far rounding may move each of these flat cells."""
+        return self._judge.tolerances(cells)
 
     def __str__(self) -> str:
         op, count = self.explanation.op.name, self.wrong_cells.size
@@ -88,7 +97,8 @@ class Verdict(Drawable):
             return "\n".join([f"{legal} {self._agreement()}", *notes])
         faults = [self._misfit_clause("dtype")] if self._dtype_differs else []
         if self.misfit == "shape":
-            return f"Not a legal result of {op}: {'; '.join([self._misfit_clause('shape'), *faults])}."
+            headline = f"Not a legal result of {op}: {'; '.join([self._misfit_clause('shape'), *faults])}."
+            return "\n".join([headline, *self._cause_lines()])
         if not count:
             return f"Not a legal result of {op}: {faults[0]}. Its values are legal."
         faults.append(
@@ -98,7 +108,7 @@ class Verdict(Drawable):
         lines += [f"  {line}" for line in self._wrong_lines()]
         if count > SHOWN_CELLS:
             lines.append(f"  and {count - SHOWN_CELLS:,} more")
-        return "\n".join([*lines, *self._cause_lines()])
+        return "\n".join(lines + (self._cause_lines() or ["None of the usual mistakes gives this output."]))
 
     __repr__ = __str__
 
@@ -107,7 +117,6 @@ class Verdict(Drawable):
             return self.explanation.scene(view, width)
         return mismatch_scene(self.explanation.panel, self.actual, self.wrong_cells, width)
 
-    @cached_property
     def _value_causes(self) -> tuple[str, ...]:
         if not self.wrong_cells.size or self._unheld.size:
             return ()
@@ -115,11 +124,9 @@ class Verdict(Drawable):
         return found or (("low-precision",) if self._is_near_miss() else ())
 
     def _cause_lines(self) -> list[str]:
-        sentences = [MISTAKES[n].sentence if n in MISTAKES else LOW_PRECISION for n in self._value_causes]
-        if not sentences:
-            return ["None of the usual mistakes gives this output."]
-        others = [f"On this input, it may instead be that it {other}." for other in sentences[1:]]
-        return [f"Likely cause: the implementation {sentences[0]}.", *others]
+        sentences = [SENTENCES[name] for name in self.causes if name in SENTENCES]
+        likeliest = [f"Likely cause: the implementation {sentence}." for sentence in sentences[:1]]
+        return likeliest + [f"On this input, it may instead be that it {other}." for other in sentences[1:]]
 
     def _misfit_clause(self, what: str) -> str:
         have, want = (getattr(array, what) for array in (self.actual, self.expected))
@@ -131,20 +138,25 @@ class Verdict(Drawable):
             return "It equals the reference."
         reduction = self.trace.plan.reduction
         why = "another update may win" if reduction.overwrites else "rounding allows"
-        why = "NaN allows" if reduction.kind in ("min", "max") else why
+        why = "NaN or a subnormal number allows" if reduction.kind in ("min", "max") else why
         return f"It differs from the reference in {counted(differing, 'cell')}, as {why}."
 
     def _wrong_lines(self) -> list[str]:
         cells, trace = self.wrong_cells[:SHOWN_CELLS], self.trace
         lines = []
-        for flat, tolerance in zip(cells.tolist(), tolerances(trace, cells), strict=True):
+        for flat, tolerance in zip(cells.tolist(), self.tolerances(cells), strict=True):
             line = f"{equation(trace, flat)}, but actual has {number(self.actual.flat[flat], exact=True)}"
             others = trace.cell(flat).others if trace.unpromised[flat] else ()
             if others:
                 shown = [number(value, exact=True) for value in others[:SHOWN_ALTERNATIVES]]
                 more = len(others) - len(shown)
                 line += f" (also legal: {listed([*shown, f'{more:,} more'] if more else shown)})"
-            elif tolerance > 1e-30:
+            elif (
+                tolerance
+                and abs(complex(self.actual.flat[flat]) - complex(self.expected.flat[flat])) <= 2 * tolerance
+            ):
+                line += " (no order of the terms gives that)"
+            elif 1e-30 < tolerance < np.inf:
                 line += f" (rounding allows ±{tolerance:.2g})"
             lines.append(line)
         return lines

@@ -1,5 +1,7 @@
 """A failed check names the cells and the cause. Each mistake here is written out by hand."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -38,6 +40,10 @@ PLANTED = [
     ("wrong-axis", ("torch.gather", GRID, 0, [[2, 0]]), {}, [[30, 10]]),
     ("wrong-axis", ("torch.index_fill", GRID, 0, [2], 5), {}, [[10, 20, 5], [40, 50, 5], [70, 80, 5]]),
     ("wrong-axis", ("tf.tensor_scatter_nd_update", GRID, [[0, 2]], [5]), {}, [*GRID[:2], [5, 80, 90]]),
+    ("gathered", ("torch.scatter", X[:3], 0, [1, 2, 0], [2, 7, 5]), {}, [7, 5, 2]),
+    ("gathered", ("torch.scatter", X[:3], 0, [1, 2, 0], [2, 7, 5]), {}, [20, 30, 10]),
+    ("gathered", ADD, {}, [14, 27, 32, 47, 50]),
+    ("gathered", ("torch.index_add", GRID, 0, [1, 2, 0], GRID), {}, [GRID[1], GRID[2], GRID[0]]),
     ("ignored-strides", ("torch.scatter", GRID, 1, [[0], [2]], [[1, 2], [3, 4]]), {},
      [[1, 20, 30], [40, 50, 2], GRID[2]]),
     ("ignored-scale", ("torch.index_add", X, 0, INDEX, SRC), {"alpha": 2}, [15, 31, 30, 42, 50]),
@@ -65,6 +71,43 @@ def test_a_failure_shows_the_first_cells_with_their_arithmetic():
     assert "1 of 5 cells is wrong" in str(verdict)
     assert "20 + 7 + 4 = 31, but actual has 24" in str(verdict)
     assert "and 95 more" in str(check("torch.gather", np.arange(100), 0, np.arange(100), actual=[-1] * 100))
+
+
+def test_a_gather_of_another_shape_is_recognised():
+    verdict = check(*ADD, actual=[40, 20, 10, 20])
+    assert verdict.causes == ("wrong-shape", "gathered")
+    assert "has shape (4,)" in str(verdict) and "gathered instead of scattering" in str(verdict)
+
+
+def test_an_augmented_assignment_into_zeros_lost_updates_first():
+    a = np.zeros(5, int)
+    a[INDEX] += SRC
+    assert check("numpy.add.at", np.zeros(5, int), INDEX, SRC, actual=a).causes == (
+        "lost-updates",
+        "overwrote",
+    )
+
+
+@pytest.mark.parametrize("op", ["tf.tensor_scatter_nd_max", "jax.at.max"])
+def test_a_flushed_subnormal_extreme_is_legal(op):
+    index = [[0]] if op.startswith("tf") else np.array([0])
+    assert check(op, np.zeros(1, np.float32), index, np.float32([1e-40]), actual=np.zeros(1, np.float32))
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32", "float64"])
+@pytest.mark.parametrize("reduce", ["sum", "mean", "prod"])
+def test_the_input_that_a_doubt_asks_for_settles_it(dtype, reduce):
+    def verdict(old, updates):
+        call = np.array([old], dtype), 0, [0] * len(updates), np.array(updates, dtype), reduce
+        return check("torch.scatter_reduce", *call, actual=sr.torch.scatter_reduce(*call))
+
+    barely = np.nextafter(np.array(1, dtype), np.array(2, dtype))
+    mend = verdict(3e4, [barely] * 9 if reduce == "prod" else [1e-20, 1e-6]).doubt.mend
+    if reduce == "prod":
+        assert "powers of two" in mend and verdict(4, [2, 0.5, -2, 8]).conclusive
+    else:
+        limit = int(re.search(r"at most ([\d,]+)", mend)[1].replace(",", ""))
+        assert verdict(limit - 9, [1] * 9).conclusive
 
 
 def test_no_cause_is_invented():
@@ -119,7 +162,7 @@ def test_jax_may_narrow_64_bit_arguments():
     narrow = np.float32(x) + np.float32(updates)
     verdict = check("jax.at.add", x, np.arange(2), updates, actual=narrow)
     assert verdict and "narrowed to 32 bits" in str(verdict)
-    assert check("jax.at.add", x, np.arange(2), updates, actual=np.float32(x)).causes == ("unchanged",)
+    assert check("jax.at.add", x, np.arange(2), updates, actual=np.float32(x)).causes[0] == "unchanged"
     assert check("jax.at.max", np.array([2**32 + 1]), 0, np.array(5), actual=np.int32([5]))
     assert check("numpy.add.at", x, np.arange(2), updates, actual=narrow).causes[0] == "wrong-dtype"
 
@@ -140,6 +183,8 @@ def test_a_pass_that_could_hide_a_lost_update_says_so():
 def test_a_refused_call_and_an_unreadable_output_raise():
     with pytest.raises(sr.ScatterError, match="index-in-range"):
         check("torch.scatter_add", X, 0, [9], [1], actual=X)
+    with pytest.raises(sr.ScatterError, match="dim"):
+        check("torch.scatter_add", X, 3, [0], [1], actual=X)
     with pytest.raises(sr.ScatterError, match="actual has rows of different lengths"):
         check(*ADD, actual=[[1], [2, 3]])
 

@@ -1,0 +1,164 @@
+"""Settle most cells of a very large sum with two more runs of the engine, and no list of their terms."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..backends import execute
+from ..core.addressing import Address, aligned
+from ..core.arrays import Arg, Array
+from ..core.plan import Plan
+from ..core.reductions import ADD
+from ..core.trace import Trace
+from .precision import Precision, precision
+from .sums import DIVIDING_ROUNDINGS, SCALING_ROUNDINGS
+from .terms import at_destinations
+
+LEAST_UPDATES = 2_000_000
+# Where the roundings of a cell total more than this, first-order bounds are neither tight nor safe.
+MOST_ROUNDOFF = 1 / 64
+SECOND_ORDER = 1 + 4 * MOST_ROUNDOFF
+# What one update is enough to show is looked for among this many first.
+FIRST_LOOK = 2**19
+
+
+def can_screen(plan: Plan) -> bool:
+    reduction, (step, work, result) = plan.reduction, plan.dtypes
+    is_sum = reduction.kind in ("add", "sub", "mean") and not reduction.overwrites
+    is_wide = step == work == result and work in (np.float32, np.float64)
+    return is_sum and is_wide and plan.address.size > LEAST_UPDATES
+
+
+@dataclass(frozen=True)
+class Screen:
+    """Both the reference and a legal value are within the bound of `sums` of the exact sum, and so within
+    twice that of each other. Each array has a value for each flat cell.
+    """
+
+    trace: Trace
+
+    def sort(self, actual: Array, differs: Array) -> tuple[Array, Array]:
+        """Of the cells that differ from the reference, those that are wrong, and those left open."""
+        distance = np.abs(actual - self._reference)
+        is_far = ~(distance <= self._tolerance)
+        is_open = self._is_unbounded | (~is_far & self._may_be_exact)
+        return differs & is_far & ~is_open, differs & is_open
+
+    def doubt(self) -> tuple[int | None, Array]:
+        """A cell that is sure to have room for a lost update, if there is one, and the cells left open."""
+        plan, is_open = self.trace.plan, self._is_unbounded | (self._may_be_whole & ~self._is_whole)
+        room = np.where(is_open, 0, self._tolerance * (2 / self._scale if self._scale else 0))
+        if plan.reduction.kind == "mean":
+            room *= self._count
+        if room.any():
+            for address in _first_look(plan.address), plan.address:
+                sizes = self._sizes(address)
+                hidden = (sizes <= at_destinations(room, address)) & (sizes > 0)
+                if hidden.any():
+                    cells = at_destinations(
+                        np.arange(room.size, dtype=np.min_scalar_type(room.size)), address
+                    )
+                    return int(cells[hidden.argmax()]), is_open
+        return None, is_open
+
+    @property
+    def _reference(self) -> Array:
+        assert self.trace.result is not None
+        return self.trace.result.reshape(-1)
+
+    @property
+    def _precision(self) -> Precision:
+        return precision(self._reference.dtype)
+
+    @property
+    def _scale(self) -> float:
+        scale = self.trace.plan.scale
+        return 1.0 if scale is None else abs(float(scale.array.real))
+
+    def _sizes(self, address: Address) -> Array:
+        return np.abs(Trace(replace(self.trace.plan, address=address), None).values)
+
+    @cached_property
+    def _magnitude(self) -> Array:
+        """The same sum or mean, of the terms' magnitudes."""
+        plan, dtype = self.trace.plan, self._reference.dtype
+        assert plan.updates is not None
+        kind = plan.reduction.kind
+        magnitudes = replace(
+            plan,
+            target=Arg(plan.target.name, np.abs(plan.target.array.real.astype(dtype, copy=False))),
+            updates=plan.updates.map_arrays(lambda array: np.abs(array.real.astype(dtype, copy=False))),
+            scale=plan.scale and Arg(plan.scale.name, np.array(self._scale, dtype)),
+            reduction=replace(plan.reduction, kind="add" if kind == "sub" else kind),
+        )
+        return execute(magnitudes).reshape(-1)
+
+    @cached_property
+    def _count(self) -> Array:
+        """The updates and the old value. A count that stalls is far past `MOST_ROUNDOFF`."""
+        plan, dtype = self.trace.plan, self._reference.dtype
+        ones = aligned(Arg("ones", np.ones((), dtype)), plan.address.shape)
+        start = np.broadcast_to(np.ones((), dtype), plan.target.shape)
+        return execute(Plan(Arg("counts", start), plan.address, ones, ADD)).reshape(-1)
+
+    @cached_property
+    def _tolerance(self) -> Array:
+        own, is_mean = self._precision, self.trace.plan.reduction.kind == "mean"
+        roundings = self._count + (
+            2 * SCALING_ROUNDINGS * (self._scale != 1) + DIVIDING_ROUNDINGS * is_mean - 1
+        )
+        # No partial sum passes the terms of one sign, which total at most half of this.
+        tolerance = self._magnitude + np.abs(self._reference)
+        tolerance *= own.roundoff * SECOND_ORDER
+        tolerance += 4 * own.flushed
+        tolerance *= roundings
+        tolerance[self._is_whole | (self._count == 1)] = 0
+        return tolerance
+
+    @cached_property
+    def _is_unbounded(self) -> Array:
+        own, magnitude = self._precision, self._magnitude
+        if self.trace.plan.reduction.kind == "mean":
+            magnitude = magnitude * self._count
+        return ~(magnitude < own.greatest / 4) | (self._count > MOST_ROUNDOFF / own.roundoff)
+
+    @property
+    def _may_be_exact(self) -> Array:
+        return (self._count <= 2) | self._may_be_whole
+
+    @cached_property
+    def _may_be_whole(self) -> Array:
+        """Where the terms may be whole numbers that add exactly."""
+        plan, reference = self.trace.plan, self._reference
+        if plan.reduction.kind == "mean":
+            return np.full(reference.size, self._updates_are_whole)
+        may_be = (reference == np.rint(reference)) & (self._count > 1)
+        return may_be & self._starts_whole & (self._magnitude < self._precision.exact_up_to)
+
+    @cached_property
+    def _is_whole(self) -> Array:
+        is_sum = self.trace.plan.reduction.kind != "mean"
+        return self._may_be_whole & (is_sum and self._scale.is_integer() and self._updates_are_whole)
+
+    @property
+    def _starts_whole(self) -> Array:
+        plan = self.trace.plan
+        old = plan.target.array.real.reshape(-1)
+        return (old == np.rint(old)) | (not plan.reduction.uses_old)
+
+    @cached_property
+    def _updates_are_whole(self) -> bool:
+        values = self.trace.values
+        blocks = (values[start : start + FIRST_LOOK] for start in range(0, values.size, FIRST_LOOK))
+        return all(np.array_equal(block, np.rint(block)) for block in blocks)
+
+
+def _first_look(address: Address) -> Address:
+    """The address of some of the updates. Operands are cropped to it, but a window must stay whole."""
+    windows = {coordinate.along for _, coordinate, _ in address.indexed()}
+    shape = list(address.shape)
+    if axes := set(range(len(shape))) - windows:
+        longest = max(axes, key=shape.__getitem__)
+        shape[longest] = max(min(shape[longest], shape[longest] * FIRST_LOOK // address.size), 1)
+    return replace(address, shape=tuple(shape))
