@@ -2,6 +2,8 @@
 
 PYTHON ?= python3
 CUDA ?= 12
+# With GPU_PYTHON=python3, the GPU targets use that environment as it is, and install nothing.
+GPU_PYTHON ?=
 PORT ?= 8000
 
 SITE := .venv-site
@@ -9,7 +11,6 @@ DEV := .venv
 LOWEST := .venv-lowest
 GPU := .venv-cuda$(CUDA)
 BENCH := .venv-bench
-BENCH_GPU := .venv-bench-cuda$(CUDA)
 CONFORMANCE := .venv-conformance
 CAMPAIGN := figures/paddle-campaign
 SPHINX_ARGS := -c . -d build/doctrees -j auto docs build/html
@@ -50,14 +51,16 @@ legends: $(SITE)/.ready
 campaign: $(CONFORMANCE)/.ready
 	$(CONFORMANCE)/bin/scatter-ref legends --from $(CAMPAIGN)/legends.py --out $(CAMPAIGN) $(ARGS)
 
-test-gpu: $(GPU)/.ready
-	$(GPU)/bin/python -m pytest tests/backends --device=gpu $(ARGS)
+test-gpu bench-gpu: $(if $(GPU_PYTHON),,$(GPU)/.ready)
+
+test-gpu:
+	$(or $(GPU_PYTHON),$(GPU)/bin/python) -m pytest tests/backends --device=gpu $(ARGS)
 
 bench: $(BENCH)/.ready
 	$(BENCH)/bin/python -m benchmarks $(ARGS)
 
-bench-gpu: $(BENCH_GPU)/.ready
-	$(BENCH_GPU)/bin/python -m benchmarks --device gpu $(ARGS)
+bench-gpu:
+	$(or $(GPU_PYTHON),$(GPU)/bin/python) -m benchmarks --device gpu $(ARGS)
 
 bench-tools: $(DEV)/.ready
 	for name in figures check site playground; do $(DEV)/bin/python -m benchmarks.$$name || exit; done
@@ -79,14 +82,14 @@ clean:
 
 $(SITE)/.ready: INSTALL = -e '.[site]'
 $(DEV)/.ready: INSTALL = -e '.[test]'
-$(GPU)/.ready: INSTALL = -e '.[cuda$(CUDA)]' pytest hypothesis
+$(GPU)/.ready: INSTALL = -e '.[cuda$(CUDA)]' -r benchmarks/requirements-cuda$(CUDA).txt pytest hypothesis
+$(GPU)/.ready: benchmarks/requirements-cuda$(CUDA).txt
 $(BENCH)/.ready: INSTALL = -e . -r benchmarks/requirements.txt
-$(BENCH_GPU)/.ready: INSTALL = -e '.[cuda$(CUDA)]' -r benchmarks/requirements.txt 'jax[cuda$(CUDA)]'
-$(BENCH)/.ready $(BENCH_GPU)/.ready: benchmarks/requirements.txt
+$(BENCH)/.ready: benchmarks/requirements.txt
 $(CONFORMANCE)/.ready: INSTALL = -e . -r conformance/requirements.txt
 $(CONFORMANCE)/.ready: conformance/requirements.txt
 
-$(addsuffix /.ready,$(SITE) $(DEV) $(GPU) $(BENCH) $(BENCH_GPU) $(CONFORMANCE)): pyproject.toml
+$(addsuffix /.ready,$(SITE) $(DEV) $(GPU) $(BENCH) $(CONFORMANCE)): pyproject.toml
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check $(INSTALL)
 	touch $@

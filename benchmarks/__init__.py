@@ -1,0 +1,1 @@
+"""The benchmarks. As a regular package, it is not hidden by an installed one of the same name."""
