@@ -19,6 +19,9 @@ PYTEST := -m pytest -n auto --dist worksteal -ra
 LIBRARY_TESTS := $(addprefix tests/,core numpy conformance/test_replay.py backends/test_cpu.py \
 	checking draw/test_paint.py sphinxext kit watching/test_onnx.py cli)
 
+# Where an image sets this, each of the many processes that the tests start compiles the package anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: html serve test test-slow test-lowest doctest lint legends campaign test-gpu bench bench-gpu bench-tools bench-watch conformance clean
 
 html: $(SITE)/.ready

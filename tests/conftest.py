@@ -1,5 +1,6 @@
 """What all tests share: seeded examples, the split into two targets, and no skips in CI."""
 
+import gc
 import os
 import re
 
@@ -27,6 +28,11 @@ def pytest_ignore_collect(collection_path, config):
 def pytest_collectstart(collector):
     if isinstance(collector, pytest.Module) and imports_a_framework(collector.path):
         collector.add_marker("slow")
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector from walking thousands of tests and their modules again and again."""
+    gc.freeze()
 
 
 def fail_a_skip_in_ci(report):

@@ -35,6 +35,7 @@ def inexact_instructions(ptx):
     return set(re.findall(r"\b(?:[\w.]+\.(?:ftz|approx)\b[\w.]*|(?:fma|mad)\.[\w.]*f\d\d)", ptx))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("architecture", ["sm_75", "sm_90"])
 def test_every_instantiation_compiles_to_exact_instructions(architecture):
     ptx, binary = compile_kernels(launch.source(), INSTANTIATIONS, architecture)

@@ -144,6 +144,7 @@ def test_random_calls(op):
         check_call(call, [("flow", (WIDE, NARROW)[n % 2]), (VIEWS[1 + n % 3], (NARROW, WIDE)[n % 2])])
 
 
+@pytest.mark.slow
 @each_op
 def test_catalog_figures(op):
     for text in filter(None, [op.entry.legend, op.entry.diagram, op.entry.counterpart]):

@@ -3,8 +3,10 @@
 from axe_playwright_python.sync_playwright import Axe
 
 
-def serious_axe_findings(page, within="html"):
+def serious_axe_findings(page, within="html", only=None):
     options = {"resultTypes": ["violations"], "preload": False}
+    # The rule "region" is among the slowest, and nothing that it finds is serious.
+    options |= {"runOnly": only} if only else {"rules": {"region": {"enabled": False}}}
     return [
         f"{violation['id']}: {node['html'][:120]} {node['failureSummary']}"
         for violation in Axe().run(page, within, options).response["violations"]

@@ -16,11 +16,16 @@ from playwright.sync_api import sync_playwright
 
 from tests.sphinxext.project import ROOT, Build
 
+# The headless shell opens a page in half the time, as it makes no browser window around it.
+CHROMIUMS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+
 
 def pytest_collection_modifyitems(items):
     for item in items:
         if "chromium" in item.fixturenames:
             item.add_marker(pytest.mark.browser)
+        if "build_site" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")
@@ -35,18 +40,7 @@ def build_site(tmp_path_factory):
         with (run / "site.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not status.exists():
-                options = [
-                    "-q",
-                    "--no-color",
-                    "-j",
-                    "auto",
-                    "-b",
-                    builder,
-                    "-c",
-                    ".",
-                    "-d",
-                    folder / "doctrees",
-                ]
+                options = ["-q", "--no-color", "-jauto", "-b", builder, "-c", ".", "-d", folder / "doctrees"]
                 command = [sys.executable, "-m", "sphinx", *options, "docs", folder / builder]
                 with log.open("w") as file:
                     done = subprocess.run(command, cwd=ROOT, stdout=file, stderr=subprocess.STDOUT)
@@ -93,11 +87,7 @@ def site_url(site, serve):
 
 @pytest.fixture(scope="session")
 def chromium():
-    names = (
-        [os.environ["CHROMIUM"]]
-        if "CHROMIUM" in os.environ
-        else ["chromium", "chromium-browser", "google-chrome"]
-    )
+    names = [os.environ["CHROMIUM"]] if "CHROMIUM" in os.environ else CHROMIUMS
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
         pytest.skip("The browser tests need Chromium. Install it, or set CHROMIUM to its path.")

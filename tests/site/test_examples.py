@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from bs4 import BeautifulSoup, SoupStrainer
 
 from tests.site.test_pages import PAGES
 from tests.sphinxext.project import ROOT
@@ -22,7 +23,8 @@ def test_every_example_runs_alone(site, tmp_path, monkeypatch):
     runner, report = doctest.DocTestRunner(AnyOutput()), []
     for page in PAGES:
         if "&gt;&gt;&gt;" in site.text(f"{page}.html"):
-            for block in site.page(page).select("pre:has(.gp)"):
+            blocks = BeautifulSoup(site.text(f"{page}.html"), "html.parser", parse_only=SoupStrainer("pre"))
+            for block in blocks.select("pre:has(.gp)"):
                 example = doctest.DocTestParser().get_doctest(block.text, {}, page, page, 0)
                 runner.run(example, out=report.append)
     assert runner.tries > len(PAGES)

@@ -27,6 +27,8 @@ PAGES = sorted(path.relative_to(DOCS).with_suffix("").as_posix() for path in DOC
 OP_PAGES = [page for page in PAGES if page.startswith("ops/")]
 # axe takes seconds on a page of entries, and they are all made alike.
 AUDITED = [page for page in PAGES if not page.startswith("ops/") or page == "ops/paddle/scatter"]
+# The dark theme has the same elements, in other colours and with other images.
+THEMED_RULES = ["color-contrast", "link-in-text-block", "image-alt", "link-name"]
 
 
 def test_the_site_builds_without_warnings(site):
@@ -152,7 +154,7 @@ def test_on_a_phone_things_can_stick_to_the_window(visit, site_url):
 def test_axe_finds_nothing_serious(visit, site_url, name, scheme):
     page = visit(f"{site_url}{name}.html", color_scheme=scheme)
     unfold(page)
-    assert serious_axe_findings(page) == []
+    assert serious_axe_findings(page, only=THEMED_RULES if scheme == "dark" else None) == []
 
 
 @pytest.mark.parametrize(
