@@ -36,7 +36,7 @@ class Explanation(Drawable):
             with placed(call.args, call.kwargs) as execute, self.op.refusals():
                 plan = self.op.lower(call.args, call.kwargs)
                 # Copies keep the trace, which is built later, true to this moment.
-                self.plan = plan.map_arrays(lambda array: private_copy(to_host(array)))
+                self.plan = plan.map_arrays(private_copy)
                 self._result = execute(plan if device is None else place(plan, device))
         except ScatterError as error:
             self.error = error

@@ -88,6 +88,11 @@ def to_host(array: Array) -> Array:
     return namespace(array).asnumpy(array) if on_device(array) else array
 
 
+def flat_values(array: Array, cells: Array) -> Array:
+    """The values at flat positions, on the host."""
+    return to_host(array.reshape(-1)[cells]) if on_device(array) else array.flat[cells]
+
+
 def to_device(array: Array) -> Array:
     """The array on the current device."""
     cupy = load_cupy()
@@ -119,13 +124,13 @@ def without_repeats(array: Array) -> Array:
 
 
 def private_copy(array: Array) -> Array:
-    """A copy of a NumPy array, to read from. What was broadcast stays so."""
-    own = without_repeats(array)
+    """A copy on the host, to read from. What was broadcast stays so."""
+    own = to_host(without_repeats(array))
     # A gradient starts from zeros, and to read so many is far cheaper than to take memory for them.
     if own.size > 2**20 and own.flags.c_contiguous:
         raw = own.reshape(-1).view(np.uint8)
         own = own if raw[:4096].max() or raw.max() else np.zeros((), own.dtype)
-    copy = own.copy()
+    copy = own if on_device(array) else own.copy()
     return copy if copy.shape == array.shape else np.broadcast_to(copy, array.shape)
 
 

@@ -24,7 +24,7 @@ def to_numpy(tensor: Any) -> npt.NDArray[Any]:
     """Try `__array__`, DLPack and `numpy()` in turn. If all that it has fail, raise the first error."""
     dtype = str(getattr(tensor, "dtype", ""))
     if _is_torch(tensor):
-        tensor = _plain(tensor).cpu()
+        tensor = resolved(tensor).cpu()
         if dtype == "torch.bfloat16":
             tensor = tensor.view(sys.modules["torch"].int16)
     ways: dict[str, Callable[[Any], npt.NDArray[Any]]] = {
@@ -80,13 +80,13 @@ def cuda_device(value: Any) -> int | None:
 
 def to_cupy(tensor: Any) -> Any:
     """A CuPy array over a CUDA tensor. CuPy's current stream waits for the work that produces it."""
-    return load_cupy().from_dlpack(_plain(tensor))
+    return load_cupy().from_dlpack(resolved(tensor))
 
 
 def exports_writable(tensor: Any) -> bool:
     """CuPy ignores DLPack's read-only flag. Before DLPack 1, which JAX lacks, nothing can be told."""
     try:
-        capsule = _plain(tensor).__dlpack__(max_version=(1, 0))
+        capsule = resolved(tensor).__dlpack__(max_version=(1, 0))
         start, is_versioned = _contents(capsule)
     except UNREADABLE:
         return False
@@ -118,7 +118,7 @@ def _is_torch(tensor: Any) -> bool:
     return isinstance(tensor, getattr(sys.modules.get("torch"), "Tensor", ()))
 
 
-def _plain(tensor: Any) -> Any:
+def resolved(tensor: Any) -> Any:
     """A tensor whose memory holds its values. DLPack would silently lose torch's pending negation."""
     if not _is_torch(tensor):
         return tensor

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from .addressing import Address, Fixed, Operand
-from .arrays import Array, Shape, reindexed, without_repeats
+from .arrays import Array, Shape, reindexed, to_host, without_repeats
 from .plan import Plan
 from .rules import subscript
 
@@ -54,6 +54,7 @@ class Writes:
     """`carried` are the axes of the update space that a write moves whole. `shape` has size 1 on those.
 
     `heads` has the first flat cell that each write reaches, or -1. Two writes meet only if their heads do.
+    The plan's index is on the host. Its target and updates may be on a GPU.
     """
 
     plan: Plan
@@ -126,9 +127,9 @@ class Writes:
         view = np.broadcast_to(self.plan.updates.view(full), full).transpose(*others, *self.carried)
         at = np.unravel_index(numbers, (1, *(full[axis] for axis in others)))
         if columns is None or len(columns) == self.offsets.size:
-            return view[None][at].reshape(numbers.size, self.offsets.size)
+            return to_host(view[None][at]).reshape(numbers.size, self.offsets.size)
         within = np.unravel_index(np.array(columns), view.shape[len(others) :])
-        return view[None][(*(rows[:, None] for rows in at), *within)]
+        return to_host(view[None][(*(rows[:, None] for rows in at), *within)])
 
     def blocks(self, chosen: Array) -> Iterator[Block]:
         """The writes to those heads of `loads` that are `chosen`."""

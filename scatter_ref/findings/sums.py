@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Array, DType, kind
+from ..core.arrays import Array, DType, flat_values, kind
 from ..core.plan import Plan
 from ..core.rules import subscript
 from ..core.writes import Block, Writes
@@ -52,7 +52,7 @@ def rounding(writes: Writes, result: Array) -> Iterator[Finding]:
     what = "mean" if plan.reduction.kind == "mean" else "sum"
     more = f"; {counted(count - 1, 'more cell')} {'is' if count == 2 else 'are'} far off" if count > 1 else ""
     sentence = (
-        f"{name} is {number(result.flat[cell], exact=True)} after {counted(load, 'update')} "
+        f"{name} is {number(flat_values(result, cells[:1])[0], exact=True)} after {counted(load, 'update')} "
         f"in {result.dtype}, but the exact {what} is {exacts[0]:.9g}{more}."
     )
     wider = {2: "in float32", 4: "in float64"}.get(result.dtype.itemsize, "terms of like size first")
@@ -83,7 +83,7 @@ def _typical(writes: Writes, result: Array) -> float:
     side = math.isqrt(SAMPLE)
     offsets = writes.offsets[:: max(writes.offsets.size // side, 1)]
     cells = np.add.outer(heads[:: max(heads.size * offsets.size // SAMPLE, 1)], offsets)
-    sizes = np.abs(result.flat[cells.reshape(-1)].astype(float))
+    sizes = np.abs(flat_values(result, cells.reshape(-1)).astype(float))
     sizes = np.sort(sizes[np.isfinite(sizes)])
     return float(sizes[(sizes.size - 1) // 2]) if sizes.size else 0
 
@@ -104,7 +104,11 @@ def _far_cells(plan: Plan, result: Array, block: Block, least: float) -> tuple[A
     """The flat cells that are far off, their exact values, and the first write that reaches each."""
     cells, loads, starts = block.cells, block.loads, block.starts
     terms = plan.converted(block.values).astype(float) * _scale(plan)
-    old = plan.target.array.flat[cells].astype(float) if plan.reduction.uses_old else np.zeros(cells.shape)
+    old = (
+        flat_values(plan.target.array, cells).astype(float)
+        if plan.reduction.uses_old
+        else np.zeros(cells.shape)
+    )
     sizes = np.abs(terms)
     total = np.add.reduceat(sizes, starts) + np.abs(old)
     smallest = np.minimum.reduceat(np.where(sizes > 0, sizes, np.inf), starts)
@@ -119,7 +123,7 @@ def _far_cells(plan: Plan, result: Array, block: Block, least: float) -> tuple[A
     if plan.reduction.kind == "mean":
         divisor = loads[:, None] + plan.reduction.uses_old
         exact, total, smallest = exact / divisor, total / divisor, smallest / divisor
-    error = np.nan_to_num(np.abs(result.flat[cells].astype(float) - exact), nan=np.inf)
+    error = np.nan_to_num(np.abs(flat_values(result, cells).astype(float) - exact), nan=np.inf)
     swallowed = (error >= smallest / 2) & (error > np.maximum(floor, SWALLOWED * np.abs(exact)))
     far = np.isfinite(total) & ((error > STALLED * total) | swallowed)
     return cells[far], exact[far], block.numbers[starts[np.nonzero(far)[0]]]

@@ -14,12 +14,14 @@ import numpy as np
 
 from ..catalog import find
 from ..checking import Verdict
-from ..core.arrays import Array, Shape
+from ..core.arrays import Array, Shape, may_overlap, on_device, private_copy
 from ..core.bounds import index_in_range
 from ..core.call import Call
+from ..core.plan import Plan
 from ..core.rules import ScatterError
 from ..explanation import Explanation
 from ..findings import Finding, Writes, index_findings, may_round, refused, rounding
+from .devices import as_tensor, with_index_on_host
 from .places import Place, here
 from .sites import OPEN, miss
 
@@ -63,7 +65,7 @@ def observe(
     within: str = "",
     on_gpu: str = "",
 ) -> T:
-    """Give what `run` gives. `read` gives its call on NumPy arrays, or None if there is nothing to examine.
+    """Give what `run` gives. `read` gives its call on arrays, or None if there is nothing to examine.
 
     The scatters that `run` makes on its way are part of this one, and are not counted again.
     """
@@ -101,21 +103,21 @@ class Examination:
         self.reference: Explanation | None = None
         self.has_old_values = True
         try:
-            self.writes = Writes.of(self.op.lower(call.args, call.kwargs))
+            self.writes = Writes.of(self._plan())
         except ScatterError as error:
             self.error, self.call = error, _copied(call)
             return
         self.findings = index_findings(self.writes)
         is_early = any(site is None or site.calls < CHECKED_CALLS for site in sites)
         if self._may_be_refused() or self._is_checked(is_early):
-            self.reference = Explanation(call)
+            self.reference = Explanation(_mapped(as_tensor, call))
             self.error = self.reference.error
         if not in_place:
             return
         is_example = any(site is None or (self.findings and not site.findings) for site in sites)
         if is_example or self.reference or may_round(self.writes):
             self.call = _copied(call, sharing=self.writes.plan.target.array)
-            self.writes = self.writes.over(self.op.lower(self.call.args, self.call.kwargs))
+            self.writes = self.writes.over(self._plan())
         else:
             self.has_old_values = False
 
@@ -148,6 +150,9 @@ class Examination:
         if on_gpu and self.error.rule == index_in_range.id:
             sentence += f" {on_gpu}"
         self._file([replace(finding, sentence=sentence)])
+
+    def _plan(self) -> Plan:
+        return with_index_on_host(self.op.lower(self.call.args, self.call.kwargs))
 
     def _may_be_refused(self) -> bool:
         bounds = [coordinate.bounds for _, coordinate, _ in self.writes.plan.address.indexed()]
@@ -184,12 +189,11 @@ def error_text(error: BaseException) -> str:
     return text if len(text) <= LONGEST_ERROR else f"{text[:LONGEST_ERROR]}…"
 
 
-def as_bfloat16(bits: Array) -> Array:
+def require_bfloat16() -> None:
     try:
-        import ml_dtypes
+        import ml_dtypes  # noqa: F401
     except ImportError:
         raise CannotSee("a scatter in bfloat16, which needs the ml_dtypes package") from None
-    return bits.view(ml_dtypes.bfloat16)
 
 
 def map_values(function: Callable[[Any], Any], value: Any) -> Any:
@@ -201,16 +205,15 @@ def map_values(function: Callable[[Any], Any], value: Any) -> Any:
     return function(value)
 
 
+def _mapped(function: Callable[[Any], Any], call: Call) -> Call:
+    return Call(call.op, map_values(function, call.args), map_values(function, call.kwargs))
+
+
 def _copied(call: Call, sharing: Array | None = None) -> Call:
-    """Copy every array, or only those `sharing` memory with one. A broadcast array stays as small."""
+    """Copy every array to the host, or only those `sharing` memory with one."""
 
     def copy(value: Any) -> Any:
-        if not isinstance(value, np.ndarray) or not (sharing is None or np.may_share_memory(value, sharing)):
-            return value
-        if not value.size or all(value.strides):
-            return value.copy()
-        return np.broadcast_to(
-            value[tuple(slice(None if s else 1) for s in value.strides)].copy(), value.shape
-        )
+        is_array = isinstance(value, np.ndarray) or on_device(value)
+        return private_copy(value) if is_array and (sharing is None or may_overlap(value, sharing)) else value
 
-    return Call(call.op, map_values(copy, call.args), map_values(copy, call.kwargs))
+    return _mapped(copy, call)

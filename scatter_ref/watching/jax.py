@@ -14,6 +14,7 @@ from ..catalog import OPS
 from ..core.arrays import Array
 from ..core.call import Call
 from ..jax.lax import ScatterDimensionNumbers
+from .devices import borrowed
 from .examining import CannotSee, Examination, harmless, map_values
 from .hooks import on_close
 from .jax_callback import send
@@ -83,7 +84,7 @@ def _observe(run: Callable[[], Any], read: Reader, args: tuple[Any, ...], kwargs
     skeleton = map_values(functools.partial(_set_aside, arrays), (args, kwargs))
 
     def examination(place: Place, values: Sequence[Any]) -> Examination:
-        args, kwargs = map_values(lambda v: np.asarray(values[v]) if type(v) is _Slot else v, skeleton)
+        args, kwargs = map_values(lambda v: _to_array(values[v]) if type(v) is _Slot else v, skeleton)
         return Examination(read(*args, **kwargs), place)
 
     try:
@@ -102,7 +103,7 @@ def _observe(run: Callable[[], Any], read: Reader, args: tuple[Any, ...], kwargs
                 examined = examination(place, values)
                 # `put` is told on the flattened array.
                 shape = output.shape if examined.error else examined.writes.plan.result_shape
-                examined.returned(np.asarray(output).reshape(shape), is_compiled=True)
+                examined.returned(_to_array(output).reshape(shape), is_compiled=True)
 
     with harmless(place):
         if any(jax.dtypes.issubdtype(array.dtype, jax.dtypes.extended) for array in arrays):
@@ -114,6 +115,11 @@ def _observe(run: Callable[[], Any], read: Reader, args: tuple[Any, ...], kwargs
         else:
             send(receive, [result, *arrays])
     return result
+
+
+def _to_array(value: Any) -> Array:
+    array = borrowed(value)
+    return np.asarray(value) if array is None else array
 
 
 class _Slot(int):

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from ..core.call import Call
+from ..core.foreign import to_numpy
 from .eager import eager_hook
-from .examining import CannotSee, as_bfloat16, observe
+from .examining import CannotSee, observe, require_bfloat16
 from .patching import Function, functions, methods, scatters, unknown
 from .places import here, program_frames
 from .sites import OPEN, miss
@@ -71,5 +72,6 @@ def _to_host(value: Any) -> Any:
         raise CannotSee("a scatter in a static Paddle graph")
     if not isinstance(value, paddle.Tensor):
         return value
-    array = np.array(value.numpy())
-    return as_bfloat16(array) if value.dtype == paddle.bfloat16 else array
+    if value.dtype == paddle.bfloat16:
+        require_bfloat16()
+    return np.array(to_numpy(value))

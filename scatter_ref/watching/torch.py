@@ -15,9 +15,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.arrays import Array, to_host
 from ..core.call import Call
-from .examining import CannotSee, as_bfloat16, map_values, observe
+from ..core.foreign import from_dlpack, resolved
+from .devices import borrowed
+from .examining import CannotSee, map_values, observe, require_bfloat16
 from .hooks import on_close
 from .patching import Function, methods, scatters, wrapper
 from .places import program_frames
@@ -114,19 +116,19 @@ def _kernel(overload: Any, read: Reader, keys: Any, /, *args: Any, **kwargs: Any
         if args[0].is_meta:
             return None
         options = {name: value for name, value in kwargs.items() if name != "out"}
-        return read(*map_values(_to_host, args), **options)
+        return read(*map_values(_to_array, args), **options)
 
     node = torch._C._current_autograd_node()
     return observe(
         lambda: overload.redispatch(keys & _BELOW, *args, **kwargs),
         call,
-        _to_host,
+        _to_array,
         in_place=overload._schema.is_mutable,
         within=node.name() if node else "",
     )
 
 
-def _to_host(value: Any) -> Any:
+def _to_array(value: Any) -> Any:
     if not isinstance(value, torch.Tensor):
         return value
     if value.layout != torch.strided or value.is_quantized or value.is_nested:
@@ -135,13 +137,12 @@ def _to_host(value: Any) -> Any:
         raise CannotSee(f"a scatter in {value.dtype}")
     if value.is_cuda and torch.cuda.is_current_stream_capturing():
         raise CannotSee("a scatter inside a CUDA graph")
-    tensor = value.detach().cpu().resolve_conj().resolve_neg()
-    if tensor._is_zerotensor():
-        tensor = tensor.clone()
+    if value.dtype == torch.bfloat16:
+        require_bfloat16()
+    if (array := borrowed(value)) is not None:
+        return array
     # `Tensor.numpy` would mark the program's storage as one that can never be resized.
-    if tensor.dtype != torch.bfloat16:
-        return np.from_dlpack(tensor)
-    return as_bfloat16(np.from_dlpack(tensor.view(torch.int16)))
+    return from_dlpack(resolved(value).cpu())
 
 
 def _plain(op: str) -> Reader:
@@ -179,8 +180,9 @@ def _index_put_(
         return Call("torch.setitem", (target, index, values))
     if added.values is None:
         raise CannotSee("an x[i] += v inside a torch.func transform")
-    step = _to_host(added.values)
-    return Call("torch.setitem_iadd", (target, index, -step if added.is_subtracted else step))
+    step = _to_array(added.values)
+    # CuPy's negation would flush subnormals.
+    return Call("torch.setitem_iadd", (target, index, -to_host(step) if added.is_subtracted else step))
 
 
 def _mask_if_bytes(index: Array) -> Array:

@@ -7,6 +7,8 @@ import pytest
 
 import scatter_ref as sr
 from scatter_ref.backends.gpu import Gpu
+from scatter_ref.watching import devices
+from scatter_ref.watching.examining import CHECKED_CALLS
 from tests.backends import plans
 from tests.backends.emulator import dlpack
 
@@ -125,3 +127,63 @@ def test_jax_arrays_are_computed_on_the_gpu_and_never_written(jax, gpu_calls, dt
     plans.assert_identical(got, sr.jax.at.set(target, INDEX, updates))
     assert refusal(sr.numpy.add.at, x, index, values).rule == "writable-target"
     assert (x * 1).tolist() == target.tolist()
+
+
+def told(seen):
+    assert not seen.unseen
+    return [(site.op, site.calls, [finding.sentence for finding in site.findings]) for site in seen.sites]
+
+
+def torch_program(torch):
+    index, src = torch.tensor(INDEX.tolist()), torch.tensor([1.0, 2, 3, 4])
+    x, table = torch.zeros(3), torch.nn.Embedding(3, 2, padding_idx=0)
+    ones = torch.ones(512, dtype=torch.bfloat16)
+    with sr.watch() as seen:
+        x.scatter(0, index, src)
+        x[index] -= src
+        torch.zeros(2, 3)[:, index] = src
+        ones.new_zeros(1).index_put_((index.new_zeros(512),), ones, accumulate=True)
+        table(index).sum().backward()
+        torch.zeros((2,) * 9).index_fill(0, index[1:2], 1.0)
+    return told(seen)
+
+
+def jax_program(jax):
+    jnp = jax.numpy
+    x, index, values = jnp.zeros(3), jnp.asarray(INDEX), jnp.arange(4.0)
+    with sr.watch() as seen:
+        x.at[index].set(values)
+        x.at[index + 1].add(values)
+        jnp.put(x, index, values[:3], mode="wrap", inplace=False)
+        jnp.put_along_axis(x[None], index[None], 1.0, 1, inplace=False)
+    return told(seen)
+
+
+def assert_watched_as_on_the_host(program, gpu_calls, monkeypatch):
+    on_gpu = program()
+    assert len(gpu_calls) >= 4 and sum(bool(findings) for *_, findings in on_gpu) >= 3
+    gpu_calls.clear()
+    monkeypatch.setattr(devices, "cupy_if_usable", lambda: None)
+    assert program() == on_gpu
+    assert not gpu_calls
+
+
+def test_watching_torch_runs_the_reference_on_the_gpu(torch, gpu_calls, monkeypatch):
+    assert_watched_as_on_the_host(lambda: torch_program(torch), gpu_calls, monkeypatch)
+
+
+def test_watching_jax_runs_the_reference_on_the_gpu(jax, gpu_calls, monkeypatch):
+    assert_watched_as_on_the_host(lambda: jax_program(jax), gpu_calls, monkeypatch)
+
+
+@pytest.mark.slow
+def test_after_its_first_calls_a_watched_site_fetches_little_but_the_index(emulated, monkeypatch):
+    torch = pytest.importorskip("torch")
+    pose_as_cuda(monkeypatch, torch.Tensor)
+    index = (torch.arange(400) % 100)[:, None].expand(400, 64)
+    with sr.watch() as seen:
+        for _ in range(CHECKED_CALLS + 1):
+            emulated._state.downloaded = 0
+            torch.zeros(100, 64).scatter_add_(0, index, torch.ones(400, 64))
+    assert told(seen) == [("torch.scatter_add_", CHECKED_CALLS + 1, [])]
+    assert 400 <= emulated._state.downloaded < 500

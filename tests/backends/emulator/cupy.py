@@ -21,10 +21,10 @@ __version__ = "14.2.0"
 
 GUARD, NOISE = 64, 0xA5
 
-MOVING_FUNCTIONS = ("broadcast_to", "concatenate", "moveaxis", "resize", "stack", "where")
+MOVING_FUNCTIONS = ("broadcast_to", "concatenate", "moveaxis", "ravel", "resize", "stack", "where")
 COMPUTING_FUNCTIONS = ("argsort", "flatnonzero", "isfinite", "nonzero")
 MOVING_METHODS = ("copy", "flatten", "ravel", "reshape", "squeeze", "swapaxes", "transpose", "view")
-COMPUTING_METHODS = ("all", "any", "argmax", "max", "min", "sum")
+COMPUTING_METHODS = ("all", "any", "argmax", "max", "min", "nonzero", "sum")
 ATTRIBUTES = ("T", "dtype", "imag", "itemsize", "nbytes", "ndim", "real", "shape", "size", "strides")
 
 # What tests may look at. `seed` chooses the interleaving of the next launch.
@@ -89,7 +89,7 @@ class ndarray(NDArrayOperatorsMixin):
         return len(self._array)
 
     def __getitem__(self, key):
-        return _wrap(self._array[_unwrap(key)], self.device)
+        return _wrap(self._array[_key(key)], self.device)
 
     def __setitem__(self, key, value):
         self._array[_unwrap(key)] = _unwrap(value)
@@ -145,6 +145,13 @@ def _unwrap(value, flush=False):
     if isinstance(value, ndarray):
         return _flushed(value._array) if flush else value._array
     return value
+
+
+def _key(key):
+    """An index is the one place where CuPy takes a NumPy array."""
+    if isinstance(key, tuple):
+        return tuple(map(_key, key))
+    return key if isinstance(key, np.ndarray) else _unwrap(key)
 
 
 def _wrap(value, device=None):
