@@ -15,6 +15,7 @@ CONFORMANCE := .venv-conformance
 CAMPAIGN := figures/paddle-campaign
 SPHINX_ARGS := -c . -d build/doctrees -j auto docs build/html
 PYTEST := -m pytest -n auto --dist worksteal -ra
+ANYWHERE := not gpu and not optional
 # The tests that lean hardest on the libraries that we require.
 LIBRARY_TESTS := $(addprefix tests/,core numpy conformance/test_replay.py backends/test_cpu.py \
 	checking draw/test_paint.py sphinxext kit watching/test_onnx.py cli)
@@ -31,13 +32,13 @@ serve: $(SITE)/.ready
 	$(SITE)/bin/sphinx-autobuild --port $(PORT) --watch scatter_ref --re-ignore __pycache__ $(SPHINX_ARGS)
 
 test: $(DEV)/.ready
-	$(DEV)/bin/python $(PYTEST) -m 'not slow and not gpu' $(ARGS)
+	$(DEV)/bin/python $(PYTEST) -m 'not slow and $(ANYWHERE)' $(ARGS)
 
 test-slow: $(DEV)/.frameworks
-	$(DEV)/bin/python $(PYTEST) -m 'slow and not gpu' $(ARGS)
+	$(DEV)/bin/python $(PYTEST) -m 'slow and $(ANYWHERE)' $(ARGS)
 
 test-lowest: $(LOWEST)/.ready
-	$(LOWEST)/bin/python $(PYTEST) -m 'not slow and not gpu' $(or $(ARGS),$(LIBRARY_TESTS))
+	$(LOWEST)/bin/python $(PYTEST) -m 'not slow and $(ANYWHERE)' $(or $(ARGS),$(LIBRARY_TESTS))
 
 doctest: $(DEV)/.ready
 	$(DEV)/bin/python -m pytest tests/site/test_doctests.py $(ARGS)
@@ -78,6 +79,7 @@ ifndef ARGS
 	$(CONFORMANCE)/bin/python -m conformance.ported
 	$(CONFORMANCE)/bin/python -m conformance.pasted
 	$(CONFORMANCE)/bin/python -m conformance.watched
+	$(CONFORMANCE)/bin/python -m pytest -ra -m optional tests/core
 endif
 
 clean:
@@ -89,7 +91,7 @@ $(GPU)/.ready: INSTALL = -e '.[cuda$(CUDA)]' -r benchmarks/requirements-cuda$(CU
 $(GPU)/.ready: benchmarks/requirements-cuda$(CUDA).txt
 $(BENCH)/.ready: INSTALL = -e . -r benchmarks/requirements.txt
 $(BENCH)/.ready: benchmarks/requirements.txt
-$(CONFORMANCE)/.ready: INSTALL = -e . -r conformance/requirements.txt
+$(CONFORMANCE)/.ready: INSTALL = -e . -r conformance/requirements.txt pytest hypothesis
 $(CONFORMANCE)/.ready: conformance/requirements.txt
 
 $(addsuffix /.ready,$(SITE) $(DEV) $(GPU) $(BENCH) $(CONFORMANCE)): pyproject.toml

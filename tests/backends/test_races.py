@@ -112,6 +112,7 @@ def test_the_stand_in_is_strict(emulated):
     assert isinstance(array[0], emulated.ndarray)
 
 
+@pytest.mark.slow
 def test_the_stand_in_has_only_names_that_cupy_has():
     real = pytest.importorskip("cupy", reason="CuPy is not installed")
     from tests.backends.emulator import cupy as stand_in

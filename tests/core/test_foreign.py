@@ -101,7 +101,13 @@ MAKERS = {
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("library", MAKERS)
+@pytest.mark.parametrize(
+    "library",
+    [
+        name if name in ("torch", "jax.numpy") else pytest.param(name, marks=pytest.mark.optional)
+        for name in MAKERS
+    ],
+)
 @pytest.mark.parametrize("dtype", ["bool", "int32", "float16", "bfloat16", "float32"])
 def test_a_real_tensor_keeps_its_values_and_dtype(library, dtype):
     values = [[-2.0, 0.0], [1.0, 96.0]]
