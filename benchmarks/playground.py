@@ -1,4 +1,4 @@
-"""Time from an edit to the redrawn figure, beside the same work in native Python.
+"""Time to the first result, and from an edit to the redrawn figure, beside the same work in native Python.
 
 python -m benchmarks.playground needs Playwright, and Chromium on the PATH or in $CHROMIUM.
 """
@@ -16,15 +16,17 @@ import threading
 import time
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import quote
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
 from docs._playground import runtime
 from docs._playground.bridge import answer
 from scatter_ref.catalog import OPS
 
 ROOT = Path(__file__).parent.parent
-TARGET_MS = 100
+START_TARGET_S, TARGET_MS = 4, 100
+LINKED = "torch.scatter_add([10, 20], 0, [1, 1], [3, 4])"
 REPEATS = 3
 # From the input event until the new figure is in the page and laid out.
 EDIT = """async ([selector, value]) => {
@@ -60,6 +62,27 @@ def build(folder: Path) -> None:
     subprocess.run([sys.executable, "-m", "sphinx", *options], cwd=ROOT, check=True)
 
 
+def opened(browser: Browser, url: str) -> Page:
+    """A page with nothing cached, once it shows what Python has computed."""
+    page = browser.new_page(viewport={"width": 1280, "height": 900})
+    page.goto(url)
+    page.wait_for_selector('.playground[aria-busy="false"]', timeout=300_000)
+    # A page that has given up is not busy either.
+    if cause := page.locator("#playground-status > span").text_content():
+        sys.exit(cause)
+    return page
+
+
+def seconds_to_open(browser: Browser, url: str) -> float:
+    times = []
+    for _ in range(REPEATS):
+        start = time.perf_counter()
+        page = opened(browser, url)
+        times.append(time.perf_counter() - start)
+        page.close()
+    return statistics.median(times)
+
+
 def natively(text: str) -> float:
     start = time.perf_counter()
     answer(json.dumps({"text": text}))
@@ -89,14 +112,13 @@ def main() -> None:
         browser = playwright.chromium.launch(
             executable_path=shutil.which(os.environ.get("CHROMIUM", "chromium"))
         )
-        page = browser.new_page(viewport={"width": 1280, "height": 900})
-        start = time.perf_counter()
-        page.goto(f"http://127.0.0.1:{server.server_port}/html/index.html")
-        page.wait_for_selector('.playground[aria-busy="false"]', timeout=300_000)
-        print(f"Chromium {browser.version}, {platform.machine()}, {os.cpu_count()} cores.", end=" ")
-        print(f"Python was ready after {time.perf_counter() - start:.1f} s.\n")
-        times = measure(page)
-    print(f"| The examples of {len(OPS)} ops | Median | Slowest | Over {TARGET_MS} ms |\n|---|--:|--:|--:|")
+        url = f"http://127.0.0.1:{server.server_port}/html/index.html"
+        print(f"Chromium {browser.version}, {platform.machine()}, {os.cpu_count()} cores.\n")
+        print(f"| The first result, with nothing cached | Median of {REPEATS} | Target |\n|---|--:|--:|")
+        for title, fragment in {"The first example": "", "A link": f"#call={quote(LINKED)}"}.items():
+            print(f"| {title} | {seconds_to_open(browser, url + fragment):.1f} s | {START_TARGET_S} s |")
+        times = measure(opened(browser, url))
+    print(f"\n| The examples of {len(OPS)} ops | Median | Slowest | Over {TARGET_MS} ms |\n|---|--:|--:|--:|")
     for title, row in times.items():
         missed = sum(ms > TARGET_MS for ms in row)
         print(f"| {title} | {statistics.median(row):.0f} ms | {max(row):.0f} ms | {missed} |")

@@ -1,20 +1,22 @@
 """The files that the playground's page and its worker load."""
 
 import hashlib
-import io
 import shutil
-import zipfile
 from pathlib import Path
 from typing import Any
+
+from sphinx.util import logging
 
 import scatter_ref
 
 from . import runtime
+from .bytecode import Compiler, NotCompiled, zipped
 
 HERE = Path(__file__).parent
 STATIC = HERE / "static"
 PACKAGE = Path(scatter_ref.__file__).parent
 _SCRIPTS = ("link", "address", "engine", "undo", "cells", "modes", "views", "main")
+logger = logging.getLogger(__name__)
 
 
 def script(names: tuple[str, ...] = _SCRIPTS) -> str:
@@ -31,38 +33,55 @@ def write_page_files(folder: Path) -> None:
 
 def write_worker_files(folder: Path, cache: Path) -> dict[str, Any]:
     """Give what the page must know to start the worker, or raise `runtime.Unavailable`."""
-    fetched, served = runtime.fetch(cache), folder / runtime.FOLDER
-    for stale in set(folder.glob("pyodide-*")) - {served}:
+    fetched = runtime.fetch(cache.resolve())
+    for stale in folder.glob("pyodide-*"):
         shutil.rmtree(stale)
-    if _sizes(served) != _sizes(fetched):
-        shutil.copytree(fetched, served, dirs_exist_ok=True)
-    package = _package()
+    served = folder / runtime.FOLDER
+    served.mkdir()
+    for name in runtime.INTERPRETER:
+        shutil.copyfile(fetched / name, served / name)
+    stdlib, numpy, package = _archives(fetched)
     # The browser loads modules by itself, so the worker cannot count their bytes.
-    counted = [size for name, size in _sizes(served).items() if not name.endswith(".mjs")]
+    counted = [path.stat().st_size for path in served.iterdir() if path.suffix != ".mjs"]
     return {
-        "worker": _versioned(folder / "worker.js", (STATIC / "worker.js").read_bytes()),
-        "package": _versioned(folder / "scatter_ref.zip", package),
+        "worker": _versioned(folder, "worker.js", (STATIC / "worker.js").read_bytes()),
         "pyodide": f"{runtime.FOLDER}/",
-        "numpy": f"{runtime.FOLDER}/{runtime.NUMPY.file}",
-        "bytes": sum(counted) + len(package),
+        "stdlib": _versioned(folder, f"{runtime.FOLDER}/{runtime.STDLIB}", stdlib),
+        "numpy": _versioned(folder, f"{runtime.FOLDER}/numpy.zip", numpy),
+        "package": _versioned(folder, "scatter_ref.zip", package),
+        "bytes": sum(counted) + len(stdlib) + len(numpy) + len(package),
     }
 
 
-def _sizes(folder: Path) -> dict[str, int]:
-    return {path.name: path.stat().st_size for path in folder.glob("*")}
+def _versioned(folder: Path, name: str, content: bytes) -> str:
+    (folder / name).write_bytes(content)
+    return f"{name}?v={hashlib.sha256(content).hexdigest()[:12]}"
 
 
-def _versioned(path: Path, content: bytes) -> str:
-    path.write_bytes(content)
-    return f"{path.name}?v={hashlib.sha256(content).hexdigest()[:12]}"
+def _archives(fetched: Path) -> tuple[bytes, bytes, bytes]:
+    """The standard library, NumPy and the package. A machine without Node can still ship their sources."""
+    stdlib, numpy = ((fetched / name).read_bytes() for name in (runtime.STDLIB, runtime.NUMPY.file))
+    package = _package()
+    try:
+        quick_stdlib = Compiler(fetched, fetched / runtime.STDLIB).compiled("stdlib", stdlib, optimize=2)
+        compiler = Compiler(fetched, quick_stdlib)
+        return (
+            quick_stdlib.read_bytes(),
+            compiler.compiled("numpy", numpy, optimize=2).read_bytes(),
+            compiler.compiled("scatter_ref", package, optimize=0).read_bytes(),
+        )
+    except NotCompiled as cause:
+        logger.info("The playground will start slowly, because %s.", cause)
+        return stdlib, numpy, package
 
 
 def _package() -> bytes:
-    """The package and the bridge as they stand in the working tree. Equal sources give equal bytes."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for folder in (PACKAGE, HERE / "bridge"):
-            for path in sorted([*folder.rglob("*.py"), *folder.rglob("*.json")]):
-                entry = zipfile.ZipInfo(path.relative_to(folder.parent).as_posix())
-                archive.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
+    """The package and the bridge as they stand in the working tree."""
+    folders = (PACKAGE, HERE / "bridge")
+    return zipped(
+        {
+            path.relative_to(folder.parent).as_posix(): path
+            for folder in folders
+            for path in folder.rglob("*.py")
+        }
+    )

@@ -43,13 +43,8 @@ NUMPY = Pin(
         *("--python-version=3.14", "--platform=pyemscripten_2026_0_wasm32", f"numpy=={NUMPY_VERSION}"),
     ),
 )
-_PYODIDE_FILES = (
-    "pyodide.mjs",
-    "pyodide.asm.mjs",
-    "pyodide.asm.wasm",
-    "pyodide-lock.json",
-    "python_stdlib.zip",
-)
+INTERPRETER = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json")
+STDLIB = "python_stdlib.zip"
 # The versions in the name let a browser keep the files for ever.
 FOLDER = f"pyodide-{PYODIDE_VERSION}-numpy-{NUMPY_VERSION}"
 
@@ -74,7 +69,7 @@ def fetch(cache: Path = CACHE) -> Path:
 def _assemble(scratch: Path) -> Path:
     with tarfile.open(download(PYODIDE, scratch)) as archive:
         archive.extractall(
-            scratch, [archive.getmember(f"package/{n}") for n in _PYODIDE_FILES], filter="data"
+            scratch, [archive.getmember(f"package/{n}") for n in (*INTERPRETER, STDLIB)], filter="data"
         )
     download(NUMPY, scratch).rename(scratch / "package" / NUMPY.file)
     return scratch / "package"

@@ -98,7 +98,7 @@ def reader(loaded):
 def loading(visit, url):
     """A reader whose Python is held back, and the function that lets it load."""
     page, held = visit(url.replace("playground.html", "genindex.html"), permissions=CLIPBOARD), []
-    page.context.route("**/*.whl", lambda route: held.append(route))
+    page.context.route("**/numpy.zip*", lambda route: held.append(route))
     page.goto(url)
     reader = Reader(page)
     page.wait_for_function("document.querySelector('progress').value > 0")

@@ -1,16 +1,14 @@
 """Fetching the runtime, and building without it."""
 
-import io
 import shutil
 import sys
 import zipfile
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from docs._playground import assets, runtime
-from tests.site.playground import FIRST, Reader
+from tests.site.playground import FIRST, Reader, link, require_runtime
 from tests.sphinxext.project import ROOT, Project, fence
 
 ABC_SHA256 = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
@@ -50,17 +48,43 @@ def test_a_bad_download_is_named_and_leaves_no_runtime(tmp_path, monkeypatch, co
     assert [path.name for path in tmp_path.iterdir()] == [".gitignore"]
 
 
-def test_the_worker_gets_the_package_as_it_stands(tmp_path, monkeypatch):
-    (tmp_path / "cache" / runtime.FOLDER).mkdir(parents=True)
-    (tmp_path / "out").mkdir()
-    package = Path(shutil.copytree(assets.PACKAGE, tmp_path / "scatter_ref"))
-    monkeypatch.setattr(assets, "PACKAGE", package)
-    before, again = (assets.write_worker_files(tmp_path / "out", tmp_path / "cache") for _ in range(2))
-    (package / "new.py").write_text("fresh = True")
-    after = assets.write_worker_files(tmp_path / "out", tmp_path / "cache")
-    assert before["package"] == again["package"] != after["package"]
-    shipped = zipfile.ZipFile(io.BytesIO((tmp_path / "out/scatter_ref.zip").read_bytes()))
-    assert shipped.read("scatter_ref/new.py") == b"fresh = True"
+@pytest.fixture
+def ship(tmp_path, monkeypatch):
+    """Builds the worker's files around a package of one module, and gives the package's address and files."""
+    require_runtime()
+    # The shared cache keeps one package, and the site's must stay there.
+    assets.write_worker_files(tmp_path, runtime.CACHE)
+    cache = shutil.copytree(runtime.CACHE, tmp_path / "cache", ignore=shutil.ignore_patterns("tmp*"))
+    monkeypatch.setattr(assets, "PACKAGE", tmp_path / "scatter_ref")
+    assets.PACKAGE.mkdir()
+
+    def ship(source):
+        (assets.PACKAGE / "new.py").write_text(source)
+        address = assets.write_worker_files(tmp_path, cache)["package"]
+        with zipfile.ZipFile(tmp_path / "scatter_ref.zip") as archive:
+            return address, {name: archive.read(name) for name in archive.namelist()}
+
+    return ship
+
+
+def test_the_worker_gets_the_package_as_it_stands_and_compiled_once(ship, tmp_path, monkeypatch):
+    before, _ = ship("word = 'stale'")
+    after, files = ship("word = 'fresh'")
+    assert before != after
+    assert b"fresh" in files["scatter_ref/new.pyc"] and "scatter_ref/new.py" not in files
+    assert len(list(tmp_path.glob("cache/bytecode/scatter_ref-*"))) == 1
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert ship("word = 'fresh'") == (after, files)
+
+
+def test_a_runtime_copied_to_a_machine_without_node_still_computes(tmp_path, monkeypatch, serve, visit):
+    require_runtime()
+    shutil.copytree(runtime.fetch(), tmp_path / "cache" / runtime.FOLDER)
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", str(tmp_path))
+        built = project(tmp_path, f"playground_cache = {str(tmp_path / 'cache')!r}").build("html", "-W")
+    page = visit(f"{serve(built.out)}index.html{link('torch.scatter([1, 2], 0, [1], [7])')}")
+    assert "out is [1, 7]" in Reader(page).wait().alt
 
 
 @pytest.fixture(scope="module")

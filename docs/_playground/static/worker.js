@@ -22,16 +22,20 @@ async function start(manifest) {
   countDownloads();
   const here = (path) => new URL(path, import.meta.url).href;
   const download = async (path) => (await fetch(here(path))).arrayBuffer();
-  const [pyodide, ...archives] = await Promise.all([
-    import(here(`${manifest.pyodide}pyodide.mjs`)).then(({ loadPyodide }) => loadPyodide()),
+  const boot = ({ loadPyodide }) => loadPyodide({ stdLibURL: here(manifest.stdlib) });
+  const [pyodide, numpy, ours] = await Promise.all([
+    import(here(`${manifest.pyodide}pyodide.mjs`)).then(boot),
     download(manifest.numpy),
     download(manifest.package),
   ]);
-  const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
-  for (const archive of archives) pyodide.unpackArchive(archive, "zip", { extractDir });
+  // The modules' objects live for ever, so no collection need walk them, now or during an edit.
+  pyodide.runPython("import gc; gc.disable()");
+  // Python imports from a zip file only what it needs, but no extension module, and NumPy has those.
+  pyodide.unpackArchive(numpy, "zip", { extractDir: pyodide.runPython("import site; site.getsitepackages()[0]") });
+  pyodide.FS.writeFile("/scatter_ref.zip", new Uint8Array(ours));
+  pyodide.runPython("import sys; sys.path.insert(0, '/scatter_ref.zip')");
   answer = pyodide.pyimport("bridge").answer;
-  // The modules' objects live for ever, so no collection need walk them during an edit.
-  pyodide.runPython("import gc; gc.freeze()");
+  pyodide.runPython("gc.freeze(); gc.enable()");
   postMessage({ ready: true });
 }
 
