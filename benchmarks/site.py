@@ -17,6 +17,7 @@ def build(folder: Path) -> tuple[float, float]:
     """Wall-clock and processor seconds."""
     options = [
         "-q",
+        "--fail-on-warning",
         "-j",
         str(CORES),
         "-c",
@@ -40,7 +41,8 @@ def figures_in(page: Path) -> int:
 def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        shutil.copytree(ROOT / "docs", folder / "docs")
+        for source in ("docs", "figures"):
+            shutil.copytree(ROOT / source, folder / source)
         cold = build(folder)
         counts = {
             page.relative_to(folder / "html"): figures_in(page) for page in folder.glob("html/**/*.html")
