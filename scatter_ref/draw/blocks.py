@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .metrics import MONO_ADVANCE, text_width
-from .scene import ANCHORS, Anchor, Box, Hook, Item, Path, Point, Scene, Text, line
+from .scene import ANCHORS, Anchor, Box, Hook, Item, Point, Scene, Text, line
 from .wording import has_prose
 
 MARGIN = 8
@@ -45,12 +45,8 @@ class Block:
             x, y = x + left, y + top
             if isinstance(part, Block):
                 yield from part.items(x, y)
-            elif isinstance(part, Path):
-                yield replace(
-                    part, points=tuple((round(px + x, 1), round(py + y, 1)) for px, py in part.points)
-                )
             else:
-                yield replace(part, x=round(part.x + x, 1), y=round(part.y + y, 1))
+                yield part.moved(x, y)
 
     def scene(self, alt: str, script: Sequence[dict[str, Any]] = ()) -> Scene:
         width, height = (math.ceil(side + 2 * MARGIN) for side in (self.width, self.height))
@@ -64,7 +60,7 @@ def _is_left_out(item: Item) -> bool:
 
 
 def moved(items: Iterable[Item], offset: Point) -> list[Item]:
-    return list(Block().add(*items).items(*offset))
+    return [item.moved(*offset) for item in items]
 
 
 def enclosed(items: Iterable[Item]) -> Block:

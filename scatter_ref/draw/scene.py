@@ -1,6 +1,7 @@
 """A picture as plain geometry, in CSS pixels from the top left. Painters need nothing else."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
 from typing import Any, Literal
 
 from .metrics import text_width
@@ -32,7 +33,8 @@ class Hook:
     cell: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
+# Never change an item: blocks share them. They are not frozen, because a frozen one is slow to make.
+@dataclass(slots=True, unsafe_hash=True)
 class Box:
     x: float
     y: float
@@ -53,8 +55,11 @@ class Box:
     def bounds(self) -> Bounds:
         return self.x, self.y, self.x + self.width, self.y + self.height
 
+    def moved(self, dx: float, dy: float) -> "Box":
+        return Box(round(self.x + dx, 1), round(self.y + dy, 1), *_REST_OF_BOX(self))
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(slots=True, unsafe_hash=True)
 class Path:
     """`verbs` has a letter for each point, as in SVG: M, L, or C three times for a cubic curve."""
 
@@ -71,8 +76,12 @@ class Path:
         xs, ys = zip(*self.points, strict=True)
         return min(xs), min(ys), max(xs), max(ys)
 
+    def moved(self, dx: float, dy: float) -> "Path":
+        points = tuple([(round(x + dx, 1), round(y + dy, 1)) for x, y in self.points])
+        return Path(self.verbs, points, *_REST_OF_PATH(self))
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(slots=True, unsafe_hash=True)
 class Text:
     """`y` is the middle of the line. An upright text reads from the bottom up, centred on `x` and `y`.
 
@@ -109,8 +118,15 @@ class Text:
         left = self.x - width * ANCHORS[self.anchor]
         return left, self.y - half, left + width, self.y + half
 
+    def moved(self, dx: float, dy: float) -> "Text":
+        return Text(round(self.x + dx, 1), round(self.y + dy, 1), *_REST_OF_TEXT(self))
+
 
 Item = Box | Path | Text
+# The fields after the two that place an item. A layout moves thousands, and `replace` is slow.
+_REST_OF_BOX, _REST_OF_PATH, _REST_OF_TEXT = (
+    attrgetter(*(each.name for each in fields(kind)[2:])) for kind in (Box, Path, Text)
+)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The one SVG writer, for pages, the playground and files. It needs no matplotlib."""
 
 import difflib
+import functools
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -136,5 +137,6 @@ def _tag(name: str, attributes: Attributes, content: str) -> str:
     return f"<{name}{spelt}>{content}</{name}>" if content else f"<{name}{spelt}/>"
 
 
+@functools.lru_cache(maxsize=256)
 def _quoted(text: str) -> str:
     return escape(text, quote=False).replace('"', "&quot;")

@@ -6,7 +6,6 @@ from typing import Literal
 
 from ..metrics import text_width
 from ..scene import Item, Point, Text
-from ..words.numbers import number
 from .cells import BELOW_LETTER, HEIGHT, ROW_PITCH, CellSize, Look, cell
 from .sheet import Sheet
 
@@ -73,9 +72,11 @@ class Lattice:
             for x, flat in zip(self.xs, row, strict=True):
                 look = None if flat is None else sheet.looks[flat]
                 if flat is not None and look is not None:
-                    shown = look if has_letters and not _continues(look, before) else replace(look, letter="")
-                    value = number(sheet.array.flat[flat])
-                    yield from cell(x, y, self.size, value, shown, BELOW_LETTER if has_letters else 0)
+                    hides_letter = look.letter and (not has_letters or _continues(look, before))
+                    shown = replace(look, letter="") if hides_letter else look
+                    yield from cell(
+                        x, y, self.size, sheet.texts[flat], shown, BELOW_LETTER if has_letters else 0
+                    )
                 before = look
 
     def column_ruler(self, axis: int, labels: Iterable[object], below: bool = False) -> list[Text]:

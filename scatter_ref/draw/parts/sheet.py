@@ -58,6 +58,10 @@ class Sheet:
         return {flat: self.look(flat) for flat in self.cells}
 
     @cached_property
+    def texts(self) -> dict[int, str]:
+        return {flat: number(self.array.flat[flat]) for flat in self.cells}
+
+    @cached_property
     def size(self) -> CellSize:
         values = (array.flat[self.cells] for array in (self.array, *self.alike))
         return CellSize.fitting(number(value) for array in values for value in np.unique(array))
@@ -67,7 +71,7 @@ class Sheet:
         """The flat position of each cell, in the array's shape."""
         return np.arange(self.array.size).reshape(self.array.shape)
 
-    @property
+    @cached_property
     def shape_text(self) -> str:
         dtype = self.array.dtype.name
         return f"{self.array.shape or 'scalar'}" + ("" if dtype in _EVERYDAY_DTYPES else f" {dtype}")

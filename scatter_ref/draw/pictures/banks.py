@@ -14,6 +14,7 @@ from ..parts.lattice import Lattice, Spill
 from ..parts.sharing import Role
 from ..parts.sheet import Sheet
 from ..parts.sheets import Sheets, write_look
+from ..remembering import remembered
 from ..scene import Hook, Item, Text
 from ..story import Story
 from ..words.numbers import number
@@ -100,6 +101,11 @@ def of_sheets(sheets: Sequence[Sheet], direction: Direction, size: CellSize, spi
 
 def sources(sheets: Sheets, direction: Direction, size: CellSize, with_inputs: bool) -> Bank:
     """Where a scatter's arrows start. `size` is that of a lane of a picture that flows down."""
+    return _sources(sheets, direction, CellSize() if direction is RIGHT else size, with_inputs)
+
+
+@remembered
+def _sources(sheets: Sheets, direction: Direction, size: CellSize, with_inputs: bool) -> Bank:
     assert sheets.updates is not None
     # One number that fills whole slices is shown best by tokens.
     fills = sheets.updates.array.size == 1 and sheets.story.plan.address.size > len(sheets.story.writes)
@@ -113,6 +119,7 @@ def sources(sheets: Sheets, direction: Direction, size: CellSize, with_inputs: b
     return _tokens(sheets.story, direction, size)
 
 
+@remembered
 def token_values(story: Story) -> Mapping[int, str]:
     """What each token shows besides its letter: the value, if the write has just one."""
     trace = story.trace

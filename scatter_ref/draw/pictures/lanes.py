@@ -16,6 +16,7 @@ from ..parts.joints import OPERATOR_REACH, STRAIGHT_END, Joint, dropped
 from ..parts.lattice import LINE, Lattice, Spill
 from ..parts.sheet import Sheet
 from ..parts.sheets import Sheets
+from ..remembering import remembered
 from ..scene import Hook, Item, Point, Text
 from ..story import Story
 from ..words.arithmetic import beside
@@ -54,6 +55,7 @@ def lanes(sheets: Sheets, fit: Fit, direction: Direction) -> Picture | None:
     return _reading(sheets, places, fit) if sheets.story.plan.is_gather else _writing(sheets, places, fit)
 
 
+@remembered
 def _places(story: Story, direction: Direction) -> _Places | None:
     target = story.plan.target
     if story.trace.write_count > MOST_CROSSING or (direction is DOWN and target.ndim > 2):
@@ -67,10 +69,15 @@ def _places(story: Story, direction: Direction) -> _Places | None:
     return _Places(direction, cells, lane_of, has_ruler_after=direction is DOWN and target.ndim == 2)
 
 
+@remembered
+def _joints(places: _Places, story: Story) -> Mapping[int, Joint]:
+    hit = sorted({lane for lane in places.lane_of.values() if lane is not None})
+    return {lane: Joint.at(story, places.cells[lane], places.direction) for lane in hit}
+
+
 def _writing(sheets: Sheets, places: _Places, fit: Fit) -> Picture:
     story, direction = sheets.story, places.direction
-    hit = sorted({lane for lane in places.lane_of.values() if lane is not None})
-    joints = {lane: Joint.at(story, places.cells[lane], direction) for lane in hit}
+    joints = _joints(places, story)
     tokens = (pill_width("a", value) for value in banks.token_values(story).values())
     least = [fit.squeeze.lane, *tokens, *(joint.breadth - GAP for joint in joints.values())]
     size = _lane_size([sheets.out, sheets.spread, *sheets.indices], least)

@@ -5,8 +5,9 @@ import math
 from collections.abc import Iterator, Sequence
 
 from ..blocks import Block, centred, column, levelled, ruled
-from ..parts.sharing import Inputs
+from ..parts.sharing import Inputs, Role
 from ..pictures import SQUEEZES
+from ..remembering import remembered
 from ..scene import line
 from . import inputs
 from .panels import Body, Part
@@ -33,7 +34,9 @@ def arranged(parts: Sequence[Part], given: Inputs, width: float) -> Block:
 
     if len(parts) <= 2 and all(body.picture and not body.has_own_inputs for body in tightest):
         for bodies in attempts(half, in_line=True):
-            left = _beside(_undrawn(given, bodies), bodies[0], width)
+            first = bodies[0].picture
+            assert first is not None
+            left = _beside(given, _held(bodies), first.out_level, first.in_rows, width)
             if _spare(bodies, left, width) >= 0:
                 return _line(bodies, left, width)
     for bodies in attempts(half) if len(parts) > 1 else ():
@@ -43,24 +46,23 @@ def arranged(parts: Sequence[Part], given: Inputs, width: float) -> Block:
     return _below(given, [[body] for body in next(attempts(width))], width)
 
 
-def _undrawn(given: Inputs, bodies: Sequence[Body]) -> Inputs:
-    """The shared inputs, less those that every picture holds."""
-    held = [body.picture.holds if body.picture else frozenset() for body in bodies]
-    return given.without(frozenset.intersection(*held))
+def _held(bodies: Sequence[Body]) -> frozenset[Role]:
+    """The inputs that every picture holds."""
+    return frozenset.intersection(*(body.picture.holds if body.picture else frozenset() for body in bodies))
 
 
-def _beside(given: Inputs, body: Body, width: float) -> Block:
-    assert body.picture is not None
-    if body.picture.out_level:
-        return inputs.stacked(given, width, body.picture.out_level)
-    return inputs.across(given, width, body.picture.in_rows)
+@remembered
+def _beside(given: Inputs, held: frozenset[Role], out_level: float, in_rows: bool, width: float) -> Block:
+    if out_level:
+        return inputs.stacked(given.without(held), width, out_level)
+    return inputs.across(given.without(held), width, in_rows)
 
 
 def _below(given: Inputs, lines: Sequence[Sequence[Body]], width: float) -> Block:
     bodies = list(itertools.chain(*lines))
     by_rows = all(body.picture and body.picture.in_rows for body in bodies)
     blocks = [
-        inputs.across(_undrawn(given, bodies), width, by_rows),
+        inputs.across(given.without(_held(bodies)), width, by_rows),
         *(_line(own, Block(), width) for own in lines),
     ]
     return ruled(blocks) if len(bodies) > 1 else column(blocks, gap=16, align=0.5)

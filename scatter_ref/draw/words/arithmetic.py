@@ -193,4 +193,5 @@ def _holds_in_real_numbers(trace: Trace, cell: Cell) -> bool:
     ideal, tolerance = _ideal(trace, cell), 1e-5 if kind(cell.result.dtype) in "fc" else 1e-14
     with np.errstate(all="ignore"):
         result = np.asarray(cell.result).astype(np.result_type(ideal))
-        return bool(np.isclose(ideal, result, rtol=tolerance, atol=0, equal_nan=True))
+        # `isclose` is slow, and most results are exact.
+        return bool(ideal == result or np.isclose(ideal, result, rtol=tolerance, atol=0, equal_nan=True))
