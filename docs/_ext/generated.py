@@ -3,35 +3,65 @@
 import importlib
 import os
 import sys
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 from sphinx.util.typing import ExtensionMetadata, OptionSpec
 
 from scatter_ref.draw import Scene, arrays_scene
+from scatter_ref.sphinxext._cache import fingerprint
 from scatter_ref.sphinxext._figures import CAPTION_AND_NAME, ScatterDirective
 from scatter_ref.sphinxext._nodes import Drawing, picture
 
 ROOT = Path(__file__).parents[2]
 # The package has a fingerprint, and a page is no input of another page.
 _UNTRACKED = {"scatter_ref", "build", "site-packages", "__pycache__"}
-# Every file that a generator has opened. It only grows, because a generator may cache what it has read.
+# Every file and folder that a generator has read. It only grows, because a generator may cache what it reads.
 _opened: set[str] = set()
 _running: list[str] = []
 
 
 def _note_open(event: str, arguments: tuple[Any, ...]) -> None:
-    if _running and event == "open" and isinstance(arguments[0], str | os.PathLike):
+    if (
+        _running
+        and event in ("open", "os.listdir", "os.scandir")
+        and isinstance(arguments[0], str | os.PathLike)
+    ):
         _opened.add(os.path.abspath(arguments[0]))
 
 
 def _inputs() -> list[Path]:
-    """The project's modules and data files that generators have used."""
+    """The project's modules, data files and folders that generators have used."""
     modules = {vars(module).get("__file__") for module in list(sys.modules.values()) if module}
     paths = [Path(name) for name in _opened | modules if name and name.startswith(f"{ROOT}{os.sep}")]
-    return [path for path in paths if _UNTRACKED.isdisjoint(path.relative_to(ROOT).parts) and path.is_file()]
+    return [path for path in paths if _UNTRACKED.isdisjoint(path.relative_to(ROOT).parts) and path.exists()]
+
+
+def _times(paths: Iterable[Path]) -> dict[Path, int]:
+    return {path: path.stat().st_mtime_ns for path in paths if path.exists()}
+
+
+class Kept(NamedTuple):
+    """A generator's text, and what it was made from. An edit to the prose need not wait for it again."""
+
+    text: str
+    package: str
+    times: dict[Path, int]
+
+    def is_current(self) -> bool:
+        return self.package == fingerprint() and self.times == _times(self.times)
+
+
+def _kept(env: BuildEnvironment) -> dict[str, Kept]:
+    return vars(env).setdefault("generated_texts", {})
+
+
+def _merge_kept(app: Sphinx, env: BuildEnvironment, pages: object, other: BuildEnvironment) -> None:
+    _kept(env).update({name: kept for name, kept in _kept(other).items() if kept.is_current()})
 
 
 class GeneratorDirective(ScatterDirective):
@@ -44,17 +74,25 @@ class GeneratorDirective(ScatterDirective):
             output = getattr(importlib.import_module(f"docs._generators.{topic}"), function)(*arguments)
         finally:
             _running.pop()
-        for path in _inputs():
-            self.env.note_dependency(path)
+        self.depend_on(_inputs())
         return output
+
+    def depend_on(self, paths: Iterable[Path]) -> None:
+        for path in filter(Path.is_file, paths):
+            self.env.note_dependency(path)
 
 
 class Generated(GeneratorDirective):
     """The function returns MyST text."""
 
     def build(self) -> list[nodes.Node]:
+        name, texts = self.arguments[0], _kept(self.env)
+        if name in texts and texts[name].is_current():
+            self.depend_on(texts[name].times)
+        else:
+            texts[name] = Kept(self.generate(), fingerprint(), _times(_inputs()))
         # As MyST's own `include` does. A nested parse would keep headings from opening sections of the page.
-        self.state._renderer.nested_render_text(self.generate(), self.lineno)
+        self.state._renderer.nested_render_text(texts[name].text, self.lineno)
         return []
 
 
@@ -83,4 +121,5 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.add_directive("generated", Generated)
     app.add_directive("generated-scene", GeneratedScene)
     app.add_directive("generated-arrays", GeneratedArrays)
+    app.connect("env-merge-info", _merge_kept)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

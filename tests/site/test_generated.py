@@ -23,6 +23,11 @@ def table():
     return f"## {HEADING}\\n\\n```{{note}}\\n{value}\\n```"
 
 
+def listing():
+    print("listing ran")
+    return " ".join(sorted(path.name for path in Path(__file__).parents[2].glob("data/*")))
+
+
 def stages():
     return [Shown("before", np.array([71, 72])), "→", Shown("after", np.array([73, 74]))]
 """
@@ -59,8 +64,25 @@ def test_headings_directives_and_arrays_are_rendered(project):
 @pytest.mark.parametrize("file", ["value.txt", "docs/_generators/words.py"])
 def test_a_change_to_what_a_generator_reads_rebuilds_the_page(project, file):
     project.build(package_in=project.folder)
+    # The page is read again with its kept text, and must go on depending on the file.
+    (project.source / "index.md").touch()
+    project.build(package_in=project.folder)
     rewrite(project.folder / file, "HEADING = 'Changed'")
     assert "Changed" in project.build(package_in=project.folder).text("index.html")
+
+
+def test_an_edit_to_the_prose_runs_a_generator_again_only_if_its_inputs_changed(project):
+    def build(prose):
+        rewrite(project.source / "index.md", f"# T\n\n{prose}\n\n" + fence("{generated} topic.listing"))
+        built = project.build("html", "-j", "2", package_in=project.folder)
+        return [p.text for p in built.page().select("#t > p")], "listing ran" in built.log
+
+    (project.folder / "data").mkdir()
+    (project.folder / "data/a").touch()
+    assert build("One.") == (["One.", "a"], True)
+    assert build("Two.") == (["Two.", "a"], False)
+    (project.folder / "data/b").touch()
+    assert build("Three.") == (["Three.", "a b"], True)
 
 
 def test_a_missing_function_is_a_warning(project):
