@@ -42,7 +42,7 @@ def install(monkeypatch):
     memory, compiled_loop_for, run = Memory(), loading.loop_for, backend.Compiled._run
     arrays, start_of = {}, backend._start
     stand_ins = {"_load": memory.load, "_store": memory.store, "_copy": memory.copy, "_prefetch": int}
-    stand_ins |= {"CELLS_AHEAD": 2, "ROWS_AHEAD": 1, "BATCH": 3}
+    stand_ins |= {"CELLS_AHEAD": 2, "ROWS_AHEAD": 1, "BATCH": 3, "GROUP": 2, "_rarely": bool}
 
     def noting_start(array):
         arrays[start_of(array)] = array
@@ -62,7 +62,7 @@ def install(monkeypatch):
             overhang = (nest.counts.columns - 1) * recipe.dtype.itemsize
             end = min(share.end_byte + overhang + recipe.dtype.itemsize - 1, arrays[share.out].nbytes)
             memory.writable = [(share.out + share.first_byte, share.out + end)]
-            memory.writable += [byte_bounds(arrays[share.marks])] if share.marks else []
+            memory.writable += [byte_bounds(arrays[start]) for start in (share.marks, share.batch) if start]
             memory.readable += [byte_bounds(arrays[share.source])] if share.source else []
             with mock.patch.multiple(loops, **stand_ins):
                 return loops._loop_of(recipe)(nest, share, recipe.dtype.type(0), recipe.index_dtype.type(0))

@@ -12,7 +12,7 @@ from ..cpu import Cpu
 from ..cpu.blocks import BLOCK
 from ..interface import Values, has_work
 from . import loading
-from .nest import Nest, Share, lay_out
+from .nest import BATCH, Nest, Share, lay_out
 from .recipe import Recipe, arithmetic
 from .threads import run_all
 
@@ -22,8 +22,8 @@ BYTES_PER_THREAD = 1 << 21
 ROW_BYTES_PER_THREAD = 64
 # Slabs are dealt out in this many parts for each thread, so that a thread that is held up delays little.
 PARTS_PER_THREAD = 8
-# Cells within this many bytes stay in a core's own cache, and need no prefetch.
-NEAR_BYTES = 1 << 18
+# Cells within this many bytes stay in a cache, where asking for them ahead costs more than it saves.
+NEAR_BYTES = 6 << 20
 # From this width, skipping the rows that a later one overwrites saves more than marking them costs.
 LEAST_MARKED_ROW_BYTES = 32
 
@@ -103,7 +103,10 @@ class Compiled(Cpu):
             marks = (
                 np.zeros(2 + ((end_byte - first_byte) >> mark_shift), np.uint8) if job.marks_rows else None
             )
-            share = Share(_start(out), *task, reach > NEAR_BYTES, _start(source), _start(marks), mark_shift)
+            batch, is_far = np.empty((BATCH, 2), np.int64), reach > NEAR_BYTES
+            share = Share(
+                _start(out), *task, is_far, _start(batch), _start(source), _start(marks), mark_shift
+            )
             if not job.loop(job.nest, share):
                 self.skipped = True
 

@@ -5,7 +5,7 @@ They take addresses instead of arrays, so that one compiled form serves every st
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -13,7 +13,7 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
 
-from .nest import Counts, Index, Nest, Share, Walk
+from .nest import BATCH, Counts, Index, Nest, Share, Walk
 from .recipe import Recipe, Rules
 
 if numba.config.DISABLE_JIT:
@@ -23,13 +23,27 @@ THREADS: int = numba.config.NUMBA_NUM_THREADS
 
 CACHE_LINE = 64
 # How far ahead to ask for memory: entries for a cell, entries for the index and values, and rows.
-CELLS_AHEAD, STREAM_AHEAD, ROWS_AHEAD = 64, 512, 12
+CELLS_AHEAD, STREAM_AHEAD, ROWS_AHEAD = 128, 512, 12
 # Past this much of a row, the processor sees the pattern by itself.
 ROW_BYTES_AHEAD = 512
-# Rows are listed this many at a time, and then applied.
-BATCH = 1024
-LARGEST = np.iinfo(np.int64).max
+# This many packed entries share one prefetch of the index and the values.
+GROUP = 8
+LARGEST = np.uint64(np.iinfo(np.int64).max)
+BYTE, ADDRESS = np.uint8(0), np.int64(0)
 BYTES = ir.IntType(8).as_pointer()
+
+# The number of a slab, and of a run in it.
+Run = tuple[int, int]
+
+
+class Form(NamedTuple):
+    """A recipe, as the loops see it. `like` and `index_like` are numbers that stand for their types."""
+
+    step: Any
+    rules: Rules
+    like: Any
+    itemsize: int
+    index_like: Any
 
 
 def _element(context: Any, builder: Any, start: Any, number: Any, like: Any) -> Any:
@@ -76,6 +90,18 @@ def _prefetch(_: Any, address: Any) -> Any:
     return numba.void(numba.int64), generate
 
 
+@intrinsic
+def _rarely(_: Any, condition: Any) -> Any:
+    """The condition, with a hint that it is worth a branch."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        bit = args[0].type
+        hint = builder.module.declare_intrinsic("llvm.expect", [bit], ir.FunctionType(bit, [bit, bit]))
+        return builder.call(hint, [args[0], bit(0)])
+
+    return numba.boolean(numba.boolean), generate
+
+
 _inlined = register_jitable(forceinline=True)
 
 
@@ -86,12 +112,18 @@ def _assign(old: Any, new: Any, rules: Rules) -> Any:
 
 @_inlined
 def _add(old: Any, new: Any, rules: Rules) -> Any:
-    return old + new
+    return old + old if _both_are_nan(old, new, rules) else old + new
 
 
 @_inlined
 def _mul(old: Any, new: Any, rules: Rules) -> Any:
-    return old * new
+    return old * old if _both_are_nan(old, new, rules) else old * new
+
+
+@_inlined
+def _both_are_nan(old: Any, new: Any, rules: Rules) -> Any:
+    """The first NaN stays, as in `np.add.at`. The compiler would be free to swap the operands."""
+    return _rarely(rules[0] & (new != new)) and old != old
 
 
 @_inlined
@@ -106,45 +138,55 @@ def _and(old: Any, new: Any, rules: Rules) -> Any:
 
 @_inlined
 def _min(old: Any, new: Any, rules: Rules) -> Any:
-    return new if _replaces(old, new, new, old, rules) else old
+    return _under_rules(new if new < old else old, new, rules, new)
 
 
 @_inlined
 def _max(old: Any, new: Any, rules: Rules) -> Any:
-    return new if _replaces(old, new, old, new, rules) else old
+    return _under_rules(new if old < new else old, new, rules, old)
 
 
 @_inlined
-def _replaces(old: Any, new: Any, low: Any, high: Any, rules: Rules) -> Any:
-    """`new` wins if `low` is below `high`. There is no branch, which random values would mispredict."""
+def _under_rules(best: Any, new: Any, rules: Rules, lower: Any) -> Any:
+    """Only a NaN or a zero can win without a comparison. Setting those aside shortens the wait on a hot cell.
+
+    Where zeros have an order, the update wins a tie if `lower` is -0.
+    """
     spreads, new_wins, signed = rules
-    wins_tie = new_wins | (signed & (math.copysign(1.0, low) < 0))
-    return (low < high) | ((low == high) & wins_tie) | (spreads & (new != new) & (old == old))
+    if _rarely((spreads & (new != new)) | ((new_wins | signed) & (new == 0))):
+        wins_tie = new_wins | (signed & (math.copysign(1.0, lower) < 0))
+        return new if ((new != new) & (best == best)) | ((new == best) & wins_tie) else best
+    return best
 
 
 STEPS = {"assign": _assign, "add": _add, "mul": _mul, "or": _or, "and": _and, "min": _min, "max": _max}
 
 
 @_inlined
-def _at(walk: Walk, slab: int, run: int, entry: int) -> int:
-    return walk.start + slab * walk.slab + run * walk.run + entry * walk.entry
+def _at(walk: Walk, run: Run, entry: int) -> int:
+    return walk.start + run[0] * walk.slab + run[1] * walk.run + entry * walk.entry
 
 
 @_inlined
-def _read(index: Index, slab: int, run: int, entry: int, like: Any) -> Any:
-    given = _load(_at(index.walk, slab, run, entry), 0, like)
-    if given < 0:
-        return np.int64(given) + index.wrap
-    return np.int64(min(np.uint64(given), np.uint64(LARGEST)))
+def _apply(form: Form, cell: int, value: int, column: int) -> None:
+    old, new = _load(cell, column, form.like), _load(value, column, form.like)
+    _store(cell, column, form.like, form.step(old, new, form.rules))
 
 
 @_inlined
-def _locate(nest: Nest, slab: int, run: int, entry: int, like: Any) -> tuple[int, bool]:
-    """Where an entry goes, and whether it lands. Read as unsigned, a negative index is past the end too."""
-    cell, lands = _at(nest.cells, slab, run, entry), True
+def _is_outside(place: int, index: Index) -> Any:
+    """Read as unsigned, a negative index is past the end too."""
+    return np.uint64(place) > np.uint64(index.last)
+
+
+@_inlined
+def _locate(form: Form, nest: Nest, run: Run, entry: int) -> tuple[int, bool]:
+    """Where an entry goes, and whether it lands."""
+    cell, lands = _at(nest.cells, run, entry), True
     for index in nest.indices:
-        place = _read(index, slab, run, entry, like)
-        if np.uint64(place) > np.uint64(index.last):
+        given = _load(_at(index.walk, run, entry), 0, form.index_like)
+        place: Any = np.int64(given) + index.wrap if given < 0 else np.int64(min(np.uint64(given), LARGEST))
+        if _is_outside(place, index):
             place = min(max(place, index.floor), index.ceiling)
             lands &= 0 <= place <= index.last
         cell += place * index.stride
@@ -152,77 +194,113 @@ def _locate(nest: Nest, slab: int, run: int, entry: int, like: Any) -> tuple[int
 
 
 @_inlined
-def _prefetch_entry(nest: Nest, out: int, slab: int, run: int, entry: int, like: Any) -> None:
-    cell = _at(nest.cells, slab, run, entry)
-    for index in nest.indices:
-        cell += _read(index, slab, run, entry, like) * index.stride
-    _prefetch(out + cell)
+def _locate_packed(form: Form, nest: Nest, run: Run, entry: int) -> tuple[int, bool]:
+    """The same in a packed nest, whose strides are constants. Only an index from 0 to `last` counts."""
+    cell, is_plain, count = _at(nest.cells, run, 0), True, len(nest.indices)
+    for number in range(count):
+        index = nest.indices[number]
+        place: Any = np.int64(_load(_at(index.walk, run, 0), entry * count, form.index_like))
+        is_plain &= not _is_outside(place, index)
+        cell += place * (form.itemsize if number == count - 1 else index.stride)
+    return cell, is_plain
+
+
+@_inlined
+def _hurry(form: Form, nest: Nest, share: Share, run: Run, entry: int) -> int:
+    """Apply whole groups of a packed nest up to an index that is not plain, and say how far that got."""
+    while entry + GROUP <= nest.counts.entries:
+        _prefetch(_at(nest.values, run, entry + STREAM_AHEAD))
+        for number in range(len(nest.indices)):
+            _prefetch(_at(nest.indices[0].walk, run, entry + STREAM_AHEAD) + number * CACHE_LINE)
+        if share.is_far and entry + GROUP + CELLS_AHEAD <= nest.counts.entries:
+            for turn in range(GROUP):
+                _prefetch(share.out + _locate_packed(form, nest, run, entry + CELLS_AHEAD + turn)[0])
+        for turn in range(GROUP):
+            cell, is_plain = _locate_packed(form, nest, run, entry + turn)
+            if not is_plain:
+                return entry + turn
+            _apply(form, share.out + cell, _at(nest.values, run, 0) + (entry + turn) * form.itemsize, 0)
+        entry += GROUP
+    return entry
+
+
+@_inlined
+def _elements(form: Form, nest: Nest, share: Share, run: Run) -> bool:
+    entry, entries, all_land = 0, nest.counts.entries, True
+    while entry < entries:
+        if nest.is_packed:
+            entry = _hurry(form, nest, share, run, entry)
+        end = min(entry + BATCH, entries)
+        while entry < end:
+            if share.is_far and entry + CELLS_AHEAD < entries:
+                _prefetch(share.out + _locate(form, nest, run, entry + CELLS_AHEAD)[0])
+            cell, lands = _locate(form, nest, run, entry)
+            if lands:
+                _apply(form, share.out + cell, _at(nest.values, run, entry), 0)
+            all_land &= lands
+            entry += 1
+    return all_land
+
+
+@_inlined
+def _rows(form: Form, nest: Nest, share: Share, run: Run) -> bool:
+    """List a batch of this thread's rows, without a branch on whose they are, and then apply them."""
+    entries, all_land = nest.counts.entries, True
+    for first in range(0, entries, BATCH):
+        count = 0
+        for entry in range(first, min(first + BATCH, entries)):
+            cell, lands = _locate(form, nest, run, entry)
+            all_land &= lands
+            is_wanted = lands & (share.first_byte <= cell) & (cell < share.end_byte)
+            if share.marks:
+                mark = (1 + ((cell - share.first_byte) >> share.mark_shift)) * is_wanted
+                is_wanted &= _load(share.marks, mark, BYTE) == 0
+                _store(share.marks, mark, BYTE, 1)
+            _store(share.batch, 2 * count, ADDRESS, share.out + cell)
+            _store(share.batch, 2 * count + 1, ADDRESS, _at(nest.values, run, entry))
+            count += is_wanted
+        _apply_rows(form, nest, share.batch, count)
+    return all_land
+
+
+@_inlined
+def _apply_rows(form: Form, nest: Nest, batch: int, count: int) -> None:
+    columns = nest.counts.columns
+    reach = min(columns * form.itemsize, ROW_BYTES_AHEAD)
+    for row in range(-ROWS_AHEAD, count):
+        if row + ROWS_AHEAD < count:
+            for side in range(2):
+                start = _load(batch, 2 * (row + ROWS_AHEAD) + side, ADDRESS)
+                line = start & -CACHE_LINE
+                while line < start + reach:
+                    _prefetch(line)
+                    line += CACHE_LINE
+        if row < 0:
+            continue
+        cell, value = _load(batch, 2 * row, ADDRESS), _load(batch, 2 * row + 1, ADDRESS)
+        if nest.values.column == form.itemsize:
+            for column in range(columns):
+                _apply(form, cell, value, column)
+        else:
+            for column in range(columns):
+                _apply(form, cell + column * form.itemsize, value + column * nest.values.column, 0)
 
 
 def _loop_of(recipe: Recipe) -> Callable[..., bool]:
     # These become constants of the machine code.
     step, rules, itemsize = STEPS[recipe.step], recipe.rules, recipe.dtype.itemsize
-    overwrites = recipe.step == "assign"
+    apply_run = _rows if recipe.has_rows else _elements
 
-    def elements(nest: Nest, share: Share, like: Any, index_like: Any) -> bool:
-        out, entries, all_land = share.out, nest.counts.entries, True
-        foreseen = entries - CELLS_AHEAD if share.is_far else 0
+    def loop(nest: Nest, share: Share, like: Any, index_like: Any) -> bool:
+        form, slab_bytes, all_land = Form(step, rules, like, itemsize, index_like), nest.cells.slab, True
         for slab in range(share.first_slab, share.end_slab):
             if share.source:
-                _copy(out + slab * nest.cells.slab, share.source + slab * nest.cells.slab, nest.cells.slab)
+                _copy(share.out + slab * slab_bytes, share.source + slab * slab_bytes, slab_bytes)
             for run in range(nest.counts.runs):
-                for entry in range(entries):
-                    if entry % 8 == 0:
-                        _prefetch(_at(nest.values, slab, run, entry + STREAM_AHEAD))
-                        for index in nest.indices:
-                            _prefetch(_at(index.walk, slab, run, entry + STREAM_AHEAD))
-                    if entry < foreseen:
-                        _prefetch_entry(nest, out, slab, run, entry + CELLS_AHEAD, index_like)
-                    cell, lands = _locate(nest, slab, run, entry, index_like)
-                    if lands:
-                        new = _load(_at(nest.values, slab, run, entry), 0, like)
-                        _store(out + cell, 0, like, step(_load(out + cell, 0, like), new, rules))
-                    else:
-                        all_land = False
+                all_land &= apply_run(form, nest, share, (slab, run))
         return all_land
 
-    def rows(nest: Nest, share: Share, like: Any, index_like: Any) -> bool:
-        out, entries, columns, all_land = share.out, nest.counts.entries, nest.counts.columns, True
-        cells, values = np.empty(BATCH, np.int64), np.empty(BATCH, np.int64)
-        ahead = min(columns * itemsize, ROW_BYTES_AHEAD)
-        for slab in range(share.first_slab, share.end_slab):
-            if share.source:
-                _copy(out + slab * nest.cells.slab, share.source + slab * nest.cells.slab, nest.cells.slab)
-            for run in range(nest.counts.runs):
-                for first in range(0, entries, BATCH):
-                    count = 0
-                    for entry in range(first, min(first + BATCH, entries)):
-                        cell, lands = _locate(nest, slab, run, entry, index_like)
-                        all_land &= lands
-                        is_wanted = lands & (share.first_byte <= cell) & (cell < share.end_byte)
-                        if overwrites and share.marks and lands:
-                            mark = (1 + ((cell - share.first_byte) >> share.mark_shift)) * is_wanted
-                            is_wanted &= _load(share.marks, mark, np.uint8(0)) == 0
-                            _store(share.marks, mark, np.uint8(0), np.uint8(1))
-                        cells[count], values[count] = out + cell, _at(nest.values, slab, run, entry)
-                        count += is_wanted
-                    for row in range(count):
-                        if row + ROWS_AHEAD < count:
-                            for byte in range(0, ahead + CACHE_LINE - 1, CACHE_LINE):
-                                _prefetch(cells[row + ROWS_AHEAD] + min(byte, ahead - 1))
-                                _prefetch(values[row + ROWS_AHEAD] + min(byte, ahead - 1))
-                        cell, value = cells[row], values[row]
-                        if nest.values.column == itemsize:
-                            for column in range(columns):
-                                new = _load(value, column, like)
-                                _store(cell, column, like, step(_load(cell, column, like), new, rules))
-                        else:
-                            for column in range(columns):
-                                new = _load(value + column * nest.values.column, 0, like)
-                                _store(cell, column, like, step(_load(cell, column, like), new, rules))
-        return all_land
-
-    return rows if recipe.has_rows else elements
+    return loop
 
 
 def compile_loop(recipe: Recipe) -> Callable[[Nest, Share], bool]:
@@ -231,8 +309,8 @@ def compile_loop(recipe: Recipe) -> Callable[[Nest, Share], bool]:
     # Numba keeps an index file for each name. Processes that add to one index at once can mix up its entries.
     loop.__qualname__ = recipe.name
     walk, likes = Walk(0, 0, 0, 0, 0), (recipe.dtype.type(0), recipe.index_dtype.type(0))
-    nest = Nest(Counts(0, 0, 0, 0), walk, walk, (Index(walk, 0, 0, 0, 0, 0),) * recipe.index_count)
-    signature = tuple(map(numba.typeof, (nest, Share(0, 0, 0, 0, 0, False, 0, 0, 0), *likes)))
+    nest = Nest(Counts(0, 0, 0, 0), walk, walk, (Index(walk, 0, 0, 0, 0, 0),) * recipe.index_count, False)
+    signature = tuple(map(numba.typeof, (nest, Share(0, 0, 0, 0, 0, False, 0, 0, 0, 0), *likes)))
     try:
         compiled = numba.njit(signature, nogil=True, cache=True)(loop)
     except Exception:

@@ -12,6 +12,8 @@ from ...core.arrays import Array
 from ..interface import IndexedAxis, c_strides, walk
 
 INT64 = np.iinfo(np.int64)
+# The loops take entries this many at a time.
+BATCH = 512
 
 
 class Walk(NamedTuple):
@@ -43,17 +45,23 @@ class Index(NamedTuple):
 
 
 class Nest(NamedTuple):
-    """`cells` counts from the result's first byte. Any two rows are the same cells, or share none."""
+    """`cells` counts from the result's first byte. Any two rows are the same cells, or share none.
+
+    In a packed nest a run's values lie side by side, as do its index tuples, which alone choose the cell.
+    """
 
     counts: Counts
     cells: Walk
     values: Walk
     indices: tuple[Index, ...]
+    is_packed: bool
 
 
 class Share(NamedTuple):
     """The slabs that one thread runs, and the bytes of the result, at `out`, that it alone writes.
 
+    batch
+        Room for two addresses for each entry of a batch.
     source
         If not 0, where each slab's cells are copied from just before their updates.
     marks, mark_shift
@@ -67,6 +75,7 @@ class Share(NamedTuple):
     first_byte: int
     end_byte: int
     is_far: bool
+    batch: int
     source: int
     marks: int
     mark_shift: int
@@ -115,10 +124,13 @@ def lay_out(
     starts = [origin, *(array.ctypes.data for array in arrays)]
     turned = [backwards and not is_cut, backwards, backwards, False]
     cells, read, *walks = (_walk(start, which, loops, turned) for which, start in enumerate(starts))
-    indices = (
+    indices = tuple(
         _index(each, at, target_strides[each.axis]) for each, at in zip(indexed_axes, walks, strict=True)
     )
-    return Nest(Counts(*(axis.size for axis in loops)), cells, read, tuple(indices)), is_cut
+    is_packed = (cells.entry, read.entry, indices[-1].stride) == (0, itemsize, itemsize) and all(
+        at.entry == len(walks) * each.view.itemsize for each, at in zip(indexed_axes, walks, strict=True)
+    )
+    return Nest(Counts(*(axis.size for axis in loops)), cells, read, indices, is_packed), is_cut
 
 
 def _stays_inside(coordinate: Coordinate, size: int, address: Address) -> bool:

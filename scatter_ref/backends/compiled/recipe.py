@@ -7,7 +7,7 @@ import numpy as np
 from ...core.arrays import DType
 from ...core.reductions import Reduction
 
-# Under min and max: whether a NaN spreads, whether the update wins a tie, and whether -0 is below +0.
+# For real floats: whether a NaN spreads, whether the update wins a tie, and whether -0 is below +0.
 Rules = tuple[bool, bool, bool]
 NO_RULES = (False, False, False)
 LOGICAL_STEPS = {"add": "or", "max": "or", "mul": "and", "min": "and"}
@@ -42,6 +42,6 @@ def arithmetic(reduction: Reduction, dtype: DType) -> tuple[str, DType, Rules] |
     if dtype.kind in "iu":
         return kind, bits if kind in ("add", "mul") else dtype, NO_RULES
     if kind in ("add", "mul"):
-        return (kind, dtype, NO_RULES) if dtype.char in "fdFD" else None
+        return (kind, dtype, (dtype.kind == "f", False, False)) if dtype.char in "fdFD" else None
     rules = (reduction.nan == "propagate", reduction.tie == "new", reduction.tie == "signed")
     return (kind, dtype, rules) if dtype.char in "fd" else None
