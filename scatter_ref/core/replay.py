@@ -16,7 +16,7 @@ def replay(trace: Trace, writes: Sequence[int]) -> tuple[Plan, Array]:
     """A plan that applies just these writes of a scatter, in this order, and the elements that it carries."""
     plan = trace.plan
     assert plan.updates is not None
-    elements = np.concatenate([np.zeros(0, np.intp), *(trace.write(n).elements for n in writes)])
+    elements = np.concatenate([np.zeros(0, np.intp), *map(trace.elements_of, writes)])
     index = Operand("index", trace.destinations[elements], (0,))
     address = Address("axis", elements.shape, (plan.target.size,), (Coordinate(index, DROP),))
     return replace(

@@ -116,7 +116,7 @@ class Trace:
         if updates is None or not self.plan.address.size:
             return elements
         at = [elements // math.prod(shape[axis + 1 :]) % size for axis, size in enumerate(shape)]
-        return updates.cell_at(at) + np.zeros_like(elements)
+        return updates.cell_at(at) + elements * 0
 
     def reader_of(self, cell: int) -> int:
         """The last element that reads a flat cell of the updates, or -1."""
@@ -186,6 +186,16 @@ class Trace:
     def write_count(self) -> int:
         return math.prod(self.write_shape)
 
+    def elements_of(self, number: int) -> Array:
+        """The elements of the update space that one write carries."""
+        return self._first_elements + reindexed(number, self.write_shape, self.plan.address.shape)
+
+    @cached_property
+    def _first_elements(self) -> Array:
+        shape = self.plan.address.shape
+        within = tuple(1 if axis in self.write_axes else size for axis, size in enumerate(shape))
+        return reindexed(np.arange(math.prod(within)), within, shape)
+
     def write_of(self, elements: Any) -> Any:
         """The write that each of these elements of the update space belongs to."""
         return reindexed(elements, self.plan.address.shape, self.write_shape)
@@ -223,10 +233,7 @@ class Trace:
         address = self.plan.address
         at = tuple(map(int, np.unravel_index(number, self.write_shape))) if address.shape else ()
         position = tuple(p if axis in self.write_axes else None for axis, p in enumerate(at))
-        elements: Array = np.zeros((), np.intp)
-        for size, p in zip(address.shape, position, strict=True):
-            elements = np.add.outer(elements * size, np.arange(size) if p is None else p)
-        elements = np.reshape(elements, -1)
+        elements = self.elements_of(number)
         lookups = tuple(self._lookup(axis, at) for axis, _, _ in address.indexed())
         return Write(number, position, lookups, elements, self.grouped.destination_of(elements))
 

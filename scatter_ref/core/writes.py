@@ -117,7 +117,11 @@ class Writes:
     def reaching(self, heads: Array) -> Array:
         """The writes that reach these heads, by head and then in their own order."""
         numbers = np.flatnonzero(np.isin(self.heads, heads))
-        return numbers[np.argsort(self.heads[numbers], kind="stable")]
+        count = self.heads.size
+        if count * self.plan.target.size >= 2**63:
+            return numbers[np.argsort(self.heads[numbers], kind="stable")]
+        # One key that holds both sorts several times faster.
+        return (np.sort(self.heads[numbers] * count + numbers) % max(count, 1)).astype(np.intp)
 
     def values(self, numbers: Array, columns: range | None = None) -> Array:
         """A row for each of these writes, holding its updates as they were given."""

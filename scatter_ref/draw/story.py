@@ -215,9 +215,10 @@ class Story:
 
     def loses(self, element: int) -> bool:
         """Whether an update arrives but leaves no mark on the result."""
-        flat = int(self.trace.grouped.destination_of(element))
         reduction = self.plan.reduction
-        if flat < 0 or self.plan.is_gather or not (reduction.overwrites or reduction.kind in ("min", "max")):
+        if self.plan.is_gather or not (reduction.overwrites or reduction.kind in ("min", "max")):
+            return False
+        if (flat := int(self.trace.grouped.destination_of(int(element)))) < 0:
             return False
         history = self.cell(flat)
         if not reduction.overwrites and _ties(self.trace.value_of(element), history.result):
