@@ -72,16 +72,16 @@ def describe_refusal(error: ScatterError) -> dict[str, Any]:
 
 
 def describe_verdict(verdict: Verdict) -> dict[str, Any]:
-    trace, doubt = verdict.trace, verdict.doubt
     wrong = verdict.wrong_cells[:0] if verdict.misfit == "shape" else verdict.wrong_cells
-    bounds = dict(zip(wrong.tolist()[:MOST_LISTED], verdict.tolerances(wrong[:MOST_LISTED]), strict=True))
+    complaints, doubt = iter(verdict.complaints(MOST_LISTED)), verdict.doubt
 
-    def cell(flat: int) -> dict[str, Any]:
+    def cell(_: int) -> dict[str, Any]:
+        complaint = next(complaints)
         return {
-            "expected": _values(verdict.expected.flat[flat]),
-            "actual": _values(verdict.actual.flat[flat]),
-            "tolerance": _values(bounds[flat]),
-            "equation": equation(trace, flat),
+            "expected": _values(complaint.expected),
+            "actual": _values(complaint.actual),
+            "tolerance": _values(complaint.tolerance),
+            "equation": complaint.equation,
         }
 
     return {

@@ -28,6 +28,6 @@ def doubt_about(plan: Plan, cell: int) -> Doubt:
         data = f"whole numbers whose magnitudes total at most {limit:,.0f} in each cell"
         if plan.scale is not None and plan.scale.array != 1:
             data += f", with {plan.scale.name}=1"
-    wider = " A kernel that also takes float32 has far more room there." if own.digits < 24 else ""
+    wider = ", or try the same code in float32" if own.digits < 24 else ""
     sentence = f"Rounding could hide a lost update in {subscript('out', position)}."
-    return Doubt(position, sentence, f"To settle it, use {data}.{wider}")
+    return Doubt(position, sentence, f"To settle it, use {data}{wider}.")

@@ -1,7 +1,6 @@
 """Which cells of an output hold a value that the framework could have given."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -10,21 +9,40 @@ from ..core.arrays import Array, kind
 from ..core.plan import Plan
 from ..core.reductions import combine
 from ..core.trace import Trace, same_value
+from .arrivals import Arrivals, update_counts
 from .precision import flush
 from .products import products_of
 from .screen import Screen, can_screen
 from .sums import sums_of
-from .terms import Arrivals, Outcomes
+from .terms import Outcomes
 
-# The busiest cells are the likeliest to have room for a lost update, and are looked at first.
-BUSIEST = 64
+MOST_UNSCREENED = 2_000_000
+# The terms of about this many updates are listed at a time, which bounds the memory.
+BATCH = 2**21
+# One cell is enough to raise a doubt, so the search for it starts with fewer.
+FIRST_BATCH = 2**16
 
 
 @dataclass(frozen=True)
 class Judge:
-    """Holds outputs, of the result's shape and dtype, to one trace. Cells are flat."""
+    """Holds outputs, of the result's shape and dtype, to one trace. Cells are flat.
+
+    One that `screens` lists the terms of a sum only for the cells that a `Screen` leaves open.
+    """
 
     trace: Trace
+    screens: bool
+    _found: dict[bytes, Arrivals] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, trace: Trace) -> "Judge":
+        return cls(trace, trace.plan.address.size > MOST_UNSCREENED)
+
+    def arrivals(self, cells: Array) -> Arrivals:
+        """The updates that reach a few cells. They are kept, as the search reads the whole index."""
+        if (key := cells.tobytes()) not in self._found:
+            self._found[key] = Arrivals.at(self.trace, cells)
+        return self._found[key]
 
     @np.errstate(all="ignore")
     def wrong_cells(self, actual: Array) -> Array:
@@ -33,16 +51,17 @@ class Judge:
         if self.trace.plan.is_gather or not wrong.any():
             return np.flatnonzero(wrong)
         wrong, is_open = self._screen.sort(actual, wrong) if self._screen else (wrong, wrong)
-        if (cells := np.flatnonzero(is_open)).size:
+        for cells in self._batches(np.flatnonzero(is_open), BATCH):
             wrong[cells] = ~self._allows(Arrivals.at(self.trace, cells), actual[cells])
         return np.flatnonzero(wrong)
 
     @np.errstate(all="ignore")
-    def tolerances(self, cells: Array) -> Array:
+    def tolerances(self, arrivals: Arrivals) -> Array:
         """How far rounding may move each of these cells."""
         if not self._rounds:
-            return np.zeros(cells.size)
-        arrivals = Arrivals.at(self.trace, cells)
+            return np.zeros(arrivals.cells.size)
+        if self._screen and not self._screen.is_unbounded[arrivals.cells].any():
+            return self._screen.tolerance[arrivals.cells]
         return np.where(arrivals.counts > 0, self._outcomes(arrivals).tolerance, 0)
 
     @np.errstate(all="ignore")
@@ -53,7 +72,7 @@ class Judge:
         cell, is_open = self._screen.doubt() if self._screen else (None, np.ones(self._reference.size, bool))
         if cell is not None:
             return cell
-        for cells in self._busiest_first(np.flatnonzero(is_open)):
+        for cells in self._batches(np.flatnonzero(is_open), FIRST_BATCH):
             if (hides := self._outcomes(Arrivals.at(self.trace, cells)).hide_an_update).any():
                 return int(cells[hides.argmax()])
         return None
@@ -64,8 +83,12 @@ class Judge:
         return self.trace.result.reshape(-1)
 
     @cached_property
+    def _counts(self) -> Array:
+        return update_counts(self.trace.plan.address)
+
+    @cached_property
     def _screen(self) -> Screen | None:
-        return Screen(self.trace) if can_screen(self.trace.plan) else None
+        return Screen(self.trace, self._counts) if self.screens and can_screen(self.trace.plan) else None
 
     @property
     def _rounds(self) -> bool:
@@ -73,15 +96,13 @@ class Judge:
         picks = plan.reduction.overwrites or plan.reduction.kind in ("min", "max")
         return not picks and kind(plan.dtypes[1]) in "fc" and kind(plan.dtypes[2]) != "b"
 
-    def _busiest_first(self, cells: Array) -> Iterator[Array]:
-        if cells.size > BUSIEST:
-            counts = self.trace.counts[cells]
-            busiest = np.sort(np.argpartition(counts, -BUSIEST)[-BUSIEST:])
-            yield cells[busiest]
-            counts[busiest] = 0
-            cells = cells[counts > 0]
-        if cells.size:
-            yield cells
+    def _batches(self, cells: Array, first: int) -> list[Array]:
+        if not cells.size or self.trace.plan.address.size <= first:
+            return [cells] if cells.size else []
+        counts = self._counts[cells]
+        cells, ends = cells[counts > 0], np.cumsum(counts[counts > 0], dtype=float)
+        cuts = np.flatnonzero(np.diff((ends - first) // BATCH)) + 1
+        return [batch for batch in np.split(cells, cuts) if batch.size]
 
     def _outcomes(self, arrivals: Arrivals) -> Outcomes:
         if arrivals.plan.reduction.kind in ("mul", "div"):

@@ -15,9 +15,10 @@ from functools import cached_property
 import numpy as np
 
 from ..core.arrays import Array, kind
+from .arrivals import Arrivals
 from .enumeration import FLOAT64, ruled_out
 from .precision import FLOAT64_ROUNDOFF, Precision, grid, joint_precision
-from .terms import Arrivals, Outcomes, Terms, between
+from .terms import Outcomes, Terms, between
 
 
 def products_of(arrivals: Arrivals, reference: Array) -> Outcomes:

@@ -6,16 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from ..backends import execute
-from ..core.addressing import Address, aligned
-from ..core.arrays import Arg, Array
+from ..core.addressing import Address
+from ..core.arrays import Arg, Array, without_repeats
 from ..core.plan import Plan
-from ..core.reductions import ADD
 from ..core.trace import Trace
+from .arrivals import at_destinations
 from .precision import Precision, precision
 from .sums import DIVIDING_ROUNDINGS, SCALING_ROUNDINGS
-from .terms import at_destinations
 
-LEAST_UPDATES = 2_000_000
 # Where the roundings of a cell total more than this, first-order bounds are neither tight nor safe.
 MOST_ROUNDOFF = 1 / 64
 SECOND_ORDER = 1 + 4 * MOST_ROUNDOFF
@@ -27,7 +25,7 @@ def can_screen(plan: Plan) -> bool:
     reduction, (step, work, result) = plan.reduction, plan.dtypes
     is_sum = reduction.kind in ("add", "sub", "mean") and not reduction.overwrites
     is_wide = step == work == result and work in (np.float32, np.float64)
-    return is_sum and is_wide and plan.address.size > LEAST_UPDATES
+    return is_sum and is_wide
 
 
 @dataclass(frozen=True)
@@ -37,18 +35,19 @@ class Screen:
     """
 
     trace: Trace
+    update_counts: Array
 
     def sort(self, actual: Array, differs: Array) -> tuple[Array, Array]:
         """Of the cells that differ from the reference, those that are wrong, and those left open."""
         distance = np.abs(actual - self._reference)
-        is_far = ~(distance <= self._tolerance)
-        is_open = self._is_unbounded | (~is_far & self._may_be_exact)
+        is_far = ~(distance <= self.tolerance)
+        is_open = self.is_unbounded | (~is_far & self._may_be_exact)
         return differs & is_far & ~is_open, differs & is_open
 
     def doubt(self) -> tuple[int | None, Array]:
         """A cell that is sure to have room for a lost update, if there is one, and the cells left open."""
-        plan, is_open = self.trace.plan, self._is_unbounded | (self._may_be_whole & ~self._is_whole)
-        room = np.where(is_open, 0, self._tolerance * (2 / self._scale if self._scale else 0))
+        plan, is_open = self.trace.plan, self.is_unbounded | (self._may_be_whole & ~self._is_whole)
+        room = np.where(is_open, 0, self.tolerance * (2 / self._scale if self._scale else 0))
         if plan.reduction.kind == "mean":
             room *= self._count
         if room.any():
@@ -84,11 +83,11 @@ class Screen:
         """The same sum or mean, of the terms' magnitudes."""
         plan, dtype = self.trace.plan, self._reference.dtype
         assert plan.updates is not None
-        kind = plan.reduction.kind
+        kind, sizes = plan.reduction.kind, np.abs(plan.converted(without_repeats(plan.updates.array)))
         magnitudes = replace(
             plan,
             target=Arg(plan.target.name, np.abs(plan.target.array.real.astype(dtype, copy=False))),
-            updates=plan.updates.map_arrays(lambda array: np.abs(array.real.astype(dtype, copy=False))),
+            updates=replace(plan.updates, array=np.broadcast_to(sizes, plan.updates.array.shape)),
             scale=plan.scale and Arg(plan.scale.name, np.array(self._scale, dtype)),
             reduction=replace(plan.reduction, kind="add" if kind == "sub" else kind),
         )
@@ -97,13 +96,10 @@ class Screen:
     @cached_property
     def _count(self) -> Array:
         """The updates and the old value. A count that stalls is far past `MOST_ROUNDOFF`."""
-        plan, dtype = self.trace.plan, self._reference.dtype
-        ones = aligned(Arg("ones", np.ones((), dtype)), plan.address.shape)
-        start = np.broadcast_to(np.ones((), dtype), plan.target.shape)
-        return execute(Plan(Arg("counts", start), plan.address, ones, ADD)).reshape(-1)
+        return (self.update_counts + 1).astype(self._reference.dtype, copy=False)
 
     @cached_property
-    def _tolerance(self) -> Array:
+    def tolerance(self) -> Array:
         own, is_mean = self._precision, self.trace.plan.reduction.kind == "mean"
         roundings = self._count + (
             2 * SCALING_ROUNDINGS * (self._scale != 1) + DIVIDING_ROUNDINGS * is_mean - 1
@@ -117,7 +113,7 @@ class Screen:
         return tolerance
 
     @cached_property
-    def _is_unbounded(self) -> Array:
+    def is_unbounded(self) -> Array:
         own, magnitude = self._precision, self._magnitude
         if self.trace.plan.reduction.kind == "mean":
             magnitude = magnitude * self._count
@@ -133,23 +129,23 @@ class Screen:
         plan, reference = self.trace.plan, self._reference
         if plan.reduction.kind == "mean":
             return np.full(reference.size, self._updates_are_whole)
-        may_be = (reference == np.rint(reference)) & (self._count > 1)
-        return may_be & self._starts_whole & (self._magnitude < self._precision.exact_up_to)
+        may_be = reference == np.rint(reference)
+        cells = np.flatnonzero(may_be)
+        old = plan.target.array.reshape(-1)[cells].real * plan.reduction.uses_old
+        is_small = self._magnitude[cells] < self._precision.exact_up_to
+        may_be[cells] = is_small & (old == np.rint(old)) & (self._count[cells] > 1)
+        return may_be
 
     @cached_property
     def _is_whole(self) -> Array:
         is_sum = self.trace.plan.reduction.kind != "mean"
         return self._may_be_whole & (is_sum and self._scale.is_integer() and self._updates_are_whole)
 
-    @property
-    def _starts_whole(self) -> Array:
-        plan = self.trace.plan
-        old = plan.target.array.real.reshape(-1)
-        return (old == np.rint(old)) | (not plan.reduction.uses_old)
-
     @cached_property
     def _updates_are_whole(self) -> bool:
-        values = self.trace.values
+        plan = self.trace.plan
+        assert plan.updates is not None
+        values = plan.converted(without_repeats(plan.updates.view(plan.address.shape))).reshape(-1)
         blocks = (values[start : start + FIRST_LOOK] for start in range(0, values.size, FIRST_LOOK))
         return all(np.array_equal(block, np.rint(block)) for block in blocks)
 

@@ -15,9 +15,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Array, kind
+from .arrivals import Arrivals
 from .enumeration import ruled_out
 from .precision import FLOAT64_ROUNDOFF, WIDER, Precision, grid, joint_precision
-from .terms import Arrivals, Outcomes, Terms, between
+from .terms import Outcomes, Terms, between
 
 # The factor is converted and multiplied, and a mean may multiply by the reciprocal of a converted count.
 SCALING_ROUNDINGS = DIVIDING_ROUNDINGS = 3
@@ -36,8 +37,8 @@ def sums_of(arrivals: Arrivals) -> Outcomes:
     def real_sums(start: Array, *products: tuple[Array, Array]) -> Sums:
         terms = Terms.of(arrivals, start, *(part * factor for part, factor in products))
         grids = np.concatenate([grid(start), *(grid(part) * grid(factor) for part, factor in products)])
-        if given.astype(step) != given:
-            # A kernel may hold the factor in a wider dtype, where it has other digits.
+        if any(np.abs(factor) > grid(factor) * 2 ** (own.digits / 2) for _, factor in products):
+            # A factor with many digits was likely rounded, and a kernel may hold it in a wider dtype.
             grids[terms.is_update] = 0
         kept = terms.values != 0
         roundings = SCALING_ROUNDINGS * bool(given != 1) + own.mixed

@@ -1,4 +1,4 @@
-"""The updates that reach some cells, and the terms that those cells add or multiply."""
+"""The terms that some cells add or multiply, and what is asked about their results."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,53 +6,8 @@ from typing import Protocol
 
 import numpy as np
 
-from ..backends import execute
-from ..core.addressing import Address
-from ..core.arrays import Arg, Array
-from ..core.plan import Plan
-from ..core.trace import Trace
-
-
-def at_destinations(table: Array, address: Address) -> Array:
-    """For each update, in order, its cell's entry in a flat `table`, or 0 if it goes nowhere."""
-    return execute(Plan(Arg("table", table.reshape(address.target_shape)), address)).reshape(-1)
-
-
-@dataclass(frozen=True)
-class Arrivals:
-    """The updates that reach `cells`, which are distinct flat cells, in the order of the update space.
-
-    `elements` are their flat places in that space, and `slots` the places of their cells in `cells`.
-    """
-
-    plan: Plan
-    cells: Array
-    elements: Array
-    slots: Array
-    values: Array
-
-    @classmethod
-    def at(cls, trace: Trace, cells: Array) -> "Arrivals":
-        numbers = np.zeros(trace.plan.target.size, np.min_scalar_type(cells.size))
-        numbers[cells] = np.arange(1, cells.size + 1)
-        reached = at_destinations(numbers, trace.plan.address)
-        elements = np.flatnonzero(reached != 0)
-        slots = reached.take(elements).astype(np.intp) - 1
-        return cls(trace.plan, cells, elements, slots, trace.values.take(elements))
-
-    @property
-    def old(self) -> Array:
-        return self.plan.target.array.flat[self.cells]
-
-    @cached_property
-    def counts(self) -> Array:
-        return np.bincount(self.slots, minlength=self.cells.size)
-
-    def any(self, flags: Array) -> Array:
-        """For each cell, whether one of its updates is flagged."""
-        found = np.zeros(self.cells.size, bool)
-        found[self.slots[flags]] = True
-        return found
+from ..core.arrays import Array
+from .arrivals import Arrivals
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,12 @@ import numpy as np
 from ..catalog import find
 from ..core.arrays import Array, ArrayLike, kind, to_host
 from ..core.call import Call
-from ..core.rules import listed
 from ..core.trace import Trace, same_value
 from ..draw import Drawable, mismatch_scene
 from ..draw.scene import Scene
-from ..draw.words.arithmetic import equation
-from ..draw.words.numbers import counted, number
+from ..draw.words.numbers import counted
 from ..explanation import Explanation
+from .complaints import Complaint, complaints
 from .diagnosis import diagnose, is_gathered
 from .doubt import Doubt, doubt_about
 from .legality import Judge
@@ -23,7 +22,6 @@ from .mistakes import MISTAKES
 from .output import comparable, narrowed_call, read_output
 
 SHOWN_CELLS = 5
-SHOWN_ALTERNATIVES = 4
 # About two steps of bfloat16, the coarsest precision in use.
 NEAR_MISS = 0.01
 LOW_PRECISION = "kept too few digits: it computed in a narrower dtype, or its values were copied from a print"
@@ -43,7 +41,7 @@ class Verdict(Drawable):
         """The reference's result, which is one of the legal ones."""
         assert self.explanation.trace is not None
         self.trace: Trace = self.explanation.trace
-        self._judge = Judge(self.trace)
+        self._judge = Judge.of(self.trace)
         self._dtype_differs = dtype_counts and self.actual.dtype != self.expected.dtype
         self.misfit = "dtype" if self._dtype_differs else None
         if self.actual.shape != self.expected.shape:
@@ -84,9 +82,11 @@ class Verdict(Drawable):
             values = self._value_causes()
         return (f"wrong-{self.misfit}", *values) if self.misfit else values
 
-    def tolerances(self, cells: Array) -> Array:
-        """How far rounding may move each of these flat cells."""
-        return self._judge.tolerances(cells)
+    def complaints(self, most: int) -> list[Complaint]:
+        """About the first wrong cells. There are none if the shape is wrong."""
+        if self.misfit == "shape" or not self.wrong_cells.size:
+            return []
+        return list(complaints(self._judge, self.actual, self.wrong_cells[:most]))
 
     def __str__(self) -> str:
         op, count = self.explanation.op.name, self.wrong_cells.size
@@ -105,7 +105,7 @@ class Verdict(Drawable):
             f"{count:,} of {counted(self.expected.size, 'cell')} {'is' if count == 1 else 'are'} wrong"
         )
         lines = [f"Not a legal result of {op}: {'; '.join(faults)}."]
-        lines += [f"  {line}" for line in self._wrong_lines()]
+        lines += [f"  {complaint}" for complaint in self.complaints(SHOWN_CELLS)]
         if count > SHOWN_CELLS:
             lines.append(f"  and {count - SHOWN_CELLS:,} more")
         return "\n".join(lines + (self._cause_lines() or ["None of the usual mistakes gives this output."]))
@@ -120,7 +120,9 @@ class Verdict(Drawable):
     def _value_causes(self) -> tuple[str, ...]:
         if not self.wrong_cells.size or self._unheld.size:
             return ()
-        found = tuple(mistake.name for mistake in diagnose(self.trace, self._values, self.wrong_cells))
+        # The text shows the same cells, so one search for their updates serves both.
+        probes = self.wrong_cells[:SHOWN_CELLS]
+        found = tuple(mistake.name for mistake in diagnose(self._judge, self._values, probes))
         return found or (("low-precision",) if self._is_near_miss() else ())
 
     def _cause_lines(self) -> list[str]:
@@ -140,26 +142,6 @@ class Verdict(Drawable):
         why = "another update may win" if reduction.overwrites else "rounding allows"
         why = "NaN or a subnormal number allows" if reduction.kind in ("min", "max") else why
         return f"It differs from the reference in {counted(differing, 'cell')}, as {why}."
-
-    def _wrong_lines(self) -> list[str]:
-        cells, trace = self.wrong_cells[:SHOWN_CELLS], self.trace
-        lines = []
-        for flat, tolerance in zip(cells.tolist(), self.tolerances(cells), strict=True):
-            line = f"{equation(trace, flat)}, but actual has {number(self.actual.flat[flat], exact=True)}"
-            others = trace.cell(flat).others if trace.unpromised[flat] else ()
-            if others:
-                shown = [number(value, exact=True) for value in others[:SHOWN_ALTERNATIVES]]
-                more = len(others) - len(shown)
-                line += f" (also legal: {listed([*shown, f'{more:,} more'] if more else shown)})"
-            elif (
-                tolerance
-                and abs(complex(self.actual.flat[flat]) - complex(self.expected.flat[flat])) <= 2 * tolerance
-            ):
-                line += " (no order of the terms gives that)"
-            elif 1e-30 < tolerance < np.inf:
-                line += f" (rounding allows ±{tolerance:.2g})"
-            lines.append(line)
-        return lines
 
     def _is_near_miss(self) -> bool:
         if kind(self.expected.dtype) not in "fc":

@@ -237,10 +237,10 @@ class Trace:
         lookups = tuple(self._lookup(axis, at) for axis, _, _ in address.indexed())
         return Write(number, position, lookups, elements, self.grouped.destination_of(elements))
 
-    def cell(self, flat: int) -> Cell:
-        """The history of one cell of a scatter's result."""
+    def cell(self, flat: int, elements: Array | None = None) -> Cell:
+        """The history of one cell of a scatter's result. A caller may know the `elements` that reach it."""
         assert self.result is not None
-        elements = self.grouped.elements_at(flat)
+        elements = self.grouped.elements_at(flat) if elements is None else elements
         values = self.value_of(elements)
         old, result = self.plan.target.array.flat[flat], self.result.flat[flat]
         position = tuple(map(int, np.unravel_index(flat, self.result.shape))) if self.result.ndim else ()

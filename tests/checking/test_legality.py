@@ -17,10 +17,21 @@ from scatter_ref.samples import sample
 nan = np.nan
 
 
+@pytest.fixture(params=["small", "large"])
+def either_way(request, monkeypatch):
+    """Small calls can take the path of large ones."""
+    if request.param == "large":
+        monkeypatch.setattr("scatter_ref.checking.legality.MOST_UNSCREENED", 0)
+        monkeypatch.setattr("scatter_ref.checking.legality.BATCH", 8)
+        monkeypatch.setattr("scatter_ref.checking.legality.FIRST_BATCH", 2)
+        monkeypatch.setattr("scatter_ref.checking.screen.FIRST_LOOK", 4)
+    return request.param
+
+
 @pytest.mark.parametrize("op", OPS)
-def test_any_order_of_the_updates_is_legal_unless_one_is_promised(op):
-    rng = np.random.default_rng(zlib.crc32(op.encode()))
-    for _ in range(25):
+def test_any_order_of_the_updates_is_legal_unless_one_is_promised(op, either_way):
+    rng = np.random.default_rng(zlib.crc32(f"{op} {either_way}".encode()))
+    for _ in range(13):
         call = sample(op, rng, edges=True)
         trace = Explanation(call).trace
         plan, actual = trace.plan, trace.result
@@ -30,13 +41,13 @@ def test_any_order_of_the_updates_is_legal_unless_one_is_promised(op):
             actual = execute(
                 flat_plan(plan, plan.target.array, trace.destinations[order], trace.values[order])
             )
-        assert check_call(call, actual), call
+        assert str(check_call(call, actual)).startswith("A legal result"), call
 
 
 @pytest.mark.parametrize("op", OPS)
-def test_one_changed_cell_is_found(op):
-    rng = np.random.default_rng(zlib.crc32(op.encode()))
-    for _ in range(5):
+def test_one_changed_cell_is_found(op, either_way):
+    rng = np.random.default_rng(zlib.crc32(f"{op} {either_way}".encode()))
+    for _ in range(3):
         call = sample(op, rng)
         actual = Explanation(call).result
         if actual.size:

@@ -6,7 +6,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from scatter_ref.checking import check, legality
+from scatter_ref.checking import check
 
 nan, inf = np.nan, np.inf
 WIDER = {"float16": ["float32", "float64"], "bfloat16": ["float32", "float64"], "float32": ["float64"]}
@@ -244,9 +244,8 @@ def test_a_chain_that_rounds_up_at_every_step_is_legal():
 @pytest.fixture
 def screening(monkeypatch):
     """Make every call large enough to be screened."""
-    monkeypatch.setattr("scatter_ref.checking.screen.LEAST_UPDATES", 0)
+    monkeypatch.setattr("scatter_ref.checking.legality.MOST_UNSCREENED", 0)
     monkeypatch.setattr("scatter_ref.checking.screen.FIRST_LOOK", 8)
-    assert legality.can_screen(columns(np.ones((2, 1), "float32"), np.ones(1)).trace.plan)
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])

@@ -1,0 +1,52 @@
+"""What is said of a wrong cell."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ..core.arrays import Array
+from ..core.rules import listed
+from ..draw.words.arithmetic import equation, spell
+from ..draw.words.numbers import number
+from .legality import Judge
+
+SHOWN_ALTERNATIVES = 4
+# A bound below this allows only for flushed subnormal numbers, and is not worth a mention.
+LEAST_TOLERANCE = 1e-30
+
+
+class Complaint(NamedTuple):
+    """`others` are the further values that may win the cell."""
+
+    equation: str
+    expected: Any
+    actual: Any
+    tolerance: float
+    others: tuple[Any, ...]
+
+    def __str__(self) -> str:
+        return f"{self.equation}, but actual has {number(self.actual, exact=True)}{self._remark()}"
+
+    def _remark(self) -> str:
+        if self.others:
+            shown = [number(value, exact=True) for value in self.others[:SHOWN_ALTERNATIVES]]
+            more = len(self.others) - len(shown)
+            return f" (also legal: {listed([*shown, f'{more:,} more'] if more else shown)})"
+        if not self.tolerance > LEAST_TOLERANCE:
+            return ""
+        if abs(complex(self.actual) - complex(self.expected)) <= self.tolerance:
+            return " (no order of the terms gives that)"
+        return f" (rounding allows ±{self.tolerance:.2g})"
+
+
+def complaints(judge: Judge, actual: Array, cells: Array) -> Iterator[Complaint]:
+    trace = judge.trace
+    assert trace.result is not None
+    if trace.plan.is_gather:
+        for flat in cells.tolist():
+            yield Complaint(equation(trace, flat), trace.result.flat[flat], actual.flat[flat], 0.0, ())
+        return
+    arrivals = judge.arrivals(cells)
+    for slot, (flat, tolerance) in enumerate(zip(cells.tolist(), judge.tolerances(arrivals), strict=True)):
+        cell = trace.cell(flat, arrivals.elements[arrivals.slots == slot])
+        text = spell(trace, [cell], {}, exact=True)
+        yield Complaint(text, cell.result, actual.flat[flat], float(tolerance), cell.others)
