@@ -1,7 +1,7 @@
 """How an update combines with what is there."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -75,20 +75,26 @@ def combine(old: Array, new: Array, reduction: Reduction) -> Array:
 
 
 def _complex_step(old: Array, new: Array, operation: Kind) -> Array:
-    """Round each real operation. NumPy's own loops fuse some of them, depending on processor and length."""
-    a, b, c, d = old.real, old.imag, new.real, new.imag
-    if operation == "mul":
-        real, imag = a * c - b * d, a * d + b * c
-    else:
-        # Smith's method, as in NumPy, divides through by the larger half of the divisor.
-        wide = np.abs(c) >= np.abs(d)
-        ratio = np.where(wide, d / c, c / d)
-        scale = 1 / np.where(wide, c + d * ratio, d + c * ratio)
-        real = np.where(new == 0, a / np.abs(c), np.where(wide, a + b * ratio, a * ratio + b) * scale)
-        imag = np.where(new == 0, b / np.abs(c), np.where(wide, b - a * ratio, b * ratio - a) * scale)
+    real, imag = complex_parts(old.real, old.imag, new.real, new.imag, operation)
     result = np.empty(np.shape(real), old.dtype)
     result.real, result.imag = real, imag
     return result
+
+
+def complex_parts(a: Any, b: Any, c: Any, d: Any, operation: Kind, where: Any = np.where) -> tuple[Any, Any]:
+    """Multiply or divide a + bi by c + di, rounding each real operation.
+
+    NumPy's own loops fuse some of them, depending on processor and length.
+    """
+    if operation == "mul":
+        return a * c - b * d, a * d + b * c
+    # Smith's method, as in NumPy, divides through by the larger half of the divisor.
+    wide, by_zero = abs(c) >= abs(d), (c == 0) & (d == 0)
+    ratio = where(wide, d / c, c / d)
+    scale = 1 / where(wide, c + d * ratio, d + c * ratio)
+    real = where(by_zero, a / abs(c), where(wide, a + b * ratio, a * ratio + b) * scale)
+    imag = where(by_zero, b / abs(c), where(wide, b - a * ratio, b * ratio - a) * scale)
+    return real, imag
 
 
 def replaces(old: Array, new: Array, reduction: Reduction) -> Array:

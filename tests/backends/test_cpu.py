@@ -1,6 +1,8 @@
 """The NumPy and compiled paths against the plain execution, bit for bit."""
 
+import itertools
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -83,14 +85,56 @@ def test_complex_arithmetic_where_numpy_fuses_it(monkeypatch, kind):
         check(plans.scatter(rng, kind, dtype))
 
 
-@pytest.mark.parametrize("dtype", ["int32", "float16", "float32", "complex64"])
-@pytest.mark.parametrize("kind", plans.KINDS)
-def test_a_hot_cell_takes_no_python_step_for_each_update(monkeypatch, kind, dtype):
+HOT_PAIRS = [
+    *((dtype, dtype) for dtype in ("int8", "float16", "bfloat16", "float32", "complex64")),
+    *(("float16", "float32"), ("bfloat16", "float32"), ("float32", "float64"), ("complex64", "complex128")),
+    *(("bool", "float32"), ("float32", "complex128")),
+]
+
+
+def awkward(rng, count, dtype):
+    """Zeros of both signs, numbers that a narrower dtype rounds to them, and now and then a NaN."""
+    if np.dtype(dtype).kind == "c":
+        parts = [awkward(rng, count, np.finfo(dtype).dtype) for _ in range(2)]
+        return np.stack(parts, axis=-1).view(dtype)[:, 0]
+    if dtype == "int8":
+        return rng.choice(np.array([-128, -128, -1, -1, -1, 1, 2, 0], dtype), count)
+    pool = [0.0, -0.0, 0.0, -0.0, 1e-60, -1e-60, 1e-42, -1e-42, 1.0, -1.0, 1 + 1e-12, np.nan]
+    return rng.choice(rng.choice(pool, 5), count).astype(dtype)
+
+
+@pytest.mark.parametrize(("work", "step"), HOT_PAIRS)
+@pytest.mark.parametrize("kind", ["add", "mul", "div", "min", "max"])
+def test_a_hot_cell_takes_no_round_for_each_update(monkeypatch, kind, work, step):
     monkeypatch.setattr(steps, "_rounds_each_product", lambda *_: True)
     monkeypatch.setattr(steps, "_in_rounds", lambda *_: pytest.fail("one round for each update"))
-    values = np.resize(np.array([1, -1, 0, 2]).astype(dtype), 5000)
-    got = execute(plans.rows(np.full(2, 3, dtype), np.ones(5000, int), values, Reduction(kind)))
-    assert got[0] == 3
+    rng = np.random.default_rng(list(f"{kind}{work}{step}".encode()))
+    # Only NumPy's ops mix complex dtypes, and they keep the old value in a tie.
+    ties = ["old"] if "complex" in step and work != step else ["old", "new", "signed"]
+    for tie, nan, _ in itertools.product(ties, ["propagate", "skip"], range(6 if kind[0] == "m" else 1)):
+        target, values = awkward(rng, 30, work), awkward(rng, 120, step)
+        plan = plans.rows(target, rng.integers(0, 30, 120), values, Reduction(kind, nan=nan, tie=tie))
+        check(replace(plan, step_dtype=np.dtype(step)))
+
+
+def test_nor_does_any_pair_of_dtypes_in_numpys_own_ops(both_paths, monkeypatch):
+    monkeypatch.setattr(steps, "_rounds_each_product", lambda *_: True)
+    monkeypatch.setattr(steps, "_in_rounds", lambda *_: pytest.fail("one round for each update"))
+    ops = [getattr(sr.numpy, name).at for name in ("add", "multiply", "minimum", "maximum")]
+    for op, work, given in itertools.product(ops, plans.DTYPES, ["int64", "float64", "complex128"]):
+        op(np.zeros(1, work), np.zeros(3, int), np.array([-0.0, 1, 0]).astype(given))
+    target = np.zeros(1, np.float32)
+    sr.numpy.maximum.at(target, np.zeros(200_000, int), np.full(200_000, -0.0))
+    assert target.tobytes() == np.float32(-0.0).tobytes()
+
+
+@pytest.mark.parametrize("kind", ["mul", "div"])
+def test_nor_does_it_where_numpy_fuses_complex_arithmetic(monkeypatch, kind):
+    monkeypatch.setattr(steps, "_rounds_each_product", lambda *_: False)
+    monkeypatch.setattr(steps, "_step", lambda *_: pytest.fail("one round for each update"))
+    values = np.exp(1j * np.arange(300.0))
+    plan = plans.rows(np.ones(2, "complex64"), np.ones(300, int), values, Reduction(kind))
+    check(replace(plan, step_dtype=values.dtype))
 
 
 def test_the_last_assignment_wins_in_reversed_views(both_paths):

@@ -1,11 +1,13 @@
 """Apply one block of updates, in order, by the fastest NumPy call that gives the exact answer."""
 
+import contextlib
 import functools
+import warnings
 
 import numpy as np
 
-from ...core.arrays import Array, DType
-from ...core.reductions import Kind, Reduction, combine
+from ...core.arrays import Array, DType, kind
+from ...core.reductions import Kind, Reduction, combine, complex_parts, replaces
 
 UFUNCS: dict[str, np.ufunc] = {
     "add": np.add,
@@ -16,6 +18,8 @@ UFUNCS: dict[str, np.ufunc] = {
     "max": np.maximum,
 }
 COMPLEX_OF: dict[DType, DType] = {np.dtype("f4"): np.dtype("c8"), np.dtype("f8"): np.dtype("c16")}
+# A round of fewer cells than this costs more than a step in Python for each.
+LEAST_ROUND = 8
 
 
 def real_unless_complex(array: Array, dtype: DType) -> Array:
@@ -30,18 +34,25 @@ def assign(out: Array, cells: Array, values: Array) -> None:
 
 def reduce_cells(flat: Array, cells: Array, values: Array, reduction: Reduction) -> None:
     work, step = flat.dtype, values.dtype
-    if work != step and (not np.can_cast(work, step) or step.kind == "c" != work.kind):
+    if not np.can_cast(work, step):
         _in_rounds(flat, cells, values, reduction)
     elif _ufunc_is_exact(values, reduction):
-        UFUNCS[reduction.kind].at(flat, cells, values)
+        _at(flat, cells, values, reduction)
+    elif reduction.kind in ("min", "max") and not (
+        step.kind == "c" and work != step and reduction.tie == "new"
+    ):
+        _extreme(flat, cells, values, reduction)
     elif work == step and step.kind in "iu":
-        _divide_integers(flat, cells, values, reduction)
-    elif work == step and step.kind != "c":
-        _extreme_with_ties(flat, cells, values, reduction)
-    elif reduction.kind in ("min", "max") and _ties_are_alike(values) and _ties_are_alike(flat.take(cells)):
-        UFUNCS[reduction.kind].at(flat, cells, values)
+        _divide_integers(flat, cells, values)
     else:
         _in_rounds(flat, cells, values, reduction)
+
+
+def _at(flat: Array, cells: Array, values: Array, reduction: Reduction) -> None:
+    drops_imaginary = values.dtype.kind == "c" != flat.dtype.kind
+    quiet = warnings.catch_warnings(action="ignore", category=np.exceptions.ComplexWarning)
+    with quiet if drops_imaginary else contextlib.nullcontext():
+        UFUNCS[reduction.kind].at(flat, cells, values)
 
 
 def reduce_rows(out: Array, rows: Array, values: Array, reduction: Reduction, seen: Array) -> None:
@@ -91,53 +102,57 @@ def _ufunc_is_exact(values: Array, reduction: Reduction) -> bool:
     return not ((parts == 0).any() or (reduction.nan == "skip" and np.isnan(parts).any()))
 
 
-def _ties_are_alike(values: Array) -> bool:
-    """Without -0 and NaN, numbers that compare equal have the same bits."""
-    negative_zeros = (np.signbit(part) & (part == 0) for part in (values.real, values.imag))
-    return not (np.isnan(values).any() or any(found.any() for found in negative_zeros))
-
-
 @functools.cache
-def _rounds_each_product(kind: Kind, dtype: DType) -> bool:
+def _rounds_each_product(operation: Kind, dtype: DType) -> bool:
     """Some builds of NumPy fuse a multiplication with an addition inside complex arithmetic."""
     angles = np.arange(1.0, 65.0)
     old, new = np.exp(1j * angles).astype(dtype), np.exp(0.3j * angles).astype(dtype)
-    wanted = combine(old, new, Reduction(kind))
-    UFUNCS[kind].at(old, np.arange(old.size), new)
+    wanted = combine(old, new, Reduction(operation))
+    UFUNCS[operation].at(old, np.arange(old.size), new)
     return bool((old == wanted).all())
 
 
-def _extreme_with_ties(flat: Array, cells: Array, values: Array, reduction: Reduction) -> None:
-    """Let NumPy find the extreme, then put the right sign on each zero that an update tied for."""
+def _extreme(flat: Array, cells: Array, values: Array, reduction: Reduction) -> None:
+    """Let NumPy find the extreme, and then settle the ties, which only the sign of a zero can show."""
     if reduction.nan == "skip" and (nans := np.isnan(values)).any():
         cells, values = cells[~nans], values[~nans]
-    places = np.flatnonzero(values == 0)
-    tied, zeros = cells.take(places), values.take(places)
+    if values.dtype.kind != "c" and kind(flat.dtype) == "f":
+        _real_extreme(flat, cells, values, reduction)
+        return
+    # An integer has one zero, and NumPy's complex loops keep the old value on every processor.
+    _at(flat, cells, values, reduction)
+    if flat.dtype.kind == "c" and reduction.tie == "new":
+        ties = flat.take(cells) == values
+        flat[cells[ties]] = values[ties]
+
+
+def _real_extreme(flat: Array, cells: Array, values: Array, reduction: Reduction) -> None:
+    """A cell that ends at zero has the sign of its first zero, or of the last that replaced it."""
+    places = np.flatnonzero(values.astype(flat.dtype, copy=False) == 0)
+    tied = cells.take(places)
     before = flat.take(tied)
-    UFUNCS[reduction.kind].at(flat, cells, values)
-    is_zero = flat.take(tied) == 0
-    tied, zeros, before = tied[is_zero], zeros[is_zero], before[is_zero]
-    was_zero = before == 0
-    tied, zeros = np.concatenate([tied[was_zero], tied]), np.concatenate([before[was_zero], zeros])
-    if reduction.tie == "old":
-        tied, zeros = tied[::-1].copy(), zeros[::-1].copy()
-    flat[tied] = zeros
-    if reduction.tie == "signed":
-        wins = np.signbit(zeros) == (reduction.kind == "min")
-        flat[tied[wins]] = zeros[wins]
+    _at(flat, cells, values, reduction)
+    ends_at_zero = flat.take(tied) == 0
+    tied, zeros, before = tied[ends_at_zero], values.take(places[ends_at_zero]), before[ends_at_zero]
+    flat[tied[::-1].copy()] = np.where(before == 0, before, zeros.astype(flat.dtype))[::-1].copy()
+    # Only against the zero of the other sign does it matter whether an update wins.
+    wins = replaces(np.copysign(np.zeros_like(zeros), -zeros), zeros, reduction)
+    flat[tied[wins]] = zeros[wins].astype(flat.dtype)
 
 
-def _divide_integers(flat: Array, cells: Array, values: Array, reduction: Reduction) -> None:
+def _divide_integers(flat: Array, cells: Array, values: Array) -> None:
     """Truncating division is floor division of the magnitudes, with the product of the signs."""
     distinct, places = np.unique(cells, return_inverse=True)
     old, unsigned = flat.take(distinct), f"u{flat.itemsize}"
-    if old.dtype.kind == "i" and (old == np.iinfo(old.dtype).min).any() and (values == -1).any():
-        # The least integer keeps its sign when it is divided by -1.
-        _in_rounds(flat, cells, values, reduction)
-        return
     magnitudes, negative = np.abs(old).view(unsigned), old < 0
-    np.floor_divide.at(magnitudes, places, np.abs(values).view(unsigned))
-    np.logical_xor.at(negative, places, values < 0)
+    divisors, flips = np.abs(values).view(unsigned), values < 0
+    if (is_least := negative & (old == np.iinfo(old.dtype).min)).any():
+        # The least integer keeps its sign when it is divided by -1, until another divisor shrinks it.
+        stays_until, shrinks = np.where(is_least, cells.size, 0), np.flatnonzero(divisors != 1)
+        np.minimum.at(stays_until, places.take(shrinks), shrinks)
+        flips &= np.arange(cells.size) >= stays_until.take(places)
+    np.floor_divide.at(magnitudes, places, divisors)
+    np.logical_xor.at(negative, places, flips)
     flat[distinct] = np.where(negative, -magnitudes, magnitudes).view(old.dtype)
 
 
@@ -146,6 +161,26 @@ def _in_rounds(flat: Array, cells: Array, values: Array, reduction: Reduction) -
     order = np.argsort(cells, kind="stable")
     cells, values = cells.take(order), values.take(order)
     turns = np.arange(cells.size) - np.searchsorted(cells, cells)
-    for chosen in np.split(np.argsort(turns, kind="stable"), np.cumsum(np.bincount(turns))[:-1]):
+    waiting = np.argsort(turns, kind="stable")
+    for width in np.bincount(turns):
+        if (
+            width < LEAST_ROUND
+            and flat.dtype.kind == values.dtype.kind == "c"
+            and reduction.kind in ("mul", "div")
+        ):
+            _one_by_one(flat, cells.take(waiting), values.take(waiting), reduction)
+            return
+        chosen, waiting = waiting[:width], waiting[width:]
         places = cells.take(chosen)
         assign(flat, places, _step(flat.take(places), values.take(chosen), reduction))
+
+
+def _one_by_one(flat: Array, cells: Array, values: Array, reduction: Reduction) -> None:
+    def choose(condition: bool, one: object, other: object) -> object:
+        return one if condition else other
+
+    real, imag, part = flat.real, flat.imag, values.real.dtype.type
+    for cell, c, d in zip(cells.tolist(), values.real, values.imag, strict=True):
+        real[cell], imag[cell] = complex_parts(
+            part(real[cell]), part(imag[cell]), c, d, reduction.kind, choose
+        )
