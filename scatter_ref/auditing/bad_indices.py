@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..core.arrays import Array
@@ -28,6 +28,9 @@ class BadIndex:
 
     def put_into(self, draft: Draft) -> Call | None:
         """None if the op would not refuse the call for its index."""
+        if self.side == WRAPS_AT_32_BITS and not replace(self, side=PAST_THE_END).put_into(draft):
+            # The op may size its result by the index.
+            return None
         for changes in self._changes(draft):
             try:
                 Draft(call := draft.changed(changes))

@@ -46,10 +46,11 @@ class Fault:
             and self._covers(outcome)
         )
 
-    def explains(self, outcome: Outcome, causes: tuple[str, ...]) -> bool:
+    def explains(self, outcome: Outcome) -> bool:
         """Whether it plainly is this fault, with no further call needed to tell."""
         same_error = outcome.error is not None and outcome.complaint == self.example.complaint
-        return self.is_set_off_by(outcome) and (self.cause in causes or same_error or bool(outcome.bad_index))
+        is_plain = self.cause in outcome.causes or same_error or bool(outcome.bad_index)
+        return is_plain and self.is_set_off_by(outcome)
 
     def is_like(self, other: "Fault") -> bool:
         pairs = (self, other), (other, self)
@@ -63,10 +64,8 @@ class Fault:
             return False
         if not self.shrunk and not other.shrunk:
             return True
-        alike = (
-            essential(self.features) == essential(other.features)
-            and self.settings.keys() == other.settings.keys()
-        )
+        own, others = essential(self.features), essential(other.features)
+        alike = (own == others or bool(own & others)) and self.settings.keys() == other.settings.keys()
         same_size = bool(self.least_size) == bool(other.least_size)
         nested = any(f.is_set_off_by(g.example) for f, g in pairs)
         return nested or (alike and same_size and bool(self.causes))

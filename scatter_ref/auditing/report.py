@@ -94,7 +94,8 @@ def failure_of(fault: Fault, number: int, scope: Scope) -> Failure:
     example = fault.example
     if example.verdict is not None and example.causes:
         # The audit has seen which mistakes fit this output only by chance.
-        example.verdict.causes = fault.causes
+        misfit = example.verdict.causes[: -len(example.causes)]
+        example.verdict.causes = (*misfit, *fault.causes)
     case = Case(f"{example.call.op.replace('.', '_')}_failure_{number}", fault.causes, example.call)
     return Failure(
         fault.cause,

@@ -109,12 +109,10 @@ class Audit:
         self._triage.sort(self._failed)
 
     def report(self, interrupted: bool = False) -> Report:
-        faults = self._triage.faults
-        if interrupted and not faults:
-            unshrunk = Triage(self._subject, self._scope, budget=0)
-            unshrunk.sort(self._failed)
-            faults = unshrunk.faults
-        ordered = sorted(faults, key=lambda fault: (bool(fault.example.bad_index), -fault.count))
+        if interrupted:
+            self._triage.stop()
+            self._triage.sort(self._failed)
+        ordered = sorted(self._triage.faults, key=lambda fault: (bool(fault.example.bad_index), -fault.count))
         failures = [failure_of(fault, number, self._scope) for number, fault in enumerate(ordered, 1)]
         return Report(self._scope.support.op.name, failures, self._tally, interrupted)
 

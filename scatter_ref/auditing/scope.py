@@ -10,7 +10,7 @@ import numpy as np
 from ..backends import execute
 from ..checking.diagnosis import explains
 from ..checking.mistakes import MISTAKES
-from ..core.arrays import cast_if_lossless, kind
+from ..core.arrays import Array, cast_if_lossless, kind
 from ..kit.draft import Draft
 from ..kit.features import essential, features_of, without
 from ..kit.support import Support, mode_values
@@ -32,7 +32,7 @@ class Scope:
             pools[1] += filter(support.allows, _with_nan(pools[0]))
         drawn = [draft for pool in pools for draft in pool]
         self.drafts = [d for pool, n in zip(pools, shares.values(), strict=True) for d in _varied(pool, n)]
-        self.unavoidable = frozenset.intersection(*map(features_of, drawn))
+        self.unavoidable = frozenset.intersection(*map(features_of, pools[0]))
         self.choices = _choices(support, drawn)
         self._past_the_end = {item for d in drawn if _is_outside(d) for item in _modes(d).items()}
 
@@ -55,8 +55,7 @@ class Scope:
             new = draft.edited({name: value})
         else:
             arrays = draft.data if name == DTYPE else draft.indices
-            wide = {place: a.astype(np.float32) if a.dtype.kind == "V" else a for place, a in arrays.items()}
-            new = draft.edited({place: cast_if_lossless(a, np.dtype(value)) for place, a in wide.items()})
+            new = draft.edited({place: _cast(array, value) for place, array in arrays.items()})
         return new if new and settings_of(new).get(name) == value and self.admits(new) else None
 
 
@@ -65,6 +64,12 @@ def settings_of(draft: Draft) -> dict[str, Any]:
     if names := {array.dtype.name for array in draft.indices.values()}:
         settings[INDEX_DTYPE] = max(sorted(names), key=lambda name: _place(name, USUAL[INDEX_DTYPE]))
     return settings
+
+
+def _cast(array: Array, dtype: str) -> Array:
+    if kind(array.dtype) in "fc":
+        array = array.astype(complex) if np.any(array.imag) else array.real.astype(float)
+    return cast_if_lossless(array, np.dtype(dtype))
 
 
 def _modes(draft: Draft) -> dict[str, Any]:

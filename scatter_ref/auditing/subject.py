@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from ..checking import Verdict, check_call
+from ..checking.mistakes import MISTAKES
 from ..core.arrays import as_array
 from ..core.call import Call
 from ..core.rules import Refusal, ScatterError
@@ -17,7 +18,7 @@ Status = Literal["passed", "inconclusive", "unsupported", "failed"]
 WRONG_VALUES, RAISED, NO_RESULT, UNCHECKED = "wrong-values", "raised", "no-result", "missing-bounds-check"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Outcome:
     """`call` is `draft`'s, but for its `bad_index`. A failure has a `symptom`."""
 
@@ -41,7 +42,9 @@ class Outcome:
     @property
     def causes(self) -> tuple[str, ...]:
         """The usual mistakes that would give these wrong values."""
-        return self.verdict.causes if self.verdict is not None and self.symptom == WRONG_VALUES else ()
+        if self.verdict is None or self.symptom != WRONG_VALUES:
+            return ()
+        return self.verdict.causes[bool(self.verdict.misfit) :]
 
     @property
     def complaint(self) -> list[str]:
@@ -65,6 +68,7 @@ class Subject:
         args, kwargs = copy.deepcopy((outcome.call.args, outcome.call.kwargs))
         try:
             actual = self._function(*args, **kwargs)
+            is_array = _is_array(actual)
         except NotImplementedError as error:
             return replace(outcome, status="unsupported", error=error)
         except Exception as error:
@@ -74,24 +78,26 @@ class Subject:
         if actual is None and outcome.draft.op.in_place:
             actual = args[0]
         if outcome.bad_index:
-            return (
-                replace(outcome, status="passed")
-                if _raises_late(actual)
-                else replace(outcome, symptom=UNCHECKED)
-            )
+            return replace(outcome, status="failed" if is_array else "passed", symptom=UNCHECKED)
         try:
             verdict = check_call(outcome.call, actual)
         except ScatterError as error:
             return replace(outcome, symptom=NO_RESULT, error=error)
         if verdict:
             return replace(outcome, status="passed" if verdict.conclusive else "inconclusive")
-        return replace(outcome, symptom=f"wrong-{verdict.misfit or 'values'}", verdict=verdict)
+        return replace(outcome, symptom=_symptom(verdict), verdict=verdict)
 
 
-def _raises_late(actual: Any) -> bool:
-    """A lazy tensor raises only when it is read."""
+def _symptom(verdict: Verdict) -> str:
+    """A wrong dtype may bring wrong values with it, but none that a usual mistake explains."""
+    has_own_cause = verdict.misfit == "dtype" and MISTAKES.keys() & set(verdict.causes)
+    return f"wrong-{verdict.misfit}" if verdict.misfit and not has_own_cause else WRONG_VALUES
+
+
+def _is_array(actual: Any) -> bool:
+    """A lazy tensor raises only when it is read. None stands for the target."""
     try:
         as_array("actual", [] if actual is None else actual)
     except Refusal:
-        return True
-    return False
+        return False
+    return True

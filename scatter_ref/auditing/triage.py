@@ -21,7 +21,7 @@ MOST_CALLS_TO_SHRINK_ONE = 400
 
 
 class Triage:
-    """`faults` is whole at every moment, so an audit that is interrupted can report it."""
+    """`faults` is whole at every moment, so an audit that is interrupted can sort the rest and report it."""
 
     def __init__(self, subject: Subject, scope: Scope, budget: int) -> None:
         self.faults: list[Fault] = []
@@ -30,14 +30,15 @@ class Triage:
         self._left = budget
         self._reserve = 0
         self._evidence: Counter[str] = Counter()
+        self._placed: set[Outcome] = set()
 
     def sort(self, failed: Sequence[Outcome]) -> None:
         """Failures that look new come first, in case the budget runs out."""
-        self._evidence.update(cause for outcome in failed for cause in outcome.causes)
+        self._evidence = Counter(cause for outcome in failed for cause in outcome.causes)
+        waiting = [outcome for outcome in failed if outcome not in self._placed]
+        waiting.sort(key=lambda o: (not o.causes, "empty" in features_of(o.draft), o.draft.size))
         doubtful = []
-        for outcome in sorted(
-            failed, key=lambda o: (not o.causes, "empty" in features_of(o.draft), o.draft.size)
-        ):
+        for outcome in waiting:
             if not outcome.causes and self._suspect(outcome):
                 doubtful.append(outcome)
             else:
@@ -45,11 +46,22 @@ class Triage:
         for outcome in doubtful:
             self._place(outcome)
 
+    def stop(self) -> None:
+        """What is left to sort gets no further call."""
+        self._left = 0
+
     def _place(self, outcome: Outcome) -> None:
         """A call may show several faults. Each that is found is taken out of it, until it passes."""
         cleared: list[Fault] = []
         left: Outcome | None = outcome
-        while left is not None and not self._count_if_known(left, left.causes):
+        while left is not None:
+            if known := next((fault for fault in self.faults if fault.explains(left)), None):
+                known.count += known not in cleared
+                # An exception says nothing of the values that the call would have given.
+                hides = left.error is not None and known not in cleared
+                left = self._still_failing(left, known) if hides else None
+                cleared.append(known)
+                continue
             causes = self._ranked(left.causes)
             with contextlib.suppress(Spent):
                 causes = self._confirmed(left)
@@ -58,12 +70,7 @@ class Triage:
             left = None if causes or fault in cleared else self._still_failing(left, fault)
             cleared.append(fault)
             fault.count += suspect is not None and left is None
-
-    def _count_if_known(self, outcome: Outcome, causes: tuple[str, ...]) -> bool:
-        known = next((fault for fault in self.faults if fault.explains(outcome, causes)), None)
-        if known:
-            known.count += 1
-        return known is not None
+        self._placed.add(outcome)
 
     def _suspect(self, outcome: Outcome) -> Fault | None:
         return next((fault for fault in self.faults if fault.is_set_off_by(outcome)), None)
@@ -115,7 +122,11 @@ class Triage:
         if fault.example is not outcome or fault.shrunk:
             with contextlib.suppress(Spent):
                 fault.flaky = fault.flaky or self._is_flaky(fault.example)
+                kept = fault.causes[:1]
                 fault.causes = self._confirmed(fault.example, first=fault.causes)
+                if kept and kept != fault.causes[:1]:
+                    # The cause was one of chance after all, and keeping it held the call back.
+                    self._shrink(fault)
                 self._find_settings(fault, outcome)
         while twin := self._twin(fault):
             self.faults.remove(fault)

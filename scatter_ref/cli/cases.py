@@ -3,10 +3,10 @@
 import argparse
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..catalog import find
-from ._shared import SUCCESS, Subparsers, bad_usage
+from ._shared import SUCCESS, Subparsers, UsageError, bad_usage
 
 if TYPE_CHECKING:
     from ..kit.case import Case
@@ -30,17 +30,52 @@ def register(subparsers: Subparsers) -> None:
         action="store_true",
         help="add cases with NaN, extreme values, empty arrays and rarer dtypes",
     )
+    supported = parser.add_argument_group("what the implementation supports; lists take commas")
+    for flag, metavar, help in (
+        ("--dtypes", "LIST", "the dtypes of the data, such as float16,float32"),
+        ("--index-dtypes", "LIST", "the dtypes of the index"),
+        ("--without", "LIST", "features to leave out, such as negative-index,larger-updates"),
+    ):
+        supported.add_argument(flag, type=_words, action="extend", metavar=metavar, help=help)
+    supported.add_argument(
+        "--mode",
+        action="append",
+        default=[],
+        metavar="NAME=LIST",
+        help="the values of one mode, such as reduce=sum,amax; may be repeated",
+    )
+    supported.add_argument("--opset", type=int, help="the opset of an ONNX op")
     parser.set_defaults(run=run)
+
+
+def _words(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+def _supported(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The keywords for `cases` that the flags give."""
+    modes: dict[str, list[Any]] = {}
+    for mode in arguments.mode:
+        name, equals, values = mode.partition("=")
+        if not equals:
+            raise UsageError(f"--mode is {mode!r}, not a name with its values, such as reduce=sum,amax")
+        modes.setdefault(name.strip(), []).extend(_words(values))
+    given = {name: getattr(arguments, name) for name in ("dtypes", "index_dtypes", "opset", "without")}
+    return {name: value for name, value in (given | {"modes": modes or None}).items() if value is not None}
 
 
 def run(arguments: argparse.Namespace) -> int:
     from ..kit import manifest, selection
 
+    supported = _supported(arguments)
+    if "bfloat16" in map(str.lower, arguments.dtypes or ()):
+        raise UsageError("an .npz file cannot hold bfloat16; scatter_ref.testing.cases gives such cases")
     with bad_usage():
-        cases = selection.cases(arguments.op, seed=arguments.seed, edges=arguments.edges)
+        cases = selection.cases(arguments.op, seed=arguments.seed, edges=arguments.edges, **supported)
     layout, note = _onnx_layout(cases) if find(arguments.op).entry.framework.name == "onnx" else (None, "")
     with bad_usage():
-        manifest.write(cases, arguments.out, arguments.seed, arguments.edges, layout.files if layout else {})
+        beside = layout.files if layout else {}
+        manifest.write(cases, arguments.out, arguments.seed, arguments.edges, beside, supported)
     caught = sorted({name for case in cases for name in case.catches})
     print(f"Wrote {len(cases)} cases of {arguments.op} to {arguments.out}.")
     print(f"They catch: {', '.join(caught)}.")

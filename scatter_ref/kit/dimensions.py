@@ -68,8 +68,13 @@ def _following(draft: Draft, operand: Operand, along: int, length: int) -> Itera
 
 def _of_target(draft: Draft, axis: int) -> Iterator[tuple[str, int | None]]:
     if draft.target_name in draft.arrays:
-        is_flat = draft.arrays[draft.target_name].shape != draft.plan.address.target_shape
-        yield draft.target_name, None if is_flat else axis
+        target, shape = draft.arrays[draft.target_name], draft.plan.address.target_shape
+        # A mask may broadcast the target.
+        own = axis + target.ndim - len(shape)
+        if shape == (target.size,) != target.shape:
+            yield draft.target_name, None
+        elif own >= 0 and target.shape[own] == shape[axis]:
+            yield draft.target_name, own
 
 
 def _of_mask(draft: Draft, axis: int) -> Iterator[tuple[str, int | None]]:

@@ -130,18 +130,17 @@ def _element_lane(draft: Draft) -> Lane | None:
     return draft.lanes[0] if fits else None
 
 
-def _first_line(lane: Lane, draft: Draft) -> Array:
-    view = lane.index.view(draft.plan.address.shape)
-    return view[tuple(slice(None if d == lane.axis else 1) for d in range(view.ndim))]
+def _first_line(lane: Lane) -> Array:
+    return lane.values[tuple(slice(None if d == lane.axis else 1) for d in lane.index.follows)]
 
 
 def _varies(draft: Draft) -> bool:
     lane = _element_lane(draft)
-    return bool(lane and np.any(lane.index.view(draft.plan.address.shape) != _first_line(lane, draft)))
+    return bool(lane and np.any(lane.values != _first_line(lane)))
 
 
 def _constant(draft: Draft) -> Draft | None:
-    return draft.edited(draft.reindexed(lambda lane: _first_line(lane, draft)))
+    return draft.edited(draft.reindexed(_first_line))
 
 
 def _is_smaller(draft: Draft) -> bool:
@@ -289,7 +288,7 @@ def _sorted(draft: Draft) -> Draft | None:
 
 
 def _without_repeats(draft: Draft) -> Draft | None:
-    """The longest lane counts up, on an axis that grows to have room for that."""
+    """The longest lane gets distinct values, on an axis that grows to have room for that."""
     if not draft.lanes:
         return None
     lane = max(draft.lanes, key=lambda lane: lane.values.size)
@@ -301,7 +300,12 @@ def _without_repeats(draft: Draft) -> Draft | None:
             draft = lengthened(draft, dimension, starts.size * lane.extent) or draft
     if starts.ndim != lane.values.ndim:
         starts = starts.reshape(lane.values.shape)
-    return draft.edited(draft.reindexed(lambda own: starts if own.axis == lane.axis else own.values))
+
+    def using(values: Array) -> Draft | None:
+        return draft.edited(draft.reindexed(lambda own: values if own.axis == lane.axis else own.values))
+
+    # A function that ignores the index is right on 0, 1, 2, so that is only for ops that need a sorted one.
+    return using(np.roll(starts, 1)) or using(starts)
 
 
 # The values of the data

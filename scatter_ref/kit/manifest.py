@@ -30,7 +30,12 @@ PRODUCER = "scatter-ref"
 
 
 def write(
-    cases: Sequence[Case], directory: Path, seed: int, edges: bool, beside: Mapping[str, bytes] | None = None
+    cases: Sequence[Case],
+    directory: Path,
+    seed: int,
+    edges: bool,
+    beside: Mapping[str, bytes] | None = None,
+    supported: Mapping[str, Any] | None = None,
 ) -> None:
     """Replace one op's cases, with the files `beside` them, as a whole. Any other file is left alone."""
     op, path = cases[0].op, directory / MANIFEST
@@ -46,6 +51,7 @@ def write(
         "op": op,
         "seed": seed,
         "edges": edges,
+        **({"supported": supported} if supported else {}),
         "cases": [entry for entry, _ in packed],
     }
     files = {entry["file"]: content for entry, content in packed}

@@ -2,7 +2,7 @@
 
 import contextlib
 import importlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -59,7 +59,7 @@ class Support:
             # Samples draw from the dtypes that NumPy knows, which must not hang on what was imported before.
             with contextlib.suppress(ImportError):
                 importlib.import_module("ml_dtypes")
-        obstacle = ""
+        obstacles: dict[str, str] = {}
         for attempt in range(MOST_DRAWS):
             draft = Draft(sample(self.op.name, rng, edges))
             if self == Support(self.op):
@@ -70,11 +70,13 @@ class Support:
             try:
                 mended = self._mended(draft, rng)
             except ScatterError as error:
-                obstacle = f" For example, {error}"
+                obstacles[error.rule] = error.fault.detail
                 continue
             if mended and self.allows(mended):
                 return mended
-        raise ValueError(f"No call of {self.op.name} was found with {self}.{obstacle}")
+        # A rule that every draw breaks may hide behind one that is checked earlier, so each is named.
+        examples = "".join(f"\n  {detail}." for detail in obstacles.values())
+        raise ValueError(f"No call of {self.op.name} was found with {self}.{examples}")
 
     def _mended(self, draft: Draft, rng: Generator) -> Draft | None:
         changes = {
@@ -126,7 +128,8 @@ def read_support(
     if opset is not None:
         if (name := op.entry.framework.version_argument) is None:
             raise ValueError(f"{op.name} has no opset.")
-        chosen[name] = (opset,)
+        read_count("opset", opset)
+        chosen[name] = (int(opset),)
     options = features.optional_arguments(_example(op))
     known = [*features.FEATURES, *(name for name in options if name not in chosen)]
     return Support(
@@ -155,7 +158,8 @@ def _read_modes(op: Op, modes: Mapping[str, Any]) -> dict[str, tuple[Any, ...]]:
         raise ValueError(f"{op.name} has no modes.")
     chosen = {}
     for name, values in modes.items():
-        known = mode_values(op, _known(f"mode of {op.name}", name, list(op.entry.modes)))
+        name = _known(f"mode of {op.name}", name, list(op.entry.modes))
+        known = mode_values(op, name)
         chosen[name] = tuple(_known(f"value of {name}", value, known) for value in _some(name, values))
     return chosen
 
@@ -180,7 +184,7 @@ def _name(dtype: Any) -> str:
     """A framework's dtype has a name, or prints as one, such as `torch.float32`."""
     if isinstance(dtype, type):
         return np.dtype(dtype).name
-    return str(getattr(dtype, "name", dtype)).rpartition(".")[2].lower()
+    return str(getattr(dtype, "name", dtype)).rpartition(".")[2]
 
 
 def _items(values: Any) -> list[Any]:
@@ -195,9 +199,11 @@ def _some(what: str, values: Any) -> list[Any]:
     return items
 
 
-def _known(what: str, value: Any, known: list[Any] | tuple[Any, ...]) -> Any:
-    if value in known:
-        return known[known.index(value)]
+def _known(what: str, value: Any, known: Sequence[Any]) -> Any:
+    """Its text will do for a value, as on a command line: "false" is False, and "none" is "none" or None."""
+    for choice in known:
+        if str(choice).lower() == str(value).strip("'\"").lower():
+            return choice
     hint = suggestion(str(value), dict.fromkeys(map(str, known)))
     choices = listed([repr(choice) for choice in known], "and")
     raise ValueError(f"{value!r} is not a known {what}.{f' {hint}' if hint else ''} There are {choices}.")

@@ -68,7 +68,7 @@ def index_add(input, dim, index, source, alpha=1, *, bugs=()):
     out = input.copy()
     if index.size and not 0 <= index.min() <= index.max() < out.shape[dim]:
         raise IndexError("index out of range")
-    rows = np.moveaxis(source * (1 if "ignored-scale" in bugs else alpha), dim, 0)
+    rows = np.moveaxis(source * (1 if "ignored-scale" in bugs else np.array(alpha).astype(out.dtype)), dim, 0)
     np.add.at(np.moveaxis(out, dim, 0), index, rows)
     return out
 
@@ -85,7 +85,8 @@ def segment_sum(data, segment_ids, num_segments, *, bugs=()):
     ids = np.maximum(segment_ids, 0) if "clipped-index" in bugs else segment_ids
     for position in np.ndindex(ids.shape):
         if ids[position] >= 0 or "wrapped-negative" in bugs:
-            out[ids[position]] += data[position]
+            with np.errstate(all="ignore"):
+                out[ids[position]] += data[position]
     return out
 
 
