@@ -4,14 +4,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..calltext.formatting import spell
+from ..checking.mistakes import wrong_nan
 from ..core.rules import listed
 from ..draw.words.numbers import counted
 from ..kit.features import essential, features_of, in_order, in_words
 from .scope import USUAL, Scope, settings_of
-from .subject import Outcome
+from .subject import WRONG_VALUES, Outcome
 
 # A call that cannot be cut below this many updates or cells fails for its size.
 SIZE_MATTERS = 30
+WRONG_NAN = wrong_nan.name
+NEED_SEVERAL_AXES = {"other-axis", "several-indices", "smaller-index", "varying-index"}
 
 
 @dataclass(eq=False)
@@ -19,6 +22,7 @@ class Fault:
     """`causes` are the usual mistakes that explained it on more than one set of values.
 
     `settings` has the values that fail, of each setting for which some value passes.
+    Of the `count` calls that show it, no usual mistake gives the output of the `unexplained` ones.
     """
 
     example: Outcome
@@ -26,6 +30,7 @@ class Fault:
     features: frozenset[str]
     settings: dict[str, set[Any]] = field(default_factory=dict)
     count: int = 1
+    unexplained: int = 0
     flaky: bool = False
     shrunk: bool = False
 
@@ -37,6 +42,12 @@ class Fault:
     def least_size(self) -> int:
         size = _extent(self.example)
         return size if self.shrunk and size > SIZE_MATTERS else 0
+
+    @property
+    def is_about_nan(self) -> bool:
+        """In one cell, a lost NaN looks like many mistakes, but none of them would need a NaN."""
+        is_extreme = self.example.draft.plan.reduction.kind in ("min", "max")
+        return self.shrunk and is_extreme and "nan" in self.features and self.example.symptom == WRONG_VALUES
 
     def is_set_off_by(self, outcome: Outcome) -> bool:
         return (
@@ -65,10 +76,13 @@ class Fault:
         if not self.shrunk and not other.shrunk:
             return True
         own, others = essential(self.features), essential(other.features)
-        alike = (own == others or bool(own & others)) and self.settings.keys() == other.settings.keys()
+        if self.causes:
+            alike = (own == others or bool(own & others)) and self.settings.keys() == other.settings.keys()
+        else:
+            alike = own == others and self._failing_modes == other._failing_modes
         same_size = bool(self.least_size) == bool(other.least_size)
         nested = any(f.is_set_off_by(g.example) for f, g in pairs)
-        return nested or (alike and same_size and bool(self.causes))
+        return nested or (alike and same_size)
 
     def absorb(self, other: "Fault") -> None:
         named = [fault for fault in (self, other) if fault.causes]
@@ -80,6 +94,7 @@ class Fault:
             n: values | other.settings[n] for n, values in self.settings.items() if n in other.settings
         }
         self.count += other.count
+        self.unexplained += other.unexplained
         self.flaky |= other.flaky
         self.shrunk |= other.shrunk
 
@@ -107,8 +122,14 @@ class Fault:
     def named_features(self, scope: Scope) -> tuple[str, ...]:
         """An incidental feature is worth naming only where nothing else says what is wrong."""
         features = self.features - scope.unavoidable
+        if features & NEED_SEVERAL_AXES:
+            features -= {"several-axes"}
         is_plain = self.causes or essential(features) or self.least_size or self.example.bad_index
         return in_order(essential(features) if is_plain else features)
+
+    @property
+    def _failing_modes(self) -> dict[str, set[Any]]:
+        return {name: values for name, values in self.settings.items() if name not in USUAL}
 
     def _covers(self, outcome: Outcome) -> bool:
         own = settings_of(outcome.draft)

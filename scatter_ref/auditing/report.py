@@ -19,6 +19,7 @@ from .faults import Fault
 from .scope import Scope
 from .subject import NO_RESULT, Outcome
 
+MOST_DETAILS = 4
 MOST_LINES_OF_CALL = 24
 MOST_CHARACTERS_OF_ERROR = 400
 # Past this, writing out a call takes seconds, and no one would read it.
@@ -55,14 +56,15 @@ class Failure:
     @property
     def reason(self) -> str:
         if self.verdict is not None:
-            lines = [str(self.verdict)]
+            # A mistake may give this one output, and have been ruled out by other calls.
+            lines = [str(self.verdict).replace("gives this output", "explains this fault")]
         elif self.cause == NO_RESULT and isinstance(self.error, ScatterError):
             lines = [f"The function gave no array: {self.error.fault.detail}."]
         elif self.error is not None:
             lines = [f"The call is valid, but the function raised {_brief(self.error)}"]
         else:
             refusal = Explanation(self.case.call).error
-            lines = [f"The function raised nothing, but {refusal and refusal.fault.detail}."]
+            lines = [f"The function must raise, and did not: {refusal and refusal.fault.detail}."]
         if self.flaky:
             lines.append("The same call also passed, so the fault may be a race.")
         if not self.shrunk:
@@ -183,6 +185,8 @@ class Report:
             f"Calls: {listed(stages, 'and')}.",
             *([f"Of these, {listed(counts, 'and')}."] if counts else []),
         ]
+        if sum(failure.count for failure in self.failures) > self.failed:
+            lines.append("A call that shows several faults counts for each in the table.")
         if self.inconclusive:
             lines.append("An inconclusive result is legal, but rounding could hide a lost update in it.")
         if self.unsupported and tally.first_declined:
@@ -193,7 +197,9 @@ class Report:
         rows = self.rows
         a, b, c, d = (max((len(row[n]) for row in rows), default=0) for n in range(4))
         table = [f"{row[0]:>{a}}  {row[1]:{b}}  {row[2]:{c}}  {row[3]:>{d}}" for row in rows]
-        details = [f"{number}. {failure}" for number, failure in enumerate(self.failures, 1)]
+        details = [f"{number}. {failure}" for number, failure in enumerate(self.failures[:MOST_DETAILS], 1)]
+        if len(self.failures) > MOST_DETAILS:
+            details.append(f"For the rest, print each of this report's failures[{MOST_DETAILS}:].")
         return "\n\n".join(
             filter(None, [self.headline, "\n".join(table), "\n".join(self.coverage), *details])
         )

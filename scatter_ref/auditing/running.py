@@ -20,6 +20,8 @@ from .triage import Triage
 # There is one large call, and one with a bad index, for this many small ones.
 SMALL_FOR_EACH_OTHER = 10
 MOST_UPDATES = 10_000_000
+COUNTING = "{desc}: call {n} [{elapsed}{postfix}]"
+COUNTING_UP_TO = "{desc}: {n}/{total} |{bar:20}| [{elapsed}<{remaining}{postfix}]"
 
 
 def audit(
@@ -56,7 +58,7 @@ def audit(
     read_count("max_updates", max_updates, most=MOST_UPDATES)
     others = -(-count // SMALL_FOR_EACH_OTHER)
     with tqdm(
-        desc=f"{support.op.name}, drawing", total=count, unit="call", leave=False, disable=not progress
+        desc=f"{support.op.name}, choosing calls", bar_format="{desc}", leave=False, disable=not progress
     ) as bar:
         run = Audit(function, Scope(support, seed, edges, count), shrink, bar)
         try:
@@ -106,12 +108,12 @@ class Audit:
 
     def sort(self) -> None:
         self._begin("shrinking", None)
-        self._triage.sort(self._failed)
+        self._triage.sort(self._failed, self._passed)
 
     def report(self, interrupted: bool = False) -> Report:
         if interrupted:
             self._triage.stop()
-            self._triage.sort(self._failed)
+            self._triage.sort(self._failed, self._passed)
         ordered = sorted(self._triage.faults, key=lambda fault: (bool(fault.example.bad_index), -fault.count))
         failures = [failure_of(fault, number, self._scope) for number, fault in enumerate(ordered, 1)]
         return Report(self._scope.support.op.name, failures, self._tally, interrupted)
@@ -119,6 +121,7 @@ class Audit:
     def _begin(self, stage: str, total: int | None) -> None:
         self._bar.set_description_str(f"{self._scope.support.op.name}, {stage}", refresh=False)
         self._bar.total = total
+        self._bar.bar_format = COUNTING if total is None else COUNTING_UP_TO
         self._bar.reset()
 
     def _run(self, stage: str, draft: Draft, bad_index: BadIndex | None = None) -> Outcome:
@@ -126,4 +129,5 @@ class Audit:
         self._tally.add(stage, outcome)
         if outcome.failed:
             self._failed.append(outcome)
+            self._bar.set_postfix_str(f"{len(self._failed):,} failed", refresh=False)
         return outcome

@@ -2,7 +2,7 @@
 
 import itertools
 import zlib
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,12 @@ class Scope:
         if edges:
             pools[1] += filter(support.allows, _with_nan(pools[0]))
         drawn = [draft for pool in pools for draft in pool]
-        self.drafts = [d for pool, n in zip(pools, shares.values(), strict=True) for d in _varied(pool, n)]
+        self.exposed = {draft: [name for name in MISTAKES if exposes(draft, name)] for draft in drawn}
+        self.drafts = [
+            draft
+            for pool, share in zip(pools, shares.values(), strict=True)
+            for draft in _varied({draft: self.exposed[draft] for draft in pool}, share)
+        ]
         self.unavoidable = frozenset.intersection(*map(features_of, pools[0]))
         self.choices = _choices(support, drawn)
         self._past_the_end = {item for d in drawn if _is_outside(d) for item in _modes(d).items()}
@@ -118,27 +123,26 @@ def _with_nan(plain: list[Draft]) -> Iterator[Draft]:
                 yield from filter(None, [draft.edited({name: spiked})])
 
 
-def _varied(pool: list[Draft], count: int) -> Iterator[Draft]:
+def _varied(pool: dict[Draft, list[str]], count: int) -> Iterator[Draft]:
     """Calls that cover each feature, setting and mistake, and then each pair of the first two."""
-    left = {number: _merits(draft) for number, draft in enumerate(pool)}
+    left = {draft: _merits(draft, mistakes) for draft, mistakes in pool.items()}
     for _ in range(count):
-        number = max(left, key=lambda n: (len(left[n][0]), len(left[n][1])))
-        singles, pairs = left.pop(number)
-        yield pool[number]
+        best = max(left, key=lambda draft: (len(left[draft][0]), len(left[draft][1])))
+        singles, pairs = left.pop(best)
+        yield best
         if pairs:
-            left = {n: (own - singles, paired - pairs) for n, (own, paired) in left.items()}
+            left = {d: (own - singles, paired - pairs) for d, (own, paired) in left.items()}
 
 
-def _merits(draft: Draft) -> tuple[frozenset[Hashable], frozenset[Hashable]]:
+def _merits(draft: Draft, mistakes: list[str]) -> tuple[frozenset[Hashable], frozenset[Hashable]]:
     """An empty call hides whatever else it has."""
     features = essential(features_of(draft))
     singles = {"empty"} if "empty" in features else {*features, *settings_of(draft).items()}
     pairs = frozenset(map(frozenset, itertools.product(singles, repeat=2)))
-    return frozenset({*singles, *_exposed(draft)}), pairs
+    return frozenset({*singles, *((name, draft.plan.reduction.kind) for name in mistakes)}), pairs
 
 
-def _exposed(draft: Draft) -> Iterator[Hashable]:
-    """The usual mistakes that would fail the call, each with the reduction that it is made in."""
-    for name, mistake in MISTAKES.items():
-        if any(not explains(draft.trace, execute(plan)) for plan in mistake.variants(draft.plan)):
-            yield name, draft.plan.reduction.kind
+def exposes(draft: Draft, mistake: str, however: Callable[[Iterable[bool]], bool] = any) -> bool:
+    """Whether one of the usual mistakes would fail the call, made in `any` or in `all` of its ways."""
+    plans = list(MISTAKES[mistake].variants(draft.plan)) if mistake in MISTAKES else []
+    return bool(plans) and however(not explains(draft.trace, execute(plan)) for plan in plans)

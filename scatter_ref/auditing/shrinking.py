@@ -158,7 +158,7 @@ def _with_fewer_axes(draft: Draft) -> Iterator[Draft | None]:
         if dimension.length == 1:
             yield squeezed(draft, dimension)
     for name, value in draft.given.items():
-        if type(value) is tuple:
+        if type(value) is tuple and len(value) > 1:
             yield from (draft.refitted({name: value[:k] + value[k + 1 :]}) for k in range(len(value)))
     for name, array in draft.arrays.items():
         if array.ndim > 1:

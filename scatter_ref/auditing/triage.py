@@ -7,8 +7,8 @@ from typing import Any
 
 from ..kit.draft import Draft
 from ..kit.features import essential, features_of, in_order, without
-from .faults import Fault
-from .scope import USUAL, Scope, settings_of
+from .faults import WRONG_NAN, Fault
+from .scope import USUAL, Scope, exposes, settings_of
 from .shrinking import Shrinker, Spent
 from .subject import Outcome, Subject
 from .values import refilled
@@ -29,12 +29,14 @@ class Triage:
         self._scope = scope
         self._left = budget
         self._reserve = 0
-        self._evidence: Counter[str] = Counter()
+        self._evidence: dict[str, float] = {}
         self._placed: set[Outcome] = set()
 
-    def sort(self, failed: Sequence[Outcome]) -> None:
+    def sort(self, failed: Sequence[Outcome], passed: Sequence[Draft]) -> None:
         """Failures that look new come first, in case the budget runs out."""
-        self._evidence = Counter(cause for outcome in failed for cause in outcome.causes)
+        pro = Counter(cause for outcome in failed for cause in outcome.causes)
+        contra = Counter(cause for draft in passed for cause in self._scope.exposed[draft])
+        self._evidence = {cause: n * n / (n + contra[cause]) for cause, n in pro.items()}
         waiting = [outcome for outcome in failed if outcome not in self._placed]
         waiting.sort(key=lambda o: (not o.causes, "empty" in features_of(o.draft), o.draft.size))
         doubtful = []
@@ -45,6 +47,10 @@ class Triage:
                 self._place(outcome)
         for outcome in doubtful:
             self._place(outcome)
+        for fault in self.faults:
+            if 2 * fault.unexplained > fault.count and not fault.is_about_nan:
+                # In its smallest call, the fault only looks like a usual mistake.
+                fault.causes = ()
 
     def stop(self) -> None:
         """What is left to sort gets no further call."""
@@ -69,15 +75,17 @@ class Triage:
             fault = suspect or self._investigated(left, causes)
             left = None if causes or fault in cleared else self._still_failing(left, fault)
             cleared.append(fault)
-            fault.count += suspect is not None and left is None
+            if suspect and left is None:
+                fault.count += 1
+                fault.unexplained += not outcome.causes
         self._placed.add(outcome)
 
     def _suspect(self, outcome: Outcome) -> Fault | None:
         return next((fault for fault in self.faults if fault.is_set_off_by(outcome)), None)
 
     def _ranked(self, causes: tuple[str, ...]) -> tuple[str, ...]:
-        """The true cause explains every failure that it brings about, and a rival only some."""
-        return tuple(sorted(causes, key=lambda cause: -self._evidence[cause]))
+        """A rival of the true cause explains fewer failures, and would have failed calls that passed."""
+        return tuple(sorted(causes, key=lambda cause: -self._evidence.get(cause, 0)))
 
     def _rerun(self, like: Outcome, draft: Draft | None, tries: int = 1) -> Outcome | None:
         """The last of `tries` calls, or the first that fails. None if there is no such call."""
@@ -92,17 +100,20 @@ class Triage:
         return outcome
 
     def _refills(self, outcome: Outcome, count: int) -> Iterator[Outcome]:
-        """Those of `count` like calls with other values that fail in the same way."""
-        for _ in range(count):
-            other = self._rerun(outcome, self._scope.conformed(refilled(outcome.draft, self._scope.rng)))
-            if other and other.failed and other.kind == outcome.kind:
-                yield other
+        """Like calls with other values."""
+        drafts = (self._scope.conformed(refilled(outcome.draft, self._scope.rng)) for _ in range(count))
+        return filter(None, (self._rerun(outcome, draft) for draft in drafts))
 
-    def _confirmed(self, outcome: Outcome, first: tuple[str, ...] = ()) -> tuple[str, ...]:
-        """Its causes, but for those that give the wrong output only by chance."""
+    def _confirmed(
+        self, outcome: Outcome, first: tuple[str, ...] = (), steady: bool = False
+    ) -> tuple[str, ...]:
+        """Its causes, but for those that fit only by chance. If the fault is `steady`, a pass tells too."""
         causes = tuple(dict.fromkeys([*first, *self._ranked(outcome.causes)]))
         for other in self._refills(outcome, 2 if causes else 0):
-            causes = tuple(cause for cause in causes if cause in other.causes)
+            if other.failed and other.kind == outcome.kind:
+                causes = tuple(cause for cause in causes if cause in other.causes)
+            elif other.status == "passed" and steady:
+                causes = tuple(cause for cause in causes if not exposes(other.draft, cause, however=all))
         return causes
 
     def _is_flaky(self, outcome: Outcome) -> bool:
@@ -123,11 +134,13 @@ class Triage:
             with contextlib.suppress(Spent):
                 fault.flaky = fault.flaky or self._is_flaky(fault.example)
                 kept = fault.causes[:1]
-                fault.causes = self._confirmed(fault.example, first=fault.causes)
+                fault.causes = self._confirmed(fault.example, first=fault.causes, steady=not fault.flaky)
                 if kept and kept != fault.causes[:1]:
                     # The cause was one of chance after all, and keeping it held the call back.
                     self._shrink(fault)
                 self._find_settings(fault, outcome)
+        if fault.is_about_nan:
+            fault.causes = (WRONG_NAN,)
         while twin := self._twin(fault):
             self.faults.remove(fault)
             twin.absorb(fault)
@@ -155,7 +168,8 @@ class Triage:
 
     def _find_settings(self, fault: Fault, origin: Outcome) -> None:
         """The smallest call has such plain values that it may pass by chance, so others are tried too."""
-        witnesses = [*self._refills(fault.example, 2), fault.example]
+        others = self._refills(fault.example, 2)
+        witnesses = [*(o for o in others if o.failed and o.kind == fault.example.kind), fault.example]
         for name, own in settings_of(fault.example.draft).items():
             failing = {own, settings_of(origin.draft).get(name, own)}
             passing: set[Any] = set()

@@ -180,7 +180,10 @@ def _free_axes(draft: Draft, lane: Lane) -> list[int]:
 
 
 def _masks(draft: Draft) -> list[str]:
-    return [name for name, a in draft.arrays.items() if a.dtype == bool and name not in draft.data]
+    """True or False as an index is a mask with no axis."""
+    index = draft.op.entry.names.index
+    bare = [name for name, v in draft.values.items() if type(v) is bool and name.partition("[")[0] == index]
+    return bare + [name for name, a in draft.arrays.items() if a.dtype == bool and name not in draft.data]
 
 
 def _with_positions(draft: Draft) -> Draft | None:
@@ -192,6 +195,11 @@ def _with_positions(draft: Draft) -> Draft | None:
             changes[name] = tuple(itertools.chain.from_iterable(spelt_out))
     fit = draft.op.entry.fit
     return None if fit and fit.form == "mask" else draft.edited(changes)
+
+
+def _is_empty(draft: Draft) -> bool:
+    sizes = draft.plan.address.size, draft.plan.target.size, *(a.size for a in draft.indices.values())
+    return not all(sizes)
 
 
 def _is_zero_d(draft: Draft) -> bool:
@@ -223,9 +231,12 @@ def _read(draft: Draft) -> int:
 
 
 def _has_surplus(draft: Draft) -> bool:
-    return bool(
-        (updates := _updates(draft)) and draft.plan.address.size and updates.array.size > _read(draft)
-    )
+    if not (updates := _updates(draft)):
+        return False
+    if updates.unread and (lane := _element_lane(draft)):
+        # With an empty index, the op does not even look at their shape.
+        return np.shape(draft.values[updates.name]) != np.shape(draft.values[lane.index.name])
+    return bool(draft.plan.address.size and updates.array.size > _read(draft))
 
 
 def _is_broadcast(draft: Draft) -> bool:
@@ -239,7 +250,10 @@ def _is_scalar(draft: Draft) -> bool:
 def _with_exact_updates(draft: Draft) -> Draft | None:
     updates, shape = draft.plan.updates, draft.plan.address.shape
     assert updates is not None
-    exact = np.broadcast_to(updates.view(shape), shape).copy()
+    if updates.unread and (lane := _element_lane(draft)):
+        exact = np.zeros(np.shape(draft.values[lane.index.name]), updates.array.dtype)
+    else:
+        exact = np.broadcast_to(updates.view(shape), shape).copy()
     return draft.edited({updates.name: exact if updates.name in draft.arrays else _cast(exact, draft)})
 
 
@@ -362,7 +376,7 @@ def _rounded_up(array: Array) -> Array:
 FEATURES = {
     feature.name: feature
     for feature in (
-        Feature("empty", "an empty array", lambda d: not d.plan.address.size or not d.plan.target.size),
+        Feature("empty", "an empty array", _is_empty),
         Feature("zero-d", "0-d {target} or {index}", _is_zero_d, _with_an_axis),
         Feature("mask", "a mask", _masks, _with_positions),
         Feature("slice", "a slice of part of an axis", _has_slice, _with_whole_slices),

@@ -27,7 +27,7 @@ PLANTED = {
     "dropped-old-value": (REDUCE, "include_self=True", 3),
     "lost-updates": (REDUCE, "repeated index, include_self=True", 5),
     "zeroed-every-row": (REDUCE, "any call", 3),
-    "broadcast-index": (REDUCE, "several axes, index smaller than input", 4),
+    "broadcast-index": (REDUCE, "index smaller than input", 4),
     "wrong-axis": (REDUCE, "several axes", 4),
     "ignored-strides": (REDUCE, "several axes, src larger than index", 8),
     "wrong-reduction": (REDUCE, 'reduce="amin"', 3),
@@ -128,7 +128,7 @@ def test_a_missing_bounds_check_is_found_on_each_side():
     bad = {failure.trigger: failure.case.arguments["index"].tolist() for failure in report.failures}
     assert bad == {"index past the end": [1], "index before the start": [-1]}
     assert {failure.cause for failure in report.failures} == {"missing-bounds-check"}
-    assert "raised nothing, but index[0] is 1" in str(report)
+    assert "must raise, and did not: index[0] is 1" in str(report)
     assert planted("unchecked", bad_indices=False)
     assert len(planted("unchecked", without="negative-index").failures) == 1
 
@@ -182,6 +182,52 @@ def test_a_wrong_dtype_does_not_bury_wrong_values():
 
     report = audit(widening, "torch.scatter_reduce", dtypes="float32", edges=False, modes={"reduce": "sum"})
     assert {failure.cause for failure in report.failures} == {"wrong-dtype", "lost-updates"}
+
+
+def test_a_known_exception_in_several_dtypes_is_one_fault():
+    def buffered(a, indices, b):
+        with np.errstate(all="ignore"):
+            a[indices] += b
+
+    report = audit(buffered, "numpy.add.at", count=200, dtypes=None)
+    assert [failure.cause for failure in report.failures] == ["lost-updates", "raised"], str(report)
+    assert report.failures[1].features == ("mixed-dtypes",)
+
+
+def test_a_mistake_that_fits_only_the_smallest_call_is_not_named():
+    def truncating(input, dim, index, src, reduce, include_self):
+        return kernels.scatter_reduce(input * 1.0, dim, index, src, reduce, include_self).astype(input.dtype)
+
+    def first_column(input, dim, index, src):
+        return kernels.scatter_add(
+            input, dim, np.broadcast_to(index.T[:1].T, index.shape) if index.ndim > 1 else index, src
+        )
+
+    means = audit(truncating, "torch.scatter_reduce", dtypes="int32", modes={"reduce": "mean"}, edges=False)
+    columns = audit(first_column, "torch.scatter_add", without="other-axis", edges=False, bad_indices=False)
+    assert [(f.cause, f.features) for f in means.failures] == [("wrong-values", ("negative-values",))]
+    assert found(columns) == {("wrong-values", "index varying across the other axes")}
+
+
+def test_a_lost_nan_is_named_for_it_whatever_else_fits():
+    def forgetting(a, indices, b):
+        a[indices] = np.where(np.isnan(a[indices]), -np.inf, a[indices])
+        with np.errstate(all="ignore"):
+            np.maximum.at(a, indices, b)
+
+    report = audit(forgetting, "numpy.maximum.at", dtypes="float32")
+    assert found(report) == {("wrong-nan", "NaN")}
+
+
+def test_a_long_report_lists_every_fault_and_shows_the_first_few():
+    def fussy(input, dim, index, src, reduce, include_self):
+        raise {"sum": KeyError, "prod": OSError, "mean": TypeError, "amax": NameError, "amin": EOFError}[
+            reduce
+        ]
+
+    report = audit(fussy, "torch.scatter_reduce", count=20, shrink=0)
+    assert len(report.failures) == 5 and all(failure.label in str(report) for failure in report.failures)
+    assert str(report).count("torch.scatter_reduce(") == 4 and "failures[4:]" in str(report)
 
 
 def check_ours(op, **budget):

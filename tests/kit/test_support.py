@@ -5,9 +5,11 @@ import json
 import numpy as np
 import pytest
 
+from scatter_ref.catalog import OPS
 from scatter_ref.cli import main
 from scatter_ref.kit.draft import Draft
 from scatter_ref.kit.features import FEATURES, features_of, without
+from scatter_ref.kit.support import read_support
 from scatter_ref.samples import sample
 from scatter_ref.testing import cases, load
 
@@ -52,6 +54,16 @@ def test_an_opset_rules_out_what_came_later():
 def test_a_promise_that_indices_are_in_range_is_kept():
     for case in cases("jax.ops.segment_sum", modes={"mode": "promise_in_bounds"}):
         assert 0 <= case.args[1].min() <= case.args[1].max() < len(case.expected)
+
+
+def test_a_feature_is_left_out_in_its_rare_forms_too():
+    rng = np.random.default_rng(0)
+    exact = read_support(OPS["torch.scatter_add"], without="larger-updates")
+    unmasked = read_support(OPS["numpy.add.at"], without="mask")
+    for _ in range(200):
+        _, _, index, src = exact.draw(rng, edges=True).call.args
+        assert index.size == src.size and (index.size or index.shape == src.shape)
+        assert "True" not in repr(unmasked.draw(rng, edges=True).call.args[1])
 
 
 def test_an_optional_argument_can_be_left_at_its_default():
