@@ -24,6 +24,8 @@ _loops: dict[Recipe, Loop] = {}
 _updates_so_far: Counter[Recipe] = Counter()
 _lock = threading.RLock()
 if hasattr(os, "register_at_fork"):
+    # Compiling logs, so a fork must wait for it and then take logging's lock. Later hooks run first.
+    importlib.import_module("logging")
     # A child must not inherit Numba's own locks from a thread that is half way through compiling.
     os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
