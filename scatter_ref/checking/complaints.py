@@ -35,7 +35,7 @@ class Complaint(NamedTuple):
             return ""
         if abs(complex(self.actual) - complex(self.expected)) <= self.tolerance:
             return " (no order of the terms gives that)"
-        return f" (rounding allows ±{self.tolerance:.2g})"
+        return f" (rounding allows ±{float(f'{self.tolerance:.2g}'):g} around the exact result)"
 
 
 def complaints(judge: Judge, actual: Array, cells: Array) -> Iterator[Complaint]:

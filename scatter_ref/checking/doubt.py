@@ -23,9 +23,11 @@ def doubt_about(plan: Plan, cell: int) -> Doubt:
     position, own = position_of(cell, plan.result_shape), joint_precision(plan.dtypes)
     if plan.reduction.kind in ("mul", "div"):
         data = "powers of two, few enough that no partial product overflows or underflows"
+    elif plan.reduction.kind == "mean":
+        limit = own.exact_up_to // MEAN_MARGIN
+        data = f"whole numbers whose count times their total magnitude is at most {limit:,.0f} in each cell"
     else:
-        limit = own.exact_up_to // (MEAN_MARGIN if plan.reduction.kind == "mean" else 1)
-        data = f"whole numbers whose magnitudes total at most {limit:,.0f} in each cell"
+        data = f"whole numbers whose magnitudes total at most {own.exact_up_to:,.0f} in each cell"
         if plan.scale is not None and plan.scale.array != 1:
             data += f", with {plan.scale.name}=1"
     wider = ", or try the same code in float32" if own.digits < 24 else ""

@@ -31,6 +31,11 @@ class Precision(NamedTuple):
         # A float64 total of 2**53 may itself have been rounded down.
         return min(2.0**self.digits, 2.0**53 - 1)
 
+    def scaled_by(self, factor: float) -> "Precision":
+        """A factor magnifies what is lost by flushing an operand."""
+        flushes = self.flushed >= self.least_normal
+        return self._replace(flushed=self.flushed * factor) if flushes and factor > 1 else self
+
     def round(self, values: Array) -> Array:
         """The nearest numbers of this precision, as float64."""
         _, exponents = np.frexp(np.maximum(np.abs(values), self.least_normal))

@@ -20,6 +20,9 @@ from .enumeration import FLOAT64, ruled_out
 from .precision import FLOAT64_ROUNDOFF, Precision, grid, joint_precision
 from .terms import Outcomes, Terms, between
 
+# In one complex step: the two parts of a factor, four real products and two sums.
+COMPLEX_FLUSHES = 8
+
 
 def products_of(arrivals: Arrivals, reference: Array) -> Outcomes:
     plan, reduction = arrivals.plan, arrivals.plan.reduction
@@ -63,8 +66,12 @@ class Products:
         is_unflushed = ~self._underflows | (own.flushed < own.least_normal)
         return legal & ~ruled_out(terms, np.multiply, own, actual, legal & is_unflushed)
 
-    @cached_property
+    @property
     def tolerance(self) -> Array:
+        return np.where((self.terms.total(self._rounds) > 0) | self._underflows, self._error, 0)
+
+    @cached_property
+    def _error(self) -> Array:
         size, drift = self._size_and_drift
         return size * np.expm1(drift * np.log(2)) + self._underflow_loss
 
@@ -75,6 +82,8 @@ class Products:
         effects = np.abs(np.log2(terms.values.astype(complex)))
         smallest = terms.least(np.where(terms.is_update, effects, np.inf))
         is_blurred = (smallest <= 2 * self._size_and_drift[1]) | self._overflows | self._underflows
+        if self._is_complex:
+            is_blurred |= smallest * self._size_and_drift[0] < 4 * self._underflow_loss
         return np.isfinite(self._growth + self._shrinkage) & np.isfinite(smallest) & is_blurred
 
     def _allow_complex(self, actual: Array) -> Array:
@@ -83,9 +92,9 @@ class Products:
         if self.reference is not None:
             centre = np.where(self._trusts_reference, self.reference, centre)
         if kind(actual.dtype) == "c":
-            legal = np.isfinite(seen) & np.isfinite(centre) & (np.abs(seen - centre) <= self.tolerance)
+            legal = np.isfinite(seen) & np.isfinite(centre) & (np.abs(seen - centre) <= self._error)
         else:
-            legal = between(centre.real - self.tolerance, actual, centre.real + self.tolerance)
+            legal = between(centre.real - self._error, actual, centre.real + self._error)
         return legal | (~np.isfinite(seen) & (self._overflows | np.isnan(self._growth)))
 
     @property
@@ -146,7 +155,12 @@ class Products:
 
     @cached_property
     def _overflows(self) -> Array:
-        return self._ceiling > np.log2(self.precision.greatest) - self._is_complex
+        terms, own = self.terms, self.precision
+        overflows = self._ceiling > np.log2(own.greatest) - self._is_complex
+        if self.divides:
+            # A subnormal divisor may be read as zero.
+            overflows |= terms.total(terms.is_update & (np.abs(terms.values) < own.flushed)) > 0
+        return overflows
 
     @cached_property
     def _underflows(self) -> Array:
@@ -172,6 +186,9 @@ class Products:
     @cached_property
     def _underflow_loss(self) -> Array:
         loss = self.terms.count * np.exp2(self._ceiling + np.log2(self.precision.flushed))
+        if self._is_complex:
+            # Whatever the magnitude, one part of it may be small enough to be flushed.
+            return np.where(np.isfinite(self._shrinkage), COMPLEX_FLUSHES * loss, 0)
         return np.where(self._underflows & np.isfinite(self._shrinkage), loss, 0)
 
     @cached_property
@@ -179,7 +196,7 @@ class Products:
         (size, drift), terms, own = self._size_and_drift, self.terms, self.precision
         # Where the size or its drift is beyond float64, the other bounds stand alone.
         low = np.fmax(size + size * np.expm1(-drift * np.log(2)) - self._underflow_loss, 0)
-        high = np.fmin(size + self.tolerance, np.exp2(self._ceiling))
+        high = np.fmin(size + self._error, np.exp2(self._ceiling))
         low = np.maximum(low, np.where(self._underflows, 0, np.exp2(self._floor)))
         if self.divides or own.mixed:
             return low, high

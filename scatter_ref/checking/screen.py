@@ -48,12 +48,20 @@ class Screen:
         """A cell that is sure to have room for a lost update, if there is one, and the cells left open."""
         plan, is_open = self.trace.plan, self.is_unbounded | (self._may_be_whole & ~self._is_whole)
         room = np.where(is_open, 0, self.tolerance * (2 / self._scale if self._scale else 0))
-        if plan.reduction.kind == "mean":
+        is_mean = plan.reduction.kind == "mean"
+        if is_mean:
             room *= self._count
         if room.any():
             for address in _first_look(plan.address), plan.address:
-                sizes = self._sizes(address)
-                hidden = (sizes <= at_destinations(room, address)) & (sizes > 0)
+                values = Trace(replace(plan, address=address), None).values
+                sizes, rooms = np.abs(values), at_destinations(room, address)
+                hidden = (sizes <= rooms) & (sizes > 0)
+                if is_mean:
+                    # An update near a mean can be lost from both its sum and its count.
+                    means = np.where(
+                        self.update_counts + plan.reduction.uses_old > 1, self._reference, np.nan
+                    )
+                    hidden |= np.abs(values - at_destinations(means, address)) < rooms
                 if hidden.any():
                     cells = at_destinations(
                         np.arange(room.size, dtype=np.min_scalar_type(room.size)), address
@@ -68,15 +76,12 @@ class Screen:
 
     @property
     def _precision(self) -> Precision:
-        return precision(self._reference.dtype)
+        return precision(self._reference.dtype).scaled_by(self._scale)
 
     @property
     def _scale(self) -> float:
         scale = self.trace.plan.scale
         return 1.0 if scale is None else abs(float(scale.array.real))
-
-    def _sizes(self, address: Address) -> Array:
-        return np.abs(Trace(replace(self.trace.plan, address=address), None).values)
 
     @cached_property
     def _magnitude(self) -> Array:

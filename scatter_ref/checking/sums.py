@@ -22,6 +22,8 @@ from .terms import Outcomes, Terms, between
 
 # The factor is converted and multiplied, and a mean may multiply by the reciprocal of a converted count.
 SCALING_ROUNDINGS = DIVIDING_ROUNDINGS = 3
+# Cells whose terms total more are added in larger units, so that float64 holds even a product that is fused.
+HUGE = 1e280
 
 
 def sums_of(arrivals: Arrivals) -> Outcomes:
@@ -35,14 +37,22 @@ def sums_of(arrivals: Arrivals) -> Outcomes:
     divisor = np.maximum(arrivals.counts + reduction.uses_old, 1) if reduction.kind == "mean" else None
 
     def real_sums(start: Array, *products: tuple[Array, Array]) -> Sums:
-        terms = Terms.of(arrivals, start, *(part * factor for part, factor in products))
+        def terms_in(unit: Array) -> Terms:
+            each = unit[arrivals.slots] if unit.ndim else unit
+            return Terms.of(arrivals, start / unit, *(part / each * factor for part, factor in products))
+
+        terms = terms_in(unit := np.ones(()))
+        kept = terms.values != 0
+        if own.greatest > HUGE and (is_huge := terms.total(np.abs(terms.values)) > HUGE).any():
+            terms = terms_in(unit := np.where(is_huge, 2.0**128, 1))
         grids = np.concatenate([grid(start), *(grid(part) * grid(factor) for part, factor in products)])
         if any(np.abs(factor) > grid(factor) * 2 ** (own.digits / 2) for _, factor in products):
             # A factor with many digits was likely rounded, and a kernel may hold it in a wider dtype.
             grids[terms.is_update] = 0
-        kept = terms.values != 0
         roundings = SCALING_ROUNDINGS * bool(given != 1) + own.mixed
-        return Sums(terms.only(kept), grids[kept], own, roundings, divisor)
+        return Sums(
+            terms.only(kept), grids[kept], unit, own.scaled_by(float(np.abs(scale))), roundings, divisor
+        )
 
     if wide is float:
         return real_sums(old, (values, scale))
@@ -63,10 +73,14 @@ class OneSign(NamedTuple):
 
 @dataclass(frozen=True)
 class Sums:
-    """Real sums of nonzero `terms`, each a multiple of its `grids` and rounded `term_roundings` times."""
+    """Real sums of nonzero `terms`, each a multiple of its `grids` and rounded `term_roundings` times.
+
+    The terms are counted in their cell's `unit`.
+    """
 
     terms: Terms
     grids: Array
+    unit: Array
     precision: Precision
     term_roundings: int
     divisor: Array | None
@@ -75,7 +89,7 @@ class Sums:
         low, high = self._range if self.divisor is None else self._mean_range(self.divisor)
         seen, above, below = actual.astype(float), self._above, self._below
         rises, falls = self._overflows(above), self._overflows(below)
-        legal = between(low * self._unit, actual, high * self._unit) & self._is_finite
+        legal = between(low * self.unit, actual, high * self.unit) & self._is_finite
         legal |= (seen == np.inf) & rises & np.isfinite(below.total)
         legal |= (seen == -np.inf) & falls & np.isfinite(above.total)
         legal |= np.isnan(seen) & (np.isnan(above.total) | (rises & falls))
@@ -85,35 +99,33 @@ class Sums:
             return legal | (np.isnan(seen) & (rises | falls) & is_endless)
         if self.term_roundings:
             return legal
-        return legal & ~ruled_out(self.terms, np.add, self.precision, actual, legal & (self._flushing == 0))
+        asked = legal & (self._flushing == 0) & (self.unit == 1)
+        return legal & ~ruled_out(self.terms, np.add, self.precision, actual, asked)
 
     @property
     def tolerance(self) -> Array:
-        return self._spread * self._unit / (1 if self.divisor is None else self.divisor)
+        return self._spread * self.unit / (1 if self.divisor is None else self.divisor)
 
     @property
     def hide_an_update(self) -> Array:
         terms = self.terms
-        smallest = terms.least(np.where(terms.is_update, np.abs(self._values), np.inf))
+        smallest = terms.least(np.where(terms.is_update, np.abs(self.terms.values), np.inf))
+        if self.divisor is not None:
+            smallest = np.minimum(smallest, self._least_pull(self.divisor))
         overflows = self._overflows(self._above) | self._overflows(self._below)
         return self._is_finite & np.isfinite(smallest) & ((smallest <= 2 * self._spread) | overflows)
 
-    @cached_property
-    def _unit(self) -> Array:
-        """Cells whose terms are near the top of float64 are added in larger units."""
-        if self.precision.greatest < 1e100:
-            return np.ones(())
-        return np.where(self.terms.total(np.abs(self.terms.values)) > 1e280, 2.0**128, 1)
-
-    @cached_property
-    def _values(self) -> Array:
-        terms = self.terms
-        return terms.values / self._unit[terms.slots] if np.any(self._unit != 1) else terms.values
+    def _least_pull(self, divisor: Array) -> Array:
+        """An update that is lost from the count too moves a mean only by its distance from it."""
+        terms, mean = self.terms, self._centre / divisor
+        pulls = np.abs(terms.values - mean[terms.slots])
+        least = terms.least(np.where(terms.is_update & (pulls > 0), pulls, np.inf))
+        return np.where((terms.count < divisor) & (mean != 0), np.minimum(least, np.abs(mean)), least)
 
     @cached_property
     def _grid(self) -> Array:
         """0 where a partial sum may be flushed."""
-        least = self.terms.least(self.grids) / self._unit
+        least = self.terms.least(self.grids) / self.unit
         return np.where(least >= self.precision.flushed, least, 0)
 
     @cached_property
@@ -126,11 +138,11 @@ class Sums:
 
     @cached_property
     def _above(self) -> OneSign:
-        return self._one_sign(np.maximum(self._values, 0))
+        return self._one_sign(np.maximum(self.terms.values, 0))
 
     @cached_property
     def _below(self) -> OneSign:
-        return self._one_sign(np.maximum(-self._values, 0))
+        return self._one_sign(np.maximum(-self.terms.values, 0))
 
     def _one_sign(self, sizes: Array) -> OneSign:
         total, count = self.terms.total(sizes), self.terms.total(sizes > 0)
@@ -142,7 +154,7 @@ class Sums:
         return np.isfinite(self._above.total) & np.isfinite(self._below.total)
 
     def _overflows(self, side: OneSign) -> Array:
-        return (side.reach * self._unit > self.precision.greatest) | (side.total == np.inf)
+        return (side.reach * self.unit > self.precision.greatest) | (side.total == np.inf)
 
     @cached_property
     def _centre(self) -> Array:
@@ -165,7 +177,7 @@ class Sums:
         magnitude, roundoff = above.total + below.total, self.precision.roundoff
         kept = 1 - self.term_roundings * roundoff
         floor = magnitude * kept / (1 + terms.count * (roundoff + 2 * FLOAT64_ROUNDOFF))
-        floor = np.maximum(floor, terms.greatest(np.abs(self._values)) * kept)
+        floor = np.maximum(floor, terms.greatest(np.abs(self.terms.values)) * kept)
         floor = np.maximum(np.maximum(floor - self._flushing, 0), np.minimum(magnitude, self._exact_up_to))
         low = np.maximum(self._centre - self._error, np.where(below.total == 0, floor, -below.reach))
         high = np.minimum(self._centre + self._error, np.where(above.total == 0, -floor, above.reach))
@@ -196,7 +208,7 @@ class Sums:
         if self.divisor is None:
             return self._error
         (least, most), own = self._count_range(self.divisor), self.precision
-        relative = DIVIDING_ROUNDINGS * own.roundoff + most / least - 1
+        relative = DIVIDING_ROUNDINGS * own.roundoff + (most / least - 1)
         dividing = np.nan_to_num(relative * (np.abs(self._centre) + self._error)) + self.divisor * own.flushed
         return self._error + dividing * (self.divisor > 1)
 

@@ -90,8 +90,8 @@ class Verdict(Drawable):
 
     def __str__(self) -> str:
         op, count = self.explanation.op.name, self.wrong_cells.size
+        notes = [NARROWED] if self._is_narrowed else []
         if self:
-            notes = [NARROWED] if self._is_narrowed else []
             notes += [self.doubt.sentence, self.doubt.mend] if self.doubt else []
             legal = f"A legal result of {op}{'' if self.conclusive else ', but not conclusive'}."
             return "\n".join([f"{legal} {self._agreement()}", *notes])
@@ -104,7 +104,7 @@ class Verdict(Drawable):
         faults.append(
             f"{count:,} of {counted(self.expected.size, 'cell')} {'is' if count == 1 else 'are'} wrong"
         )
-        lines = [f"Not a legal result of {op}: {'; '.join(faults)}."]
+        lines = [f"Not a legal result of {op}: {'; '.join(faults)}.", *notes]
         lines += [f"  {complaint}" for complaint in self.complaints(SHOWN_CELLS)]
         if count > SHOWN_CELLS:
             lines.append(f"  and {count - SHOWN_CELLS:,} more")

@@ -60,18 +60,23 @@ def awkward_terms(count, dtype, rng):
     ).astype(dtype)
 
 
+def flushed(values):
+    """As XLA and TensorFlow read and store numbers, except in float16."""
+    if values.dtype.kind == "c":
+        return flushed(values.view(values.real.dtype)).view(values.dtype)
+    is_kept = (values.dtype == np.float16) | ~(np.abs(values) < ml_dtypes.finfo(values.dtype).tiny)
+    return np.where(is_kept, values, 0 * values)
+
+
 def some_bracketing(terms, step, rng):
     """A chain, a balanced tree or any tree, whose steps may be wider and may flush subnormal numbers."""
     own = terms.dtype
     wider = WIDER.get(own.name, [own])
     share_wide, shape = rng.choice([0, 0, 0.5, 1]), rng.integers(3)
-    flushes = own != np.float16 and rng.random() < 0.3
+    flushes = rng.random() < 0.3
 
     def stored(values, dtype):
-        values = values.astype(dtype)
-        return (
-            np.where(np.abs(values) < ml_dtypes.finfo(dtype).tiny, 0 * values, values) if flushes else values
-        )
+        return flushed(values.astype(dtype)) if flushes else values.astype(dtype)
 
     order = rng.choice(3)
     terms = [rng.permuted(terms, axis=0), np.sort(terms, axis=0), np.sort(terms, axis=0)[::-1]][order]
@@ -119,6 +124,11 @@ def test_a_conclusive_cell_refuses_every_lost_update(dtype, reduce, seed=0):
         counts = np.isfinite(terms).all(axis=0) & (terms.all(axis=0) | (not neutral))
         for n in np.flatnonzero(unnoticed & counts):
             assert not columns(terms[:, [n]], actual[[n]], reduce).conclusive, terms[:, n].tolist()
+        if reduce == "mean":
+            shorter, wide = some_result(terms[:-1], reduce, rng), terms.astype(float)
+            moves = counts & ~np.isclose(wide[-1], wide.mean(axis=0), rtol=1e-12, atol=0)
+            for n in np.flatnonzero(~columns(terms, shorter, reduce).wrong[0] & moves):
+                assert not columns(terms[:, [n]], shorter[[n]], reduce).conclusive, terms[:, n].tolist()
         conclusive += sum(
             columns(terms[:, [n]], some_result(terms[:, [n]], reduce, rng), reduce).conclusive
             for n in range(10)
@@ -131,12 +141,14 @@ def test_a_conclusive_cell_refuses_every_lost_update(dtype, reduce, seed=0):
 @np.errstate(all="ignore")
 def test_no_possible_complex_result_is_refused(dtype, reduce, seed=0):
     rng, top = np.random.default_rng(seed), 38.5 if dtype == "complex64" else 300
-    for count, (low, high) in itertools.product((2, 3, 6, 20), [(-2, 2), (-1.15 * top, top), (top - 1, top)]):
+    least = np.log10(np.finfo(dtype).tiny)
+    ranges = [(-2, 2), (-1.15 * top, top), (top - 1, top), (least / 2, least / 2 + 1), (least, least + 1)]
+    for count, (low, high), stored in itertools.product((2, 3, 6, 20), ranges, [np.asarray, flushed]):
         shape = count, CELLS
         terms = (10 ** rng.uniform(low, high, shape) * np.exp(1j * rng.uniform(0, 7, shape))).astype(dtype)
-        parts = list(terms)
+        parts = list(stored(terms))
         while len(parts) > 1:
-            parts.append(STEPS[reduce](*(parts.pop(rng.integers(len(parts))) for _ in range(2))))
+            parts.append(stored(STEPS[reduce](*(parts.pop(rng.integers(len(parts))) for _ in range(2)))))
         actual = parts[0] / terms.dtype.type(count) if reduce == "mean" else parts[0]
         assert columns(terms, actual, reduce)
 
@@ -145,12 +157,12 @@ def test_no_possible_complex_result_is_refused(dtype, reduce, seed=0):
 @np.errstate(all="ignore")
 def test_every_order_of_division_is_legal(dtype, seed=0):
     rng = np.random.default_rng(seed)
-    for count in (2, 3, 5, 9, 40):
+    for count, stored in itertools.product((2, 3, 5, 9, 40), [np.asarray, flushed]):
         terms = awkward_terms(count, dtype, rng)
         terms[1:][terms[1:] == 0] = 1
         actual = terms[0]
         for divisor in rng.permuted(terms[1:], axis=0):
-            actual = actual / divisor
+            actual = stored(stored(actual) / stored(divisor))
         wrong = check("tf.scatter_div", terms[:1], [0] * (count - 1), terms[1:], actual=actual[None]).wrong[0]
         assert not wrong.any(), (terms[:, wrong.argmax()].tolist(), actual[wrong.argmax()])
 
@@ -171,6 +183,19 @@ def test_a_factor_may_be_rounded_or_fused(dtype, alpha, seed=0):
                 actual = (actual.astype(wide) + np.array(alpha, wide) * update.astype(wide)).astype(dtype)
             index = [0] * (count - 1)
             assert check("torch.index_add", terms[:1], 0, index, terms[1:], alpha=alpha, actual=actual[None])
+
+
+@pytest.mark.parametrize(
+    ("dtype", "old", "update", "alpha", "possible", "nonsense"),
+    [
+        ("float64", -1.5e308, 1.25e308, 2, [1e308, inf], [0, -inf, nan]),
+        ("float32", -(2.0**127), 2.0**127, 2, [2.0**127, inf], [0, -inf, nan]),
+        ("float32", 0, 1e-39, 1e6, [1e-33, 0], [1e-30]),
+    ],
+)
+def test_a_scaled_update_need_not_overflow_and_may_be_flushed(dtype, old, update, alpha, possible, nonsense):
+    call = "torch.index_add", np.array([old], dtype), 0, [0], np.array([update], dtype)
+    assert [x for x in possible + nonsense if check(*call, alpha=alpha, actual=[x])] == possible
 
 
 @pytest.mark.parametrize("op", ["add", "multiply"])

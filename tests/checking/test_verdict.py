@@ -107,7 +107,28 @@ def test_the_input_that_a_doubt_asks_for_settles_it(dtype, reduce):
         assert "powers of two" in mend and verdict(4, [2, 0.5, -2, 8]).conclusive
     else:
         limit = int(re.search(r"at most ([\d,]+)", mend)[1].replace(",", ""))
-        assert verdict(limit - 9, [1] * 9).conclusive
+        for count in (2, 3, 5):
+            total = limit // count if reduce == "mean" else limit
+            each = total // count
+            assert verdict(total - count + 1, [1] * (count - 1)).conclusive
+            assert verdict(each - 1, [each] * (count - 1)).conclusive
+
+
+def test_a_mean_may_hide_an_update_that_is_near_it():
+    def verdict(values, actual):
+        x, src = np.zeros(1, "bfloat16"), np.array(values, "bfloat16")
+        call = "torch.scatter_reduce", x, 0, [0] * len(values), src, "mean"
+        return check(*call, include_self=False, actual=[actual])
+
+    assert verdict([100, 101, 102], 100.5) and not verdict([100, 101, 102], 100.5).conclusive
+    assert verdict([1, 2, 6], 3).conclusive and not verdict([1, 2, 6], 1.5)
+
+
+def test_a_bound_is_stated_around_the_exact_result_and_only_where_something_rounds():
+    ones = np.ones(513, "bfloat16")
+    call = "torch.scatter_reduce", ones[:1], 0, [0] * 512, ones[1:]
+    assert "(rounding allows ±280 around the exact result)" in str(check(*call, "sum", actual=[1000]))
+    assert "rounding" not in str(check(*call, "prod", actual=[0]))
 
 
 def test_no_cause_is_invented():
@@ -162,7 +183,8 @@ def test_jax_may_narrow_64_bit_arguments():
     narrow = np.float32(x) + np.float32(updates)
     verdict = check("jax.at.add", x, np.arange(2), updates, actual=narrow)
     assert verdict and "narrowed to 32 bits" in str(verdict)
-    assert check("jax.at.add", x, np.arange(2), updates, actual=np.float32(x)).causes[0] == "unchanged"
+    failure = check("jax.at.add", x, np.arange(2), updates, actual=np.float32(x))
+    assert failure.causes[0] == "unchanged" and "narrowed to 32 bits" in str(failure)
     assert check("jax.at.max", np.array([2**32 + 1]), 0, np.array(5), actual=np.int32([5]))
     assert check("numpy.add.at", x, np.arange(2), updates, actual=narrow).causes[0] == "wrong-dtype"
 
