@@ -1,17 +1,19 @@
 """Time `check` on ten million updates, beside our op on the same data: python -m benchmarks.check
 
-Each time is the best of a few runs, and includes the verdict's text, with its cause or its doubt.
+Each time is the best of a few runs. The verdict alone is what a passing test pays. Its text also searches for
+a doubt, or for the cause of a failure. The op and the check run on the same path: NumPy's, then the compiled.
 """
 
 import importlib.util
 import platform
 import timeit
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 
 import scatter_ref as sr
+from scatter_ref.checking import Verdict
 from scatter_ref.core.arrays import Array
 
 UPDATES = 10_000_000
@@ -27,15 +29,15 @@ def outputs(x: Array, index: Array, src: Array) -> Iterator[Array]:
     yield racing
 
 
-def outcome(x: Array, index: Array, src: Array, actual: Array) -> str:
-    verdict = sr.check("torch.index_add", x, 0, index, src, actual=actual)
+def outcome(check: Callable[[], Verdict]) -> str:
+    verdict = check()
     str(verdict)
     if verdict:
         return "legal" if verdict.conclusive else "legal, not conclusive"
     return ", ".join(verdict.causes) or "no cause"
 
 
-def best(function: partial[object]) -> float:
+def best(function: Callable[[], object]) -> float:
     return min(timeit.repeat(function, number=1, repeat=RUNS))
 
 
@@ -52,9 +54,12 @@ def main() -> None:
                 op = best(partial(sr.torch.index_add, x, 0, index, src))
                 print(f"  target {shape}: the op {op:.3f}")
                 for actual in outputs(x, index, src):
-                    check = partial(outcome, x, index, src, actual)
-                    seconds = best(check)
-                    print(f"    check {seconds:.3f}, {seconds / op:4.1f} times the op ({check()})")
+                    check = partial(sr.check, "torch.index_add", x, 0, index, src, actual=actual)
+                    alone, told = best(check), best(partial(outcome, check))
+                    print(
+                        f"    check {alone:.3f}, {alone / op:4.1f} times the op;"
+                        f" with its text {told:.3f}, {told / op:4.1f} times ({outcome(check)})"
+                    )
 
 
 if __name__ == "__main__":

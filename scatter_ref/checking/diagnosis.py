@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from ..backends import execute
-from ..core.arrays import Array
+from ..core.arrays import Arg, Array
 from ..core.plan import Plan
 from ..core.trace import Trace
 from .arrivals import Arrivals
@@ -41,6 +43,24 @@ def diagnose(judge: Judge, actual: Array, probes: Array) -> Iterator[Mistake]:
         small = flat_plan(plan, plan.target.array.flat[own.cells], arrivals.slots, arrivals.values)
         return not Judge(run(small), judge.screens).wrong_cells(actual.flat[own.cells]).size
 
+    def run_in_full(plan: Plan) -> Trace:
+        if (
+            plan.reduction.old == "reread"
+            and plan.address is right.address
+            and plan.address.size > actual.size
+        ):
+            return Trace(plan, _last_updates_applied(plan, judge.counts))
+        return run(plan)
+
     for mistake in MISTAKES.values():
-        if any(survives_probes(plan) and explains(run(plan), actual) for plan in mistake.variants(right)):
+        plans = filter(survives_probes, mistake.variants(right))
+        if any(explains(run_in_full(plan), actual) for plan in plans):
             yield mistake
+
+
+def _last_updates_applied(plan: Plan, counts: Array) -> Array:
+    """The result of `a[i] += v`, from just the last update of each cell, so that the others cost little."""
+    blank = Arg("last", np.zeros(plan.address.target_shape, plan.dtypes[0]))
+    last = execute(Plan(blank, plan.address, plan.updates)).reshape(-1)
+    cells = np.flatnonzero(counts > 0)
+    return execute(flat_plan(plan, plan.target.array, cells, last[cells]))

@@ -83,12 +83,13 @@ class Judge:
         return self.trace.result.reshape(-1)
 
     @cached_property
-    def _counts(self) -> Array:
+    def counts(self) -> Array:
+        """How many updates reach each cell."""
         return update_counts(self.trace.plan.address)
 
     @cached_property
     def _screen(self) -> Screen | None:
-        return Screen(self.trace, self._counts) if self.screens and can_screen(self.trace.plan) else None
+        return Screen(self.trace, self.counts) if self.screens and can_screen(self.trace.plan) else None
 
     @property
     def _rounds(self) -> bool:
@@ -99,7 +100,7 @@ class Judge:
     def _batches(self, cells: Array, first: int) -> list[Array]:
         if not cells.size or self.trace.plan.address.size <= first:
             return [cells] if cells.size else []
-        counts = self._counts[cells]
+        counts = self.counts[cells]
         cells, ends = cells[counts > 0], np.cumsum(counts[counts > 0], dtype=float)
         cuts = np.flatnonzero(np.diff((ends - first) // BATCH)) + 1
         return [batch for batch in np.split(cells, cuts) if batch.size]

@@ -1,5 +1,6 @@
 """Settle most cells of a very large sum with two more runs of the engine, and no list of their terms."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,8 +18,8 @@ from .sums import DIVIDING_ROUNDINGS, SCALING_ROUNDINGS
 # Where the roundings of a cell total more than this, first-order bounds are neither tight nor safe.
 MOST_ROUNDOFF = 1 / 64
 SECOND_ORDER = 1 + 4 * MOST_ROUNDOFF
-# What one update is enough to show is looked for among this many first.
-FIRST_LOOK = 2**19
+# What one update is enough to show is looked for among this many first, and then among ever more.
+FIRST_LOOK, GROWTH = 2**16, 4
 
 
 def can_screen(plan: Plan) -> bool:
@@ -52,7 +53,7 @@ class Screen:
         if is_mean:
             room *= self._count
         if room.any():
-            for address in _first_look(plan.address), plan.address:
+            for address in _looks(plan.address):
                 values = Trace(replace(plan, address=address), None).values
                 sizes, rooms = np.abs(values), at_destinations(room, address)
                 hidden = (sizes <= rooms) & (sizes > 0)
@@ -155,11 +156,14 @@ class Screen:
         return all(np.array_equal(block, np.rint(block)) for block in blocks)
 
 
-def _first_look(address: Address) -> Address:
-    """The address of some of the updates. Operands are cropped to it, but a window must stay whole."""
+def _looks(address: Address) -> Iterator[Address]:
+    """Addresses of ever more of the updates. Operands are cropped to each, but a window must stay whole."""
     windows = {coordinate.along for _, coordinate, _ in address.indexed()}
     shape = list(address.shape)
     if axes := set(range(len(shape))) - windows:
         longest = max(axes, key=shape.__getitem__)
-        shape[longest] = max(min(shape[longest], shape[longest] * FIRST_LOOK // address.size), 1)
-    return replace(address, shape=tuple(shape))
+        shape[longest] = max(shape[longest] * FIRST_LOOK // address.size, 1)
+        while shape[longest] * 2 <= address.shape[longest]:
+            yield replace(address, shape=tuple(shape))
+            shape[longest] *= GROWTH
+    yield address

@@ -103,7 +103,9 @@ class Trace:
         """`values`, for just these elements."""
         if self.plan.updates is None:
             return self.values[elements]
-        return self.plan.converted(self.plan.updates.array.flat[self.source_of(elements)])
+        array = self.plan.updates.array
+        flat = array.reshape(-1) if array.flags.c_contiguous else array.flat
+        return self.plan.converted(flat[self.source_of(elements)])
 
     @cached_property
     def sources(self) -> Array:
