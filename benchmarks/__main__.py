@@ -10,7 +10,19 @@ from scatter_ref.backends.gpu import load_cupy
 
 from . import parts, peers
 from .measure import measure
-from .targets import ATOMIC, OURS, RIGHT, TARGETS, Results, Row, case_name, record_path, rounded
+from .targets import (
+    ATOMIC,
+    NUMPY_ONLY,
+    ONE_PASS,
+    OURS,
+    RIGHT,
+    TARGETS,
+    Results,
+    Row,
+    case_name,
+    record_path,
+    rounded,
+)
 
 FULL_SCALE = {"cpu": 1, "gpu": 10}
 
@@ -90,7 +102,8 @@ def _write(path: Path, value: Results) -> None:
 
 
 def _ours_are_right(row: Row) -> bool:
-    return row["answers"][OURS] == "identical" and row["answers"].get(ATOMIC, "identical") in RIGHT
+    ours, numpy_only, atomic = (row["answers"].get(name, "identical") for name in (OURS, NUMPY_ONLY, ATOMIC))
+    return ours == numpy_only == "identical" and atomic in RIGHT and row.get("grown_paths_agree", True)
 
 
 def _print_row(row: Row) -> None:
@@ -99,6 +112,9 @@ def _print_row(row: Row) -> None:
         if name != OURS or answer != "identical":
             ratio = f" {rounded(row['seconds'][name] / ours)}" if name in row["seconds"] else ""
             notes.append(f"{name}{ratio}{'' if answer == 'identical' else f' ({answer})'}")
+    if ONE_PASS in row["seconds"]:
+        passes = (rounded(row[key][ONE_PASS] / row[key][OURS]) for key in ("seconds", "grown_seconds"))
+        notes.append("{} {}, grown {}".format(ONE_PASS, *passes))
     memory = f"peak {row['peak_bytes'] / 1e6:4.0f} MB"
     print(f"{case_name(row):26} {rounded(ours * 1e3):>6} ms  {memory}  {' | '.join(notes)}", flush=True)
 

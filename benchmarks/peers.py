@@ -3,6 +3,7 @@
 import importlib.util
 import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -10,9 +11,12 @@ from typing import Any
 import numpy as np
 
 import scatter_ref as sr
+from scatter_ref.backends.compiled import loading
 from scatter_ref.backends.gpu import load_cupy
 from scatter_ref.core.arrays import Array, namespace, to_host
+from scatter_ref.core.options import Compiling
 
+from .targets import ATOMIC, NUMPY_ONLY, OURS
 from .workloads import Workload
 
 # onnx.reference loops in Python, so it gets this share of the rows and its time is scaled up.
@@ -46,7 +50,16 @@ def _waiting(run: Callable[[], Array], work: Workload) -> Prepared:
     return Prepared(run if xp is np else run_and_wait)
 
 
-def _ours(work: Workload, reduction: str, gpu: bool = False, ordered: bool = True) -> Prepared:
+def settle(run: Callable[[], Any], updates: int) -> None:
+    """Repeat a call until scatter_ref has chosen its path by itself, as it does in a long program."""
+    if loading.is_wanted(updates):
+        for _ in range(loading.PATIENCE // updates + 1):
+            run()
+
+
+def _ours(
+    work: Workload, reduction: str, gpu: bool = False, ordered: bool = True, compiled: Compiling = "auto"
+) -> Prepared:
     work = work.on(load_cupy().asarray) if gpu else work
     torch, tf = sr.torch, sr.tf
     ops: list[Callable[..., Array]]
@@ -60,10 +73,35 @@ def _ours(work: Workload, reduction: str, gpu: bool = False, ordered: bool = Tru
     axis = () if work.shape == "pairs" else (int(work.shape == "axis"),)
 
     def run() -> Array:
-        with sr.options(ordered=ordered):
+        with sr.options(ordered=ordered, compiled=compiled):
             return op(work.target, *axis, work.index, work.updates)
 
+    if compiled and not gpu:
+        settle(run, work.updates.size)
     return _waiting(run, work)
+
+
+def one_pass(work: Workload) -> Prepared:
+    """Read the index and the updates and copy the target, each once, in order and on every core."""
+    cores = os.cpu_count() or 1
+
+    def run() -> Array:
+        out = np.empty_like(work.target)
+        arrays = out, work.target, work.index, work.updates.view(np.int32)
+        first, *others = zip(*(np.array_split(array.reshape(-1), cores) for array in arrays), strict=True)
+        with ThreadPoolExecutor(cores) as pool:
+            pending = [pool.submit(move, *part) for part in others]
+            move(*first)
+        for each in pending:
+            each.result()
+        return out
+
+    def move(out: Array, target: Array, *read: Array) -> None:
+        np.copyto(out, target)
+        for array in read:
+            array.max(initial=0)
+
+    return Prepared(run)
 
 
 def _ufunc_at(work: Workload, reduction: str, gpu: bool = False) -> Prepared:
@@ -165,7 +203,8 @@ def _onnx_reference(work: Workload, reduction: str) -> Prepared | None:
 
 PEERS = {
     "cpu": [
-        Peer("scatter_ref", "scatter_ref", _ours),
+        Peer(OURS, "scatter_ref", _ours),
+        Peer(NUMPY_ONLY, "scatter_ref", partial(_ours, compiled=False)),
         Peer("NumPy", "numpy", _ufunc_at),
         Peer("PyTorch", "torch", _torch),
         Peer("JAX", "jax", _jax),
@@ -173,8 +212,8 @@ PEERS = {
         Peer("onnx.reference", "onnx", _onnx_reference),
     ],
     "gpu": [
-        Peer("scatter_ref", "scatter_ref", partial(_ours, gpu=True)),
-        Peer("scatter_ref, atomic", "scatter_ref", partial(_ours, gpu=True, ordered=False)),
+        Peer(OURS, "scatter_ref", partial(_ours, gpu=True)),
+        Peer(ATOMIC, "scatter_ref", partial(_ours, gpu=True, ordered=False)),
         Peer("PyTorch, deterministic", "torch", partial(_torch, gpu=True, deterministic=True)),
         Peer("PyTorch", "torch", partial(_torch, gpu=True)),
         Peer("CuPy", "cupy", partial(_ufunc_at, gpu=True)),
@@ -191,4 +230,4 @@ def installed(device: str) -> list[Peer]:
 
 def in_order(work: Workload, reduction: str, device: str) -> Array:
     """The answer that the others are judged by. A GPU's comes from the NumPy back end."""
-    return (_ufunc_at if device == "cpu" else _ours)(work, reduction).run()
+    return (_ufunc_at if device == "cpu" else partial(_ours, compiled=False))(work, reduction).run()

@@ -13,6 +13,14 @@ SHAPES = ("elements", "rows", "axis", "pairs")
 SPREADS = ("uniform", "zipf")
 REDUCTIONS = ("add", "max", "assign")
 ZIPF_EXPONENT = 1.1
+# The worst inputs: one value, again and again into one cell, where ties or rounding rule out a shortcut.
+HOT_UPDATES = 200_000
+HOT_CELLS = {
+    "max of float32 −0": ("maximum", "float32", np.float32(-0.0)),
+    "max of float64 −0, into float32": ("maximum", "float32", np.float64(-0.0)),
+    "min of complex128 −0, into complex64": ("minimum", "complex64", np.complex128(-0.0)),
+    "product of complex64": ("multiply", "complex64", np.complex64(1j)),
+}
 
 
 @dataclass(frozen=True)
@@ -73,6 +81,12 @@ def make(shape: str, spread: str, scale: float) -> Workload:
     return Workload(
         shape, rng.standard_normal(target, np.float32), index, rng.standard_normal(updates, np.float32)
     )
+
+
+def hot_cell(name: str, scale: float) -> tuple[str, Array, Array, Array]:
+    """The name of a ufunc, and the arguments of its `at`."""
+    (ufunc, dtype, value), count = HOT_CELLS[name], math.ceil(HOT_UPDATES * scale)
+    return ufunc, np.full(1, 0 if value == 0 else 1, dtype), np.full(count, 0), np.full(count, value)
 
 
 def _choose(rng: np.random.Generator, spread: str, choices: int, shape: Shape) -> Array:

@@ -2,10 +2,23 @@
 
 from functools import partial
 
-from benchmarks.measure import ROUNDS
+from benchmarks.measure import ROUNDS, ROUNDS_WHEN_GROWN, RUNS_IN_A_TURN
 from benchmarks.peers import REFERENCE_SHARE
-from benchmarks.targets import OURS, RIGHT, TARGETS, Results, Row, case_name, recorded, rounded
-from benchmarks.workloads import SHAPES, ZIPF_EXPONENT, sizes
+from benchmarks.targets import (
+    NUMPY_ONLY,
+    ONE_PASS,
+    OURS,
+    RIGHT,
+    TARGETS,
+    Results,
+    Row,
+    case_name,
+    growth,
+    recorded,
+    rounded,
+)
+from benchmarks.workloads import HOT_UPDATES, SHAPES, ZIPF_EXPONENT, sizes
+from scatter_ref.backends.compiled.loading import LEAST_SIZE, PATIENCE
 from scatter_ref.draw import Scene
 
 from .myst import blocks, table
@@ -40,8 +53,9 @@ def workloads() -> str:
             table(["Workload", "Updates", "Target", "Our ops for add, max and assign"], rows),
             "Data is standard normal float32. Indices are int64, which JAX narrows beforehand, and are "
             f"uniform or follow Zipf's law with exponent {ZIPF_EXPONENT}, in a random order. A time is the "
-            f"best of {ROUNDS['cpu']} wall-clock runs ({ROUNDS['gpu']} on a GPU) after a warm-up, with the "
-            "peers taking turns in one process. Every time includes copying the target, and ours includes "
+            f"best of {ROUNDS['cpu']} turns ({ROUNDS['gpu']} on a GPU, {ROUNDS_WHEN_GROWN} at the CPU's "
+            f"larger size) of {RUNS_IN_A_TURN} wall-clock runs each, in one process, after a warm-up in "
+            "which everything is compiled. Every time includes copying the target, and ours includes "
             "all validation. `onnx.reference` loops in Python, so it runs on "
             f"1/{round(1 / REFERENCE_SHARE)} of the rows and its time is scaled up.",
         ]
@@ -88,10 +102,46 @@ def _time(row: Row, name: str) -> str:
     return rounded(row["seconds"][name] * 1e3) + (" †" if answer == "reordered" else "")
 
 
-def growth() -> str:
-    ratios = _cpu()["growth"]
-    rows = [[name, *(f"{each[name]:.1f}" for each in ratios.values())] for name in (OURS, "NumPy")]
-    return table(["Growth of the time", *ratios], rows, align="--:")
+def choice() -> str:
+    seconds = _cpu()["first_call_seconds"]
+    return (
+        f"Loading the first loop takes {seconds['cached']:.1f} s from the cache on disk, and "
+        f"{seconds['cold']:.1f} s if it has to be compiled. So a process stays on NumPy until its large "
+        f"calls of one kind add up to {PATIENCE // 10**6} million updates, which a single call can do. "
+        f"A call is large from {LEAST_SIZE:,} updates. Smaller ones, and `import scatter_ref`, never load Numba."
+    )
+
+
+def passes() -> str:
+    def ratios(row: Row, name: str) -> list[str]:
+        return [rounded(row[key][name] / row[key][ONE_PASS]) for key in ("seconds", "grown_seconds")]
+
+    head = ["Case", "One pass, ms", "At 10×", OURS, "At 10×", "NumPy only", "At 10×"]
+    rows = [
+        [
+            case_name(row),
+            *(rounded(row[key][ONE_PASS] * 1e3) for key in ("seconds", "grown_seconds")),
+            *ratios(row, OURS),
+            *ratios(row, NUMPY_ONLY),
+        ]
+        for row in _cpu()["rows"]
+    ]
+    return blocks([":::{dropdown} Our time over that of one pass", table(head, rows, align="--:"), ":::"])
+
+
+def hot_cell() -> str:
+    names = [OURS, NUMPY_ONLY, "NumPy"]
+    rows = [
+        [case, *(f"{rounded(row['seconds'][name] * 1e3)} ({growth(row, name):.1f})" for name in names)]
+        for case, row in _cpu()["hot_cell"].items()
+    ]
+    return blocks(
+        [
+            f"These send {HOT_UPDATES:,} updates to one cell through `ufunc.at`. Each time is in "
+            "milliseconds, and beside it is how many times longer ten times as many take.",
+            table(["Updates", *names], rows, align="--:"),
+        ]
+    )
 
 
 def small_call() -> str:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 
-from benchmarks.targets import OURS, RIGHT, Row, case_name
+from benchmarks.targets import NUMPY_ONLY, OURS, RIGHT, Row, case_name
 from scatter_ref.draw import NARROW
 from scatter_ref.draw.palette import HUES
 from scatter_ref.draw.scene import Box, Item, Scene, Text, line
@@ -90,7 +90,7 @@ def _lanes(places: dict[str, float]) -> list[dict[str, float]]:
 
 
 def _mark(x: float, y: float, number: int, name: str) -> list[Item]:
-    letter = name.rpartition(" ")[2][0].upper()
+    letter = (OURS if name == NUMPY_ONLY else name.rpartition(" ")[2])[0].upper()
     return [
         Box(x - MARK / 2, y - MARK / 2, MARK, MARK, HUES[number], f"{HUES[number]}-fill", radius=MARK / 2),
         Text(x, y, letter, FONT, anchor="middle", bold=True),

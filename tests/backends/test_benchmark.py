@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks import __main__ as command
-from benchmarks import peers, workloads
+from benchmarks import measure, peers, workloads
 from benchmarks.targets import TARGETS
 
 
@@ -31,17 +31,28 @@ def test_another_order_is_legal_but_a_changed_cell_is_not(reduction, verdict):
 
 
 def test_a_target_is_met_missed_or_not_measured():
-    def results(ours):
-        row = {"shape": "rows", "spread": "zipf", "reduction": "add", "answers": {"NumPy": "identical"}}
-        return {"rows": [row | {"seconds": {"scatter_ref": ours, "NumPy": 1}}]}
+    def row(shape, ours):
+        answers = {"NumPy": "identical", "PyTorch": "reordered", "JAX": "wrong"}
+        seconds = {"scatter_ref": ours, "NumPy": 3, "PyTorch": 1, "JAX": 0.01, "One pass": 0.125}
+        return {"shape": shape, "spread": "zipf", "reduction": "add", "answers": answers, "seconds": seconds}
 
-    assert TARGETS[0].assess(results(0.2)) == ("5.00", "met")
-    assert TARGETS[0].assess(results(0.5)) == ("2.00", "missed on rows, Zipf, add")
-    assert TARGETS[0].assess(None) == TARGETS[1].assess(results(0.2)) == ("", "not measured")
+    mean, each, passes, *_, on_gpu, _ = TARGETS
+    results = {"rows": [row("rows", 0.125), row("pairs", 2)]}
+    assert mean.assess(results) == ("2.00", "met")
+    assert each.assess(results) == ("0.50 to 8.00", "missed on pairs, Zipf, add")
+    assert passes.assess(results) == ("1.00 to 16.0", "")
+    assert mean.assess(None) == on_gpu.assess(results) == ("", "not measured")
+
+
+def test_one_pass_writes_the_whole_result():
+    work = workloads.make("pairs", "uniform", 0.001)
+    result = peers.one_pass(work).run()
+    assert np.array_equal(result, work.target) and not np.shares_memory(result, work.target)
 
 
 def test_the_command_fails_when_our_answer_is_wrong(monkeypatch, capsys):
-    monkeypatch.setitem(peers.PEERS, "cpu", peers.PEERS["cpu"][:2])
+    monkeypatch.setitem(peers.PEERS, "cpu", peers.PEERS["cpu"][:3])
+    monkeypatch.setattr(measure, "_first_calls", dict)
     arguments = ["--only", "elements", "--scale", "0.0001"]
     assert command.main(arguments) == 0
     assert "elements, Zipf, assign" in capsys.readouterr().out

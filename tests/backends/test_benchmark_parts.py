@@ -11,7 +11,8 @@ from benchmarks import measure, parts, peers, targets
 @pytest.fixture
 def part(monkeypatch, tmp_path):
     """Runs a tiny part, and gives its file."""
-    monkeypatch.setitem(peers.PEERS, "cpu", peers.PEERS["cpu"][:2])
+    monkeypatch.setitem(peers.PEERS, "cpu", peers.PEERS["cpu"][:3])
+    monkeypatch.setattr(measure, "_first_calls", dict)
     monkeypatch.setitem(command.FULL_SCALE, "cpu", 0.00001)
     monkeypatch.setitem(measure.ROUNDS, "cpu", 1)
     monkeypatch.setattr(targets, "RECORDS", tmp_path / "results")

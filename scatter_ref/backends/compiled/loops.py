@@ -4,6 +4,7 @@ They take addresses instead of arrays, so that one compiled form serves every st
 """
 
 import math
+import zlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -31,6 +32,8 @@ GROUP = 8
 LARGEST = np.uint64(np.iinfo(np.int64).max)
 BYTE, ADDRESS = np.uint8(0), np.int64(0)
 BYTES = ir.IntType(8).as_pointer()
+# The machine code also holds these, from a file that Numba does not watch.
+LAYOUT = zlib.crc32(repr([BATCH, *(each._fields for each in (Counts, Index, Nest, Share, Walk))]).encode())
 
 # The number of a slab, and of a run in it.
 Run = tuple[int, int]
@@ -307,7 +310,7 @@ def compile_loop(recipe: Recipe) -> Callable[[Nest, Share], bool]:
     """Compile, or load what an earlier process compiled. The loop says whether every entry landed."""
     loop = _loop_of(recipe)
     # Numba keeps an index file for each name. Processes that add to one index at once can mix up its entries.
-    loop.__qualname__ = recipe.name
+    loop.__qualname__ = f"{recipe.name}_{LAYOUT:x}"
     walk, likes = Walk(0, 0, 0, 0, 0), (recipe.dtype.type(0), recipe.index_dtype.type(0))
     nest = Nest(Counts(0, 0, 0, 0), walk, walk, (Index(walk, 0, 0, 0, 0, 0),) * recipe.index_count, False)
     signature = tuple(map(numba.typeof, (nest, Share(0, 0, 0, 0, 0, False, 0, 0, 0, 0), *likes)))
