@@ -16,6 +16,7 @@ from scatter_ref.calltext.methods import ATTRIBUTES, METHODS
 from scatter_ref.checking.mistakes import MISTAKES
 from scatter_ref.checking.verdict import LOW_PRECISION
 from scatter_ref.cli import main
+from scatter_ref.kit.features import FEATURES
 
 from .myst import table
 
@@ -79,6 +80,12 @@ def causes() -> str:
     rows += [("low-precision", LOW_PRECISION)]
     rows += [(f"wrong-{what}", f"returned another {what}") for what in ("shape", "dtype")]
     return table(("Cause", "The implementation"), [(f"`{name}`", sentence) for name, sentence in rows])
+
+
+def features() -> str:
+    roles = {"target": "target", "index": "index", "updates": "updates", "axis": "axis"}
+    rows = [(f"`{name}`", feature.words.format(**roles)) for name, feature in FEATURES.items()]
+    return f":::{{dropdown}} The features\n{table(('Name', 'The call has'), rows)}\n:::"
 
 
 def spellings() -> str:

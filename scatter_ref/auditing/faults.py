@@ -76,7 +76,7 @@ class Fault:
         if not self.shrunk and not other.shrunk:
             return True
         own, others = essential(self.features), essential(other.features)
-        if self.causes:
+        if self.causes or (self.example.complaint and self.example.complaint == other.example.complaint):
             alike = (own == others or bool(own & others)) and self.settings.keys() == other.settings.keys()
         else:
             alike = own == others and self._failing_modes == other._failing_modes

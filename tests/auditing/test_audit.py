@@ -189,7 +189,7 @@ def test_a_known_exception_in_several_dtypes_is_one_fault():
         with np.errstate(all="ignore"):
             a[indices] += b
 
-    report = audit(buffered, "numpy.add.at", count=200, dtypes=None)
+    report = audit(buffered, "numpy.add.at", count=200, dtypes=None, seed=5)
     assert [failure.cause for failure in report.failures] == ["lost-updates", "raised"], str(report)
     assert report.failures[1].features == ("mixed-dtypes",)
 
