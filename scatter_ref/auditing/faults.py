@@ -10,6 +10,7 @@ from ..draw.words.numbers import counted
 from ..kit.features import essential, features_of, in_order, in_words
 from .scope import USUAL, Scope, settings_of
 from .subject import WRONG_VALUES, Outcome
+from .values import LARGE
 
 # A call that cannot be cut below this many updates or cells fails for its size.
 SIZE_MATTERS = 30
@@ -67,7 +68,7 @@ class Fault:
         pairs = (self, other), (other, self)
         if self.example.kind != other.example.kind:
             return False
-        if self.flaky and other.flaky:
+        if any(f.flaky and g._may_race for f, g in pairs):
             return True
         if any(not f.causes and f.shrunk and g.is_set_off_by(f.example) for f, g in pairs):
             return True
@@ -76,8 +77,10 @@ class Fault:
         if not self.shrunk and not other.shrunk:
             return True
         own, others = essential(self.features), essential(other.features)
-        if self.causes or (self.example.complaint and self.example.complaint == other.example.complaint):
+        if self.causes:
             alike = (own == others or bool(own & others)) and self.settings.keys() == other.settings.keys()
+        elif self.example.complaint and self.example.complaint == other.example.complaint:
+            alike = own <= others or others <= own
         else:
             alike = own == others and self._failing_modes == other._failing_modes
         same_size = bool(self.least_size) == bool(other.least_size)
@@ -126,6 +129,11 @@ class Fault:
             features -= {"several-axes"}
         is_plain = self.causes or essential(features) or self.least_size or self.example.bad_index
         return in_order(essential(features) if is_plain else features)
+
+    @property
+    def _may_race(self) -> bool:
+        """A large call can lose a race every time."""
+        return self.flaky or (not self.shrunk and _extent(self.example) > LARGE)
 
     @property
     def _failing_modes(self) -> dict[str, set[Any]]:

@@ -18,6 +18,7 @@ from ..kit.support import Support, mode_values
 DTYPE, INDEX_DTYPE = "dtype", "index dtype"
 USUAL = {DTYPE: ("float32", "int64", "float64", "int32"), INDEX_DTYPE: ("int64", "int32")}
 LEAST_DRAWS = 150
+LOSING = {"min": np.inf, "max": -np.inf}
 
 
 class Scope:
@@ -29,7 +30,7 @@ class Scope:
         shares = {False: count - count // 2, True: count // 2} if edges else {False: count}
         pools = [self._drawn(odd, max(share, LEAST_DRAWS)) for odd, share in shares.items()]
         if edges:
-            pools[1] += filter(support.allows, _with_nan(pools[0]))
+            pools[1] += filter(support.allows, _with_special_extremes(pools[0]))
         drawn = [draft for pool in pools for draft in pool]
         self.exposed = {draft: [name for name in MISTAKES if exposes(draft, name)] for draft in drawn}
         self.drafts = [
@@ -104,12 +105,12 @@ def _choices(support: Support, drawn: list[Draft]) -> dict[str, list[Any]]:
     return choices
 
 
-def _with_nan(plain: list[Draft]) -> Iterator[Draft]:
-    """Few random calls have a NaN where it decides a minimum or a maximum. These do, in each mode."""
-    done = set()
+def _with_special_extremes(plain: list[Draft]) -> Iterator[Draft]:
+    """In few random calls does NaN, or the infinity that loses to all else, decide a minimum or a maximum."""
+    done: set[Hashable] = set()
     for draft in plain:
         reduction, lands = draft.plan.reduction, np.flatnonzero(draft.trace.destinations >= 0)
-        if reduction.kind not in ("min", "max") or kind(draft.dtype) != "f" or not lands.size:
+        if reduction.kind not in LOSING or kind(draft.dtype) != "f" or not lands.size:
             continue
         # The last update of a cell that gets others too, or the cell itself.
         element = max(lands[::-1], key=lambda e: draft.trace.counts[draft.trace.destinations[e]])
@@ -121,6 +122,10 @@ def _with_nan(plain: list[Draft]) -> Iterator[Draft]:
                 spiked.flat[cells[element]] = np.nan
                 done.add(merit)
                 yield from filter(None, [draft.edited({name: spiked})])
+        if reduction not in done:
+            done.add(reduction)
+            losing = {name: np.full_like(array, LOSING[reduction.kind]) for name, array in draft.data.items()}
+            yield from filter(None, [draft.edited(losing)])
 
 
 def _varied(pool: dict[Draft, list[str]], count: int) -> Iterator[Draft]:
@@ -139,7 +144,14 @@ def _merits(draft: Draft, mistakes: list[str]) -> tuple[frozenset[Hashable], fro
     features = essential(features_of(draft))
     singles = {"empty"} if "empty" in features else {*features, *settings_of(draft).items()}
     pairs = frozenset(map(frozenset, itertools.product(singles, repeat=2)))
-    return frozenset({*singles, *((name, draft.plan.reduction.kind) for name in mistakes)}), pairs
+    reduction, trace = draft.plan.reduction, draft.trace
+    assert trace.result is not None
+    if reduction.kind in LOSING and np.any(
+        trace.result.reshape(-1)[trace.counts > 0] == LOSING[reduction.kind]
+    ):
+        # A kernel that starts from the most extreme finite number fails only here.
+        singles.add(("infinite", reduction))
+    return frozenset({*singles, *((name, reduction.kind) for name in mistakes)}), pairs
 
 
 def exposes(draft: Draft, mistake: str, however: Callable[[Iterable[bool]], bool] = any) -> bool:

@@ -138,7 +138,9 @@ class Triage:
                 if kept and kept != fault.causes[:1]:
                     # The cause was one of chance after all, and keeping it held the call back.
                     self._shrink(fault)
-                self._find_settings(fault, outcome)
+                # That a race did not show under a setting says too little.
+                if not fault.flaky:
+                    self._find_settings(fault, outcome)
         if fault.is_about_nan:
             fault.causes = (WRONG_NAN,)
         while twin := self._twin(fault):
@@ -189,7 +191,7 @@ class Triage:
         fails = None
         for witness in witnesses:
             draft = self._scope.with_setting(witness.draft, name, value)
-            new = self._rerun(witness, draft, FLAKY_TRIES if fault.flaky else 1)
+            new = self._rerun(witness, draft)
             if new and new.status != "unsupported":
                 is_another = fault.causes and new.causes and fault.cause not in new.causes
                 fails = new.failed and new.kind == witness.kind and not is_another

@@ -218,6 +218,16 @@ def _with_whole_slices(draft: Draft) -> Draft | None:
     return draft.refitted({name: slice(None) for name, v in draft.values.items() if isinstance(v, slice)})
 
 
+def _in_subscript(name: str, words: str, part: object) -> Feature:
+    def subscripts(draft: Draft) -> dict[str, tuple[Any, ...]]:
+        return {n: v for n, v in draft.given.items() if type(v) is tuple and any(p is part for p in v)}
+
+    def remove(draft: Draft) -> Draft | None:
+        return draft.refitted({n: tuple(p for p in v if p is not part) for n, v in subscripts(draft).items()})
+
+    return Feature(name, words, subscripts, remove)
+
+
 def _updates(draft: Draft) -> Operand | None:
     """None for a gather, and for a single number."""
     updates = draft.plan.updates
@@ -380,6 +390,8 @@ FEATURES = {
         Feature("zero-d", "0-d {target} or {index}", _is_zero_d, _with_an_axis),
         Feature("mask", "a mask", _masks, _with_positions),
         Feature("slice", "a slice of part of an axis", _has_slice, _with_whole_slices),
+        _in_subscript("new-axis", "None in {index}", None),
+        _in_subscript("ellipsis", "an ellipsis in {index}", ...),
         Feature("several-indices", "several indexed axes", lambda d: len(d.lanes) > 1),
         Feature("nested-index", "{index} with several axes", _is_nested),
         Feature("negative-axis", "negative {axis}", lambda d: (d.axis or 0) < 0, _with_positive_axis),

@@ -219,6 +219,40 @@ def test_a_lost_nan_is_named_for_it_whatever_else_fits():
     assert found(report) == {("wrong-nan", "NaN")}
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_a_finite_start_for_a_maximum_is_found(seed):
+    def finite(input, dim, index, src, reduce, include_self):
+        floor = src if include_self else np.maximum(src, np.finfo(src.dtype).min)
+        return kernels.scatter_reduce(
+            input, dim, index, floor if reduce == "amax" else src, reduce, include_self
+        )
+
+    (failure,) = audit(finite, "torch.scatter_reduce", dtypes="float32", seed=seed).failures
+    assert "infinity" in failure.features and failure.case.expected.tolist() == [-np.inf]
+
+
+def test_a_part_of_a_subscript_is_named_as_the_trigger():
+    def no_new_axes(a, indices, b):
+        if type(indices) is tuple and any(part is None for part in indices):
+            raise ValueError("None")
+        sr.numpy.add.at(a, indices, b)
+
+    assert found(audit(no_new_axes, "numpy.add.at")) == {("raised", "None in indices")}
+    assert audit(no_new_axes, "numpy.add.at", without="new-axis")
+
+
+def test_a_race_that_large_calls_always_lose_is_the_same_fault():
+    rng = np.random.default_rng(0)
+
+    def racy(input, dim, index, src):
+        if rng.random() < index.size / 10_000 - 0.05:
+            src = src * (rng.random(src.shape) < 0.5)
+        return kernels.scatter_add(input, dim, index, src)
+
+    report = audit(racy, "torch.scatter_add", dtypes="float32", count=100, max_updates=70_000, shrink=20)
+    assert [failure.flaky for failure in report.failures] == [True], str(report)
+
+
 def test_a_long_report_lists_every_fault_and_shows_the_first_few():
     def fussy(input, dim, index, src, reduce, include_self):
         raise {"sum": KeyError, "prod": OSError, "mean": TypeError, "amax": NameError, "amin": EOFError}[
