@@ -12,6 +12,7 @@ LOWEST := .venv-lowest
 GPU := .venv-cuda$(CUDA)
 BENCH := .venv-bench
 CONFORMANCE := .venv-conformance
+AUDITS := .venv-audits
 CAMPAIGN := figures/paddle-campaign
 SPHINX_ARGS := -c . -d build/doctrees -j auto docs build/html
 PYTEST := -m pytest -n auto --dist worksteal -ra
@@ -23,7 +24,7 @@ LIBRARY_TESTS := $(addprefix tests/,core numpy conformance/test_replay.py backen
 # Where an image sets this, each of the many processes that the tests start compiles the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: html serve test test-slow test-lowest doctest lint legends campaign test-gpu bench bench-gpu bench-tools bench-watch conformance clean
+.PHONY: html serve test test-slow test-lowest doctest lint legends campaign test-gpu bench bench-gpu bench-tools bench-watch conformance audits clean
 
 html: $(SITE)/.ready
 	$(SITE)/bin/sphinx-build --fail-on-warning $(SPHINX_ARGS)
@@ -82,6 +83,9 @@ ifndef ARGS
 	$(CONFORMANCE)/bin/python -m pytest -ra -m optional tests/core
 endif
 
+audits: $(AUDITS)/.ready
+	$(AUDITS)/bin/python -m audits $(ARGS)
+
 clean:
 	rm -rf build
 
@@ -93,8 +97,10 @@ $(BENCH)/.ready: INSTALL = -e . -r benchmarks/requirements.txt
 $(BENCH)/.ready: benchmarks/requirements.txt
 $(CONFORMANCE)/.ready: INSTALL = -e . -r conformance/requirements.txt pytest hypothesis
 $(CONFORMANCE)/.ready: conformance/requirements.txt
+$(AUDITS)/.ready: INSTALL = -e . -r audits/requirements.txt
+$(AUDITS)/.ready: audits/requirements.txt
 
-$(addsuffix /.ready,$(SITE) $(DEV) $(GPU) $(BENCH) $(CONFORMANCE)): pyproject.toml
+$(addsuffix /.ready,$(SITE) $(DEV) $(GPU) $(BENCH) $(CONFORMANCE) $(AUDITS)): pyproject.toml
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check $(INSTALL)
 	touch $@

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from scatter_ref import explain
 from scatter_ref.calltext import format_calls
 from scatter_ref.catalog import FRAMEWORKS
@@ -22,6 +24,18 @@ def table(
     lines = [f"| {' | '.join(map(str, row))} |" for row in (header, rule, *rows)]
     attributes = [f"{{{' '.join(f'.{name}' for name in classes.split())}}}"] if classes else []
     return "\n".join([*attributes, *lines])
+
+
+def code(*lines: str) -> str:
+    return "\n".join(["{.wrapped}\n```python", *lines, "```"])
+
+
+def values(array: object) -> str:
+    array = np.asarray(array)
+    # NumPy would print the float16 2050 as 2.05e+03.
+    array = array.astype(np.float32) if array.dtype == np.float16 else array
+    text = np.array2string(array, 200, separator=", ", formatter={"all": str}, threshold=20)
+    return " ".join(text.split())
 
 
 def figure(*lines: str) -> str:

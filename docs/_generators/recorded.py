@@ -14,7 +14,7 @@ from conformance.worker import last_value
 from scatter_ref import ScatterError
 from scatter_ref.catalog import FRAMEWORKS
 
-from .myst import TITLES, blocks, op_link, table
+from .myst import TITLES, blocks, code, op_link, table, values
 
 AGREEMENTS = ("equal", "legal", "refused")
 
@@ -47,18 +47,10 @@ def counts() -> str:
     )
 
 
-def _values(array: object) -> str:
-    array = np.asarray(array)
-    # NumPy would print the float16 2050 as 2.05e+03.
-    array = array.astype(np.float32) if array.dtype == np.float16 else array
-    text = np.array2string(array, 200, separator=", ", formatter={"all": str}, threshold=20)
-    return " ".join(text.split())
-
-
 def _answer(answer: Answer, ours: bool = False) -> str:
     if isinstance(answer, Refused):
         return f"refuses (rule {answer.cause})" if ours else f"raises {answer.cause}"
-    return f"dies of {answer.cause}" if isinstance(answer, Died) else _values(answer)
+    return f"dies of {answer.cause}" if isinstance(answer, Died) else values(answer)
 
 
 def _departure(entry: Departure, framework: str) -> str:
@@ -71,7 +63,7 @@ def _departure(entry: Departure, framework: str) -> str:
     ]
     calls = f"{_totals(framework)[entry.id]:,} of the run's calls"
     return blocks(
-        [f"{op_link(entry.call.op)}: {entry.reason} [`{entry.id}`, {calls}]{{.aside}}", _code(*lines)]
+        [f"{op_link(entry.call.op)}: {entry.reason} [`{entry.id}`, {calls}]{{.aside}}", code(*lines)]
     )
 
 
@@ -85,13 +77,9 @@ def departures() -> str:
     return blocks(parts)
 
 
-def _code(*lines: str) -> str:
-    return "\n".join(["{.wrapped}\n```python", *lines, "```"])
-
-
 def _contradiction(entry: Contradiction) -> str:
     try:
-        ours = _values(last_value(f"import numpy as np\nimport scatter_ref as sr\n{entry.reference}"))
+        ours = values(last_value(f"import numpy as np\nimport scatter_ref as sr\n{entry.reference}"))
         does = f"gives `{ours}`"
     except ScatterError as error:
         does = f"refuses the call, under its rule `{error.rule}`"
@@ -101,7 +89,7 @@ def _contradiction(entry: Contradiction) -> str:
         [
             f"### {entry.title}",
             badge + entry.documented,
-            _code(entry.source, f"# {output}"),
+            code(entry.source, f"# {output}"),
             f"The reference's {op_link(entry.op)} {does}.",
         ]
     )
@@ -111,5 +99,5 @@ def contradictions() -> str:
     parts = []
     for framework in FRAMEWORKS:
         if found := [_contradiction(entry) for entry in CONTRADICTIONS if entry.framework == framework]:
-            parts += [f"## {load(framework).summary.version}", _code(IMPORTS[framework]), *found]
+            parts += [f"## {load(framework).summary.version}", code(IMPORTS[framework]), *found]
     return blocks(parts)

@@ -1,0 +1,1 @@
+"""Audits of other people's software. Run them with `python -m audits`, or each `audit_*.py` alone."""
