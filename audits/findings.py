@@ -148,6 +148,12 @@ OPENVINO = Software(
             "The specification of `ScatterElementsUpdate-12` rounds it down, as PyTorch does.",
         ),
         Fault(
+            "openvino_infinity",
+            "An infinite update alone in its cell becomes finite",
+            wrong("infinity", include_self=False),
+            "With `use_init_val=False`, the specification takes the minimum or maximum of the updates only.",
+        ),
+        Fault(
             "openvino_empty_tuple",
             "An index tuple of length 0 updates nothing",
             ignores_empty_tuples,
