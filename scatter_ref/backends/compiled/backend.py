@@ -23,7 +23,7 @@ ROW_BYTES_PER_THREAD = 64
 # Slabs are dealt out in this many parts for each thread, so that a thread that is held up delays little.
 PARTS_PER_THREAD = 8
 # Cells within this many bytes stay in a cache, where asking for them ahead costs more than it saves.
-NEAR_BYTES = 6 << 20
+NEAR_BYTES = 2 << 20
 # From this width, skipping the rows that a later one overwrites saves more than marking them costs.
 LEAST_MARKED_ROW_BYTES = 32
 
