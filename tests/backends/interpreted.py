@@ -41,8 +41,9 @@ def check(ranges, address, count):
 def install(monkeypatch):
     memory, compiled_loop_for, run = Memory(), loading.loop_for, backend.Compiled._run
     arrays, start_of = {}, backend._start
-    stand_ins = {"_load": memory.load, "_store": memory.store, "_copy": memory.copy, "_prefetch": int}
-    stand_ins |= {"CELLS_AHEAD": 2, "ROWS_AHEAD": 1, "BATCH": 3, "GROUP": 2, "_rarely": bool}
+    stand_ins = {"_load": memory.load, "_store": memory.store, "_copy": memory.copy}
+    stand_ins |= {"_prefetch": int, "_prefetch_scattered": int, "_rarely": bool}
+    stand_ins |= {"CELLS_AHEAD": 2, "ROWS_AHEAD": 1, "BATCH": 3, "GROUP": 2}
 
     def noting_start(array):
         arrays[start_of(array)] = array

@@ -118,18 +118,18 @@ def _assign(old: Any, new: Any, rules: Rules) -> Any:
 
 @_inlined
 def _add(old: Any, new: Any, rules: Rules) -> Any:
-    return old + old if _both_are_nan(old, new, rules) else old + new
+    return _unless_nan(old, old + new, rules)
 
 
 @_inlined
 def _mul(old: Any, new: Any, rules: Rules) -> Any:
-    return old * old if _both_are_nan(old, new, rules) else old * new
+    return _unless_nan(old, old * new, rules)
 
 
 @_inlined
-def _both_are_nan(old: Any, new: Any, rules: Rules) -> Any:
+def _unless_nan(old: Any, result: Any, rules: Rules) -> Any:
     """The first NaN stays, as in `np.add.at`. The compiler would be free to swap the operands."""
-    return _rarely(rules[0] & (new != new)) and old != old
+    return old + old if _rarely(rules[0] & (result != result)) and old != old else result
 
 
 @_inlined
