@@ -41,7 +41,7 @@ def figures_in(page: Path) -> int:
 def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for source in ("docs", "figures"):
+        for source in ("docs", "figures", "audits"):
             shutil.copytree(ROOT / source, folder / source)
         cold = build(folder)
         counts = {
