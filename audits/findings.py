@@ -229,7 +229,7 @@ TINYGRAD = Software(
             "tinygrad_nan",
             "amin and amax lose a NaN",
             wrong("nan"),
-            "They are built on `Tensor.max`. tinygrad's own test asks that for NaN, and is skipped as broken.",
+            "They are built on `Tensor.max`. tinygrad's own test of that on NaN is skipped as broken.",
         ),
     ),
     (

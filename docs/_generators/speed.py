@@ -108,7 +108,8 @@ def choice() -> str:
         f"Loading the first loop takes {seconds['cached']:.1f} s from the cache on disk, and "
         f"{seconds['cold']:.1f} s if it has to be compiled. So a process stays on NumPy until its large "
         f"calls of one kind add up to {PATIENCE // 10**6} million updates, which a single call can do. "
-        f"A call is large from {LEAST_SIZE:,} updates. Smaller ones, and `import scatter_ref`, never load Numba."
+        f"A call is large from {LEAST_SIZE:,} updates. Smaller ones, and `import scatter_ref`, "
+        "never load Numba."
     )
 
 

@@ -142,7 +142,7 @@ def _varied(pool: dict[Draft, list[str]], count: int) -> Iterator[Draft]:
 def _merits(draft: Draft, mistakes: list[str]) -> tuple[frozenset[Hashable], frozenset[Hashable]]:
     """An empty call hides whatever else it has."""
     features = essential(features_of(draft))
-    singles = {"empty"} if "empty" in features else {*features, *settings_of(draft).items()}
+    singles: set[Hashable] = {"empty"} if "empty" in features else {*features, *settings_of(draft).items()}
     pairs = frozenset(map(frozenset, itertools.product(singles, repeat=2)))
     reduction, trace = draft.plan.reduction, draft.trace
     assert trace.result is not None
