@@ -108,7 +108,9 @@ def test_output_warnings_order_and_traceback_are_those_of_python(python, watched
     [("pass", 0), ("sys.exit(7)", 7), ("sys.exit('no')", 1), ("signal.raise_signal(signal.SIGINT)", 130)],
 )
 def test_a_module_gives_its_status_and_the_report_is_written(watched, last, status):
-    text = f"import numpy, os, signal, sys\nos.chdir('..')\nnumpy.zeros(2)[[0, 0]] += 1\n{last}"
+    # A shell starts its background jobs, and so perhaps these tests, with Ctrl-C ignored.
+    start = "signal.signal(signal.SIGINT, signal.default_int_handler); os.chdir('..')"
+    text = f"import numpy, os, signal, sys\n{start}\nnumpy.zeros(2)[[0, 0]] += 1\n{last}"
     done, report = watched("-m", "job", job=text)
     assert done.returncode == status
     assert summary(report) == [("job.py", 3, "numpy.setitem_iadd", ["lost-updates"])]

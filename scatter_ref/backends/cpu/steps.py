@@ -5,6 +5,7 @@ import functools
 import warnings
 
 import numpy as np
+from numpy.exceptions import ComplexWarning
 
 from ...core.arrays import Array, DType, kind
 from ...core.reductions import Kind, Reduction, combine, complex_parts, replaces
@@ -49,9 +50,10 @@ def reduce_cells(flat: Array, cells: Array, values: Array, reduction: Reduction)
 
 
 def _at(flat: Array, cells: Array, values: Array, reduction: Reduction) -> None:
-    drops_imaginary = values.dtype.kind == "c" != flat.dtype.kind
-    quiet = warnings.catch_warnings(action="ignore", category=np.exceptions.ComplexWarning)
-    with quiet if drops_imaginary else contextlib.nullcontext():
+    with contextlib.ExitStack() as stack:
+        # Other threads see the warning filters, so they change only where an imaginary part is dropped.
+        if values.dtype.kind == "c" != flat.dtype.kind:
+            stack.enter_context(warnings.catch_warnings(action="ignore", category=ComplexWarning))
         UFUNCS[reduction.kind].at(flat, cells, values)
 
 
