@@ -19,10 +19,11 @@ def at(method):
 
 
 def reports():
-    scope = {"dtypes": ["float32", "int32"], "index_dtypes": ["int32", "int64"], "without": "mixed-dtypes"}
+    scope = {"dtypes": ["float32", "int32"], "index_dtypes": ["int32", "int64"]}
+    scope["without"] = ["mixed-dtypes", "zero-d"]
     for method in ("add", "multiply", "maximum"):
         # MLX documents that a bad index is undefined behaviour.
-        yield audit(at(method), f"numpy.{method}.at", bad_indices=False, **scope)
+        yield audit(at(method), f"numpy.{method}.at", count=600, bad_indices=False, **scope)
 
 
 if __name__ == "__main__":

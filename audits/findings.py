@@ -75,7 +75,7 @@ def unchecked(words: str) -> Matches:
 
 def parts_integer_from_array(seen: Seen) -> bool:
     match seen.arguments.get("indices"):
-        case (int(), slice(), np.ndarray()):
+        case (*_, int(), slice() | None, np.ndarray()) | (*_, np.ndarray(), slice() | None, int()):
             return True
     return False
 
@@ -130,7 +130,7 @@ ONNXRUNTIME = Software(
             "`ScatterND` loses updates on two threads",
             lambda seen: seen.op == "onnx.ScatterND" and wrong("repeated-index")(seen),
             "Under a reduction, ONNX counts every update to a repeated index. Only large calls failed, and "
-            "one thread gives the right sum.",
+            "one thread gives the right result.",
         ),
     ),
 )
@@ -180,8 +180,8 @@ OPENVINO = Software(
 MLX = Software(
     "MLX",
     ("mlx",),
-    "`array.at` in float32 and int32, with a signed index that is in range, since MLX documents a bad one as "
-    "undefined behaviour",
+    "`array.at` in float32 and int32, with no 0-d array and a signed index that is in range, since MLX "
+    "documents a bad one as undefined behaviour",
     (
         Fault(
             "mlx_transposed",
@@ -194,7 +194,7 @@ MLX = Software(
         Fault(
             "mlx_new_axis",
             "`x.at[index, :, None]` refuses what `x[index, :, None]` reads",
-            raises("new-axis"),
+            lambda seen: raises("new-axis")(seen) and not parts_integer_from_array(seen),
             "It is documented as `x[index, :, None] += y`, but expects the new axis before the sliced one.",
         ),
         Fault(
