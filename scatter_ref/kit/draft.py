@@ -13,7 +13,7 @@ import numpy as np
 from ..backends import execute
 from ..catalog import OPS
 from ..core.addressing import Coordinate, Fixed, Operand
-from ..core.arrays import Array, DType, Shape
+from ..core.arrays import Array, DType, Shape, kind
 from ..core.call import Call
 from ..core.plan import Plan
 from ..core.rules import ScatterError
@@ -21,6 +21,7 @@ from ..core.trace import Trace
 
 # New values for arguments, or for their parts, under the names that a plan gives them: `indices[1]`.
 Changes: TypeAlias = Mapping[str, Any]
+RANKS = {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,18 @@ class Draft:
         """The target and the updates, where the call gives them as arrays."""
         names = (self.target_name, self.plan.updates and self.plan.updates.name)
         return {name: self.arrays[name] for name in names if name in self.arrays}
+
+    @cached_property
+    def number(self) -> dict[str, Array]:
+        """The update, where the call gives it as a Python number."""
+        name = self.plan.updates.name if self.plan.updates else ""
+        value = self.values.get(name)
+        return {name: np.asarray(value)} if isinstance(value, int | float | complex) else {}
+
+    @property
+    def has_wider_number(self) -> bool:
+        """A number has no dtype of its own, but a float is foreign to integers, and a complex to floats."""
+        return any(RANKS[kind(n.dtype)] > RANKS[kind(self.dtype)] for n in self.number.values() if self.data)
 
     @cached_property
     def indices(self) -> dict[str, Array]:

@@ -268,7 +268,8 @@ def _with_exact_updates(draft: Draft) -> Draft | None:
 
 
 def _with_one_dtype(draft: Draft) -> Draft | None:
-    return draft.edited({name: _cast(array, draft) for name, array in draft.data.items()})
+    number = {name: _cast(array, draft).item() for name, array in draft.number.items()}
+    return draft.edited({name: _cast(array, draft) for name, array in draft.data.items()} | number)
 
 
 def _cast(array: Array, draft: Draft) -> Array:
@@ -340,20 +341,17 @@ def _holding(
 ) -> Feature:
     """A feature of single values in the target or the updates."""
 
-    def numbers(draft: Draft) -> dict[str, Array]:
-        updates = draft.plan.updates and draft.plan.updates.name
-        is_number = isinstance(draft.values.get(updates or ""), int | float | complex)
-        return draft.data | ({updates: np.asarray(draft.values[updates])} if updates and is_number else {})
-
     def present(draft: Draft) -> bool:
         with np.errstate(all="ignore"):
-            return any(array.dtype != bool and np.any(test(array)) for array in numbers(draft).values())
+            return any(
+                array.dtype != bool and np.any(test(array)) for array in (draft.data | draft.number).values()
+            )
 
     def remove(draft: Draft) -> Draft | None:
         with np.errstate(all="ignore"):
             new = {
                 place: np.asarray(np.where(test(a), mend(a), a)).astype(a.dtype)
-                for place, a in numbers(draft).items()
+                for place, a in (draft.data | draft.number).items()
                 if a.dtype != bool
             }
         return draft.edited({place: a if place in draft.arrays else a.item() for place, a in new.items()})
@@ -407,7 +405,7 @@ FEATURES = {
         Feature(
             "mixed-dtypes",
             "mixed dtypes",
-            lambda d: len({a.dtype for a in d.data.values()}) > 1,
+            lambda d: len({a.dtype for a in d.data.values()}) > 1 or d.has_wider_number,
             _with_one_dtype,
         ),
         Feature("varying-index", "{index} varying across the other axes", _varies, _constant),

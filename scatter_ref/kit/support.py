@@ -44,7 +44,9 @@ class Support:
     def allows_dtypes(self, draft: Draft) -> bool:
         """bfloat16 needs another package, so it is there only for those who ask."""
         names = {array.dtype.name for array in draft.data.values()}
-        return names <= set(self.dtypes) if self.dtypes else "bfloat16" not in names
+        if not self.dtypes:
+            return "bfloat16" not in names
+        return names <= set(self.dtypes) and not draft.has_wider_number
 
     def _allows_index(self, index: Array) -> bool:
         return not self.index_dtypes or index.dtype.name in self.index_dtypes

@@ -38,6 +38,15 @@ def test_every_case_has_the_dtypes_asked_for(dtype):
     assert len(made) >= 12 and kinds == {(np.dtype(dtype), np.dtype("int32"), np.dtype(dtype))}
 
 
+@pytest.mark.parametrize("support", [{"dtypes": "int32"}, {"without": "mixed-dtypes"}])
+def test_a_number_is_of_no_wider_kind_than_the_target(support):
+    wanted, rng = read_support(OPS["numpy.add.at"], **support), np.random.default_rng(0)
+    calls = [wanted.draw(rng, edges=True).values for _ in range(600)]
+    numbers = [(call["a"].dtype, call["b"]) for call in calls if type(call["b"]) in (int, float, complex)]
+    assert numbers
+    assert [pair for pair in numbers if np.result_type(*pair) != pair[0]] == []
+
+
 def test_every_case_has_one_of_the_modes():
     made = cases("torch.scatter_reduce", modes={"reduce": ["sum", "amax"], "include_self": False})
     modes = {(case.arguments["reduce"], case.arguments["include_self"]) for case in made}
