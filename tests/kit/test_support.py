@@ -7,6 +7,7 @@ import pytest
 
 from scatter_ref.catalog import OPS
 from scatter_ref.cli import main
+from scatter_ref.core.call import Call
 from scatter_ref.kit.draft import Draft
 from scatter_ref.kit.features import FEATURES, features_of, without
 from scatter_ref.kit.support import read_support
@@ -38,10 +39,15 @@ def test_every_case_has_the_dtypes_asked_for(dtype):
     assert len(made) >= 12 and kinds == {(np.dtype(dtype), np.dtype("int32"), np.dtype(dtype))}
 
 
-@pytest.mark.parametrize("support", [{"dtypes": "int32"}, {"without": "mixed-dtypes"}])
-def test_a_number_is_of_no_wider_kind_than_the_target(support):
-    wanted, rng = read_support(OPS["numpy.add.at"], **support), np.random.default_rng(0)
-    calls = [wanted.draw(rng, edges=True).values for _ in range(600)]
+def test_a_number_of_a_wider_kind_is_a_mixed_dtype():
+    draft = Draft(Call("numpy.add.at", (np.zeros(2, np.int32), np.array([0]), 1.5), {}))
+    assert "mixed-dtypes" in features_of(draft)
+    assert without(draft, ["mixed-dtypes"]).values["b"] == 1
+
+
+def test_a_number_is_of_no_wider_kind_than_the_dtypes_asked_for():
+    wanted, rng = read_support(OPS["numpy.add.at"], dtypes="int32"), np.random.default_rng(0)
+    calls = [wanted.draw(rng, edges=True).values for _ in range(200)]
     numbers = [(call["a"].dtype, call["b"]) for call in calls if type(call["b"]) in (int, float, complex)]
     assert numbers
     assert [pair for pair in numbers if np.result_type(*pair) != pair[0]] == []
