@@ -38,6 +38,7 @@ class Shrinker:
             self._drop_axes()
             self._use_usual_settings()
             self._drop_features(frozenset)
+            self._simplify_offsets()
             self._simplify_indices()
             self._simplify_values()
 
@@ -129,6 +130,12 @@ class Shrinker:
         for name, value in settings_of(self.best).items():
             earlier = (choices := self._scope.choices.get(name, []))[: [*choices, value].index(value)]
             any(self._try(self._scope.with_setting(self.best, name, other)) for other in earlier[:2])
+
+    def _simplify_offsets(self) -> None:
+        """An argument that says where the updates start keeps the target from being cut."""
+        for name, value in self.best.given.items():
+            if type(value) is int and name not in settings_of(self.best):
+                self._try(self.best.refitted({name: 0}))
 
     def _simplify_indices(self) -> None:
         for value in (0, -1):
