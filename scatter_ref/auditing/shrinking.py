@@ -148,9 +148,8 @@ class Shrinker:
             if (array := self.best.data.get(name)) is not None:
                 any(self._try(self.best.edited({name: plain})) for plain in _plain_arrays(array))
         self._simplify_each(list(self.best.data))
-        updates = self.best.plan.updates
-        if updates and isinstance(self.best.values.get(updates.name), int | float | complex):
-            any(self._try(self.best.edited({updates.name: value})) for value in PLAIN_VALUES)
+        for name in self.best.number:
+            any(self._try(self.best.edited({name: value})) for value in PLAIN_VALUES)
 
     def _simplify_each(self, names: list[str]) -> None:
         for name in names:

@@ -74,6 +74,11 @@ def kind(dtype: DType) -> str:
     return "f" if dtype.kind == "V" and dtype.name == "bfloat16" else dtype.kind
 
 
+def kind_level(dtype: DType) -> int:
+    """Booleans are below integers of either sign, those below floats, and floats below complex numbers."""
+    return {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}[kind(dtype)]
+
+
 def on_device(array: object) -> bool:
     cupy = sys.modules.get("cupy")
     return cupy is not None and isinstance(array, cupy.ndarray)

@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from ..core.arrays import DType, kind
-
-_LEVEL = {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}
+from ..core.arrays import DType, kind, kind_level
 
 
 def promote(a: DType, b: DType) -> DType:
     """The common dtype of two arrays. Unlike in NumPy, an integer never widens a float."""
-    low, high = sorted((a, b), key=lambda dtype: _LEVEL[kind(dtype)])
+    low, high = sorted((a, b), key=kind_level)
     if low == high or (kind(low) in "biu" and kind(high) in "fc"):
         return high
     return np.result_type(*(np.float32 if dtype.name == "bfloat16" else dtype for dtype in (a, b)))
@@ -18,7 +16,7 @@ def promote(a: DType, b: DType) -> DType:
 def promote_with_number(dtype: DType, number: complex) -> DType:
     """A Python number has only a kind, and takes its size from the array if it can."""
     own = np.dtype({bool: "bool", int: "int64", float: "float64", complex: "complex128"}[type(number)])
-    if _LEVEL[own.kind] <= _LEVEL[kind(dtype)]:
+    if kind_level(own) <= kind_level(dtype):
         return dtype
     return promote(dtype, np.dtype(np.complex64)) if kind(dtype) == "f" else own
 

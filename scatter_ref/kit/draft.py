@@ -13,7 +13,7 @@ import numpy as np
 from ..backends import execute
 from ..catalog import OPS
 from ..core.addressing import Coordinate, Fixed, Operand
-from ..core.arrays import Array, DType, Shape, kind
+from ..core.arrays import Array, DType, Shape, kind_level
 from ..core.call import Call
 from ..core.plan import Plan
 from ..core.rules import ScatterError
@@ -21,7 +21,6 @@ from ..core.trace import Trace
 
 # New values for arguments, or for their parts, under the names that a plan gives them: `indices[1]`.
 Changes: TypeAlias = Mapping[str, Any]
-RANKS = {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}
 
 
 @dataclass(frozen=True)
@@ -94,7 +93,7 @@ class Draft:
     @property
     def has_wider_number(self) -> bool:
         """A number has no dtype of its own, but a float is foreign to integers, and a complex to floats."""
-        return any(RANKS[kind(n.dtype)] > RANKS[kind(self.dtype)] for n in self.number.values() if self.data)
+        return any(kind_level(n.dtype) > kind_level(self.dtype) for n in self.number.values() if self.data)
 
     @cached_property
     def indices(self) -> dict[str, Array]:

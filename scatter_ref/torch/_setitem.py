@@ -8,7 +8,7 @@ import numpy as np
 
 from ..catalog import Entry, Fit, Names, Probe, op
 from ..core.addressing import Address
-from ..core.arrays import Arg, ArrayLike, DType, as_array, kind
+from ..core.arrays import Arg, ArrayLike, DType, as_array, kind, kind_level
 from ..core.bounds import DROP, WRAP
 from ..core.indexing import (
     EXPRESSION_RULES,
@@ -42,7 +42,6 @@ from ._common import (
 
 # A longer list is always one index.
 _LONGEST_LIST_OF_PARTS = 31
-_KINDS = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 3}
 
 indexed_has_kernel = replace(
     has_kernel,
@@ -74,7 +73,7 @@ def positive_steps(parts: Sequence[Part]) -> Fault | None:
     "`{updates}` is of no higher kind than `{target}`, in the order boolean, integer, float, complex.",
 )
 def sum_casts_back(values: Arg, target: Arg) -> Fault | None:
-    if _KINDS[kind(values.dtype)] <= _KINDS[kind(target.dtype)]:
+    if kind_level(values.dtype) <= kind_level(target.dtype):
         return None
     detail = (
         f"{values.name} is {values.dtype}, so the sum does not fit {target.name}, which is {target.dtype}"
