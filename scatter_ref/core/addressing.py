@@ -151,13 +151,15 @@ class Address:
 
     def destinations(self) -> Array:
         """The flat destination of every update, or -1 where there is none. For NumPy arrays only."""
-        flat, all_kept = np.zeros(self.shape, np.int64), np.ones((), bool)
+        flat, marks = np.zeros(self.shape, np.int64), []
         for axis, size in enumerate(self.target_shape):
             values, kept = self.coordinate_values(axis)
-            flat *= size
+            if axis:
+                flat *= size
             flat += values
-            all_kept = all_kept & kept
-        np.copyto(flat, -1, where=~all_kept)
+            marks.append(kept)
+        for kept in marks:
+            np.copyto(flat, -1, where=~kept)
         return flat
 
     def map_arrays(self, function: Callable[[Array], Array]) -> "Address":

@@ -38,6 +38,9 @@ class Bounds:
 
         Under "modulo" the caller wraps each cell of the window, so the start is only reduced here.
         """
+        # Most indices are in range, and to see that costs a tenth of the passes below.
+        if index.size and int(index.min()) >= 0 and int(index.max()) <= size - max(extent, 1):
+            return index.astype(np.int64, copy=False), np.ones(index.shape, bool)
         if index.dtype == np.uint64 and self.above == "modulo":
             index = index % np.uint64(max(size, 1))
         elif index.dtype == np.uint64:
