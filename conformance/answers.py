@@ -67,7 +67,7 @@ def agreement(call: Call, ours: Array | Refused, theirs: Answer) -> Agreement | 
 def _is_legal(trace: Trace, flat: int, value: np.generic) -> bool:
     cell, reduction = trace.cell(flat), trace.plan.reduction
     legal = list(cell.others)
-    if reduction.kind == "assign" and not reduction.order_promised:
+    if reduction.kind == "assign":
         legal += list(cell.values)
     elif trace.unpromised[flat] and not reduction.overwrites:
         # An engine that lets a NaN replace the running extreme, and a number replace NaN, can end on any.

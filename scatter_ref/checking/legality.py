@@ -128,8 +128,6 @@ class Checker:
 
 def _is_a_winner(arrivals: Arrivals, actual: Array) -> Array:
     plan, values = arrivals.plan, arrivals.values
-    if plan.reduction.order_promised:
-        return np.zeros(actual.size, bool)
     if plan.scale is not None:
         values = values * plan.scale.array.astype(values.dtype)
     if plan.reduction.old == "reread":

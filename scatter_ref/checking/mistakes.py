@@ -62,7 +62,7 @@ def unchanged(plan: Plan) -> Variants:
 )
 def lost_updates(plan: Plan) -> Variants:
     if plan.reduction.uses_old and not plan.reduction.overwrites and plan.reduction.kind != "mean":
-        yield _reducing(plan, old="reread", order_promised=False)
+        yield _reducing(plan, old="reread")
 
 
 @mistake("overwrote", "overwrote instead of accumulating")

@@ -163,7 +163,7 @@ class Verdict(Drawable):
 def check(op: str | Callable[..., Any], /, *args: Any, actual: ArrayLike, **kwargs: Any) -> Verdict:
     """Say whether `actual` is a result that `op` may give for these arguments, which are left unchanged.
 
-    Any update may win where the order is not promised, and sums and products may be taken in any order.
+    Any update to a cell may win an assignment, and sums and products may be taken in any order.
     Everything else is exact. A call that the op refuses raises `ScatterError`, and so does an `actual`
     that shares memory with an argument.
     """

@@ -24,8 +24,9 @@ class Reduction:
         Which of +0 and -0 survives min and max. "signed" orders -0 below +0.
     widen_half
         Sum or multiply half precision in float32 and round once, instead of at each step.
-    order_promised, nan_promised
-        Whether the framework promises the winner among assignments, and the result of NaN under min and max.
+    nan_promised
+        Whether the framework promises the result of NaN under min and max. None promises the winner among
+        assignments.
 
     Integer "div" truncates. "mean" divides the sum by the count, both kept in the working dtype, and floors
     integers.
@@ -36,7 +37,6 @@ class Reduction:
     nan: Literal["propagate", "skip"] = "propagate"
     tie: Literal["old", "new", "signed"] = "old"
     widen_half: bool = False
-    order_promised: bool = False
     nan_promised: bool = True
 
     @property

@@ -223,9 +223,7 @@ class Trace:
 
     @property
     def _order_is_open(self) -> bool:
-        reduction = self.plan.reduction
-        has_updates = not self.plan.is_gather and self.plan.address.size > 0
-        return has_updates and reduction.overwrites and not reduction.order_promised
+        return self.plan.reduction.overwrites and not self.plan.is_gather and self.plan.address.size > 0
 
     @property
     def _nan_is_open(self) -> bool:

@@ -58,9 +58,7 @@ def other_orders(stories: Sequence[Story]) -> dict[str, list[int]]:
 
 def takes_order(story: Story, order: Sequence[int]) -> bool:
     """Whether the framework may make the call's writes in this order."""
-    reduction = story.plan.reduction
-    is_promised = reduction.overwrites and reduction.order_promised
-    return story.can_step and not story.plan.is_gather and not is_promised and len(order) == len(story.writes)
+    return story.can_step and not story.plan.is_gather and len(order) == len(story.writes)
 
 
 def panel_script(

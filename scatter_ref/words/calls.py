@@ -182,7 +182,7 @@ def duplicates(plan: Plan) -> str:
         return reduction.kind
     if plan.updates.array.ndim == 0:
         return "same value"
-    return "last wins" if reduction.order_promised else "any wins"
+    return "any wins"
 
 
 def _old_value(plan: Plan) -> str:

@@ -1,7 +1,6 @@
 """A check accepts whatever some order gives, and little else."""
 
 import zlib
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +9,6 @@ from scatter_ref.backends import execute
 from scatter_ref.catalog import OPS
 from scatter_ref.catalog.samples import sample
 from scatter_ref.checking import check, check_call
-from scatter_ref.checking.diagnosis import explains, run
 from scatter_ref.checking.mistakes import flat_plan
 from scatter_ref.explanation import Explanation
 
@@ -29,14 +27,14 @@ def either_way(request, monkeypatch):
 
 
 @pytest.mark.parametrize("op", OPS)
-def test_any_order_of_the_updates_is_legal_unless_one_is_promised(op, either_way):
+def test_any_order_of_the_updates_is_legal(op, either_way):
     rng = np.random.default_rng(zlib.crc32(f"{op} {either_way}".encode()))
     for _ in range(13):
         call = sample(op, rng, edges=True)
         trace = Explanation(call).trace
         plan, actual = trace.plan, trace.result
         truncates_each_step = plan.dtypes[1].kind in "iu" and plan.dtypes[0] != plan.dtypes[1]
-        if not (plan.is_gather or plan.reduction.order_promised or truncates_each_step):
+        if not (plan.is_gather or truncates_each_step):
             order = rng.permutation(trace.destinations.size)
             actual = execute(
                 flat_plan(plan, plan.target.array, trace.destinations[order], trace.values[order])
@@ -72,13 +70,6 @@ def test_any_winner_is_legal_and_a_row_may_mix_two():
         assert check(*call, actual=[row, [9, 9]])
     for row in ([0, 0], [2, 1], [4, 6]):
         assert not check(*call, actual=[row, [9, 9]])
-
-
-def test_a_promised_winner_is_the_only_legal_one():
-    plan = OPS["numpy.setitem"].lower(([0, 0], [1, 1], [5, 6]), {})
-    trace = run(replace(plan, reduction=replace(plan.reduction, order_promised=True)))
-    assert explains(trace, np.array([0, 6]))
-    assert not explains(trace, np.array([0, 5]))
 
 
 def test_unpromised_nan_may_leave_any_operand():

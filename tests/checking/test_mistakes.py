@@ -16,7 +16,7 @@ def is_surely_wrong(plan, actual):
     """A judge that shares nothing with the checker. It holds for small whole numbers."""
     right = execute(plan).reshape(-1)
     is_off = ~np.isclose(actual.reshape(-1), right, rtol=1e-3, atol=1e-3, equal_nan=True)
-    if plan.reduction.overwrites and not plan.reduction.order_promised and not plan.is_gather:
+    if plan.reduction.overwrites and not plan.is_gather:
         cells = plan.address.destinations()
         is_off &= np.bincount(cells[cells >= 0], minlength=right.size) < 2
     return is_off.any()
