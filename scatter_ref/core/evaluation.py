@@ -1,14 +1,15 @@
 """Evaluate an expression at many positions at once."""
 
 import functools
+import math
 import operator
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, Shape
 from .expressions import (
     Apply,
     Between,
@@ -51,147 +52,114 @@ _BINARY: Mapping[str, Callable[[Any, Any], Any]] = {
 _REDUCERS: Mapping[str, np.ufunc] = {"sum": np.add, "prod": np.multiply, "min": np.minimum, "max": np.maximum}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Points:
-    """A value of each variable at each of several points. `owners` says which cell each point belongs to."""
+    """Some values of variables that have these `sizes`, at which to evaluate expressions over `arrays`.
 
-    variables: Mapping[str, Array]
+    `positions` has each variable's value at each point, and `owners` the cell that each point belongs to.
+
+    A negative coordinate counts from the end. An `IndexError` says that an index array is out of range.
+    A `ValueError` is a fault of the expression.
+    """
+
+    arrays: Mapping[str, Array]
+    sizes: Mapping[str, int]
+    positions: Mapping[str, Array]
     owners: Array
 
     @classmethod
-    def grid(cls, sizes: Mapping[str, int]) -> "Points":
+    def grid(cls, arrays: Mapping[str, Array], sizes: Mapping[str, int]) -> Self:
         """Every position, in row-major order."""
-        count = int(np.prod(list(sizes.values())))
+        count = math.prod(sizes.values())
         coordinates = np.indices(tuple(sizes.values())).reshape(len(sizes), count)
-        return cls(dict(zip(sizes, coordinates, strict=True)), np.arange(count))
+        return cls(arrays, sizes, dict(zip(sizes, coordinates, strict=True)), np.arange(count))
 
     def __len__(self) -> int:
         return len(self.owners)
 
-    def __getitem__(self, which: Array) -> "Points":
-        return Points({name: values[which] for name, values in self.variables.items()}, self.owners[which])
+    def __getitem__(self, which: Array) -> Self:
+        positions = {name: values[which] for name, values in self.positions.items()}
+        return replace(self, positions=positions, owners=self.owners[which])
 
-    def looped(self, name: str, counts: Array) -> "Points":
+    def looped(self, name: str, counts: Array) -> Self:
         """Each point as many times as its count, with a new variable that counts them."""
         repeated = self[np.repeat(np.arange(len(self)), counts)]
         turns = np.arange(len(repeated)) - np.repeat(np.cumsum(counts) - counts, counts)
-        return Points({**repeated.variables, name: turns}, repeated.owners)
+        sizes = {**self.sizes, name: int(counts.max(initial=0))}
+        return replace(repeated, sizes=sizes, positions={**repeated.positions, name: turns})
 
-
-@dataclass(frozen=True)
-class Visit:
-    """The flat `cells` of an array that one `Read` takes for `owners`, with the factor in front of each."""
-
-    array: str
-    owners: Array
-    cells: Array
-    weights: Array
-    is_data: bool
-
-
-@dataclass(frozen=True)
-class FormulaEvaluator:
-    """A negative coordinate counts from the end.
-
-    An `IndexError` says that an index array is out of range. A `ValueError` is a fault of the expression.
-    """
-
-    arrays: Mapping[str, Array]
-
-    def values(self, node: Expression, points: Points) -> Array:
+    def values(self, node: Expression) -> Array:
         match node:
             case Number(value):
-                return np.full(len(points), value)
+                return np.full(len(self), value)
             case Variable(name):
-                return points.variables[name]
+                return self.positions[name]
             case Read(array, (first, *_) as at, "argwhere"):
-                rows = np.argwhere(self.arrays[array])[self.values(first, points)]
-                return rows if len(at) == 1 else rows[np.arange(len(points)), self.values(at[1], points)]
+                rows = np.argwhere(self.arrays[array])[self.values(first)]
+                return rows if len(at) == 1 else rows[np.arange(len(self)), self.values(at[1])]
             case Read(array):
-                return self.arrays[array].reshape(-1)[self.cells(node, points)]
+                return self.arrays[array].reshape(-1)[self.cells(node, self.arrays[array].shape)]
             case Apply(name, operands):
-                parts = [self.values(operand, points) for operand in operands]
+                parts = list(map(self.values, operands))
                 return _UNARY[name](*parts) if name in _UNARY else functools.reduce(_BINARY[name], parts)
             case Between():
-                start, value, stop = (self.values(part, points) for part in children(node))
+                start, value, stop = map(self.values, children(node))
                 return (start <= value) & (value < stop)
             case Bounded(how, index, size):
-                given = self.values(index, points).astype(np.int64)
+                given = self.values(index).astype(np.int64)
                 return given + size * (given < 0) if how == "wrap" else given.clip(0, size - 1)
             case Choice(test, then, otherwise):
-                holds = self.values(test, points).astype(bool)
-                parts = [self.values(then, points[holds]), self.values(otherwise, points[~holds])]
-                result = np.empty(len(points), np.result_type(*parts))
+                holds = self.values(test).astype(bool)
+                parts = [self[holds].values(then), self[~holds].values(otherwise)]
+                result = np.empty(len(self), np.result_type(*parts))
                 result[holds], result[~holds] = parts
                 return result
         assert isinstance(node, Reduce)
-        return self._reduced(node, points)
+        return self._reduced(node)
 
-    def cells(self, read: Read, points: Points) -> Array:
-        """The flat cell that is read at each point."""
-        array, flat = self.arrays[read.array], np.zeros(len(points), np.int64)
+    def cells(self, read: Read, shape: Shape) -> Array:
+        """The flat cell that is named at each point, in an array of this shape."""
+        flat = np.zeros(len(self), np.int64)
         # A row of an `argwhere` holds several coordinates.
-        rows = [(part, row) for part in read.at for row in np.atleast_2d(self.values(part, points).T)]
-        for (part, given), size in zip(rows, (array.size,) if read.view else array.shape, strict=True):
+        rows = [(part, row) for part in read.at for row in np.atleast_2d(self.values(part).T)]
+        for (part, given), size in zip(rows, (math.prod(shape),) if read.view else shape, strict=True):
             if ((given < -size) | (given >= size)).any():
                 raise (IndexError if any(reads(part)) else ValueError)(f"{read} is out of range.")
             flat = flat * size + given.astype(np.int64) % max(size, 1)
         return flat
 
-    def visits(self, node: Expression, points: Points, weights: Array | None) -> Iterator[Visit]:
-        """Every read that evaluating makes. Without `weights`, the node is part of an index or a test."""
+    def pickers(self, node: Expression, is_picking: bool = False) -> Iterator[tuple[int, str, int]]:
+        """Each cell that is read only to say where or whether: its owner, its array and its flat place."""
         match node:
-            case Read(array, at, view):
-                for part in at:
-                    yield from self.visits(part, points, None)
-                if view == "argwhere":
-                    cells = np.flatnonzero(self.arrays[array])[self.values(at[0], points)]
-                else:
-                    cells = self.cells(node, points)
-                factors = np.ones(len(points)) if weights is None else weights
-                yield Visit(array, points.owners, cells, factors, weights is not None)
             case Choice(test, then, otherwise):
-                yield from self.visits(test, points, None)
-                holds = self.values(test, points).astype(bool)
-                for branch, taken in ((then, holds), (otherwise, ~holds)):
-                    yield from self.visits(branch, points[taken], None if weights is None else weights[taken])
+                yield from self.pickers(test, True)
+                holds = self.values(test).astype(bool)
+                yield from self[holds].pickers(then, is_picking)
+                yield from self[~holds].pickers(otherwise, is_picking)
             case Reduce(_, body, _, where):
-                turns = self._turns(node, points)
-                inner = Points(turns.variables, points.owners[turns.owners])
                 if where:
-                    yield from self.visits(where, inner, None)
-                yield from self.visits(body, inner, None if weights is None else weights[turns.owners])
+                    yield from self._turns(node).pickers(where, True)
+                yield from self._turns(node).pickers(body, is_picking)
             case _:
-                for place, part in enumerate(children(node)):
-                    own = None if weights is None else weights * self._factor(node, place, points)
-                    yield from self.visits(part, points, own)
+                for part in children(node):
+                    yield from self.pickers(part, is_picking or isinstance(node, Read))
+                if is_picking and isinstance(node, Read):
+                    cells = self.cells(node, self.arrays[node.array].shape).tolist()
+                    yield from zip(self.owners.tolist(), [node.array] * len(self), cells, strict=True)
 
-    def _factor(self, node: Expression, place: int, points: Points) -> Any:
-        """What an operator multiplies one of its operands by, apart from other cells."""
-        match node:
-            case Apply("neg"):
-                return -1
-            case Apply("-") if place:
-                return -1
-            case Apply("*" | "/" as sign, (_, _) as pair) if not any(reads(pair[1 - place])):
-                other = self.values(pair[1 - place], points)
-                return other if sign == "*" else 1 / other
-        return 1
-
-    def _turns(self, node: Reduce, points: Points) -> Points:
-        """Their owners are places in `points`."""
-        turns = Points(points.variables, np.arange(len(points)))
+    def _turns(self, node: Reduce) -> Self:
+        turns = self
         for variable, stop in node.loops:
-            turns = turns.looped(variable.name, self.values(stop, turns).astype(np.int64).clip(0))
-        return turns[self.values(node.where, turns).astype(bool)] if node.where else turns
+            turns = turns.looped(variable.name, turns.values(stop).astype(np.int64).clip(0))
+        return turns[turns.values(node.where).astype(bool)] if node.where else turns
 
-    def _reduced(self, node: Reduce, points: Points) -> Array:
-        turns, reducer = self._turns(node, points), _REDUCERS[node.function]
-        terms = self.values(node.body, turns)
+    def _reduced(self, node: Reduce) -> Array:
+        turns, reducer = replace(self, owners=np.arange(len(self)))._turns(node), _REDUCERS[node.function]
         owners, starts = np.unique(turns.owners, return_index=True)
-        if reducer.identity is None and len(owners) < len(points):
+        terms = turns.values(node.body)
+        if reducer.identity is None and len(owners) < len(self):
             raise ValueError(f"{node} has no terms.")
         reduced = reducer.reduceat(terms, starts)
-        result = np.full(len(points), reducer.identity or 0, reduced.dtype)
+        result = np.full(len(self), reducer.identity or 0, reduced.dtype)
         result[owners] = reduced
         return result

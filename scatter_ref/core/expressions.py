@@ -154,15 +154,15 @@ def children(node: Expression) -> tuple[Expression, ...]:
     return ()
 
 
-def nodes(node: Expression) -> Iterator[Expression]:
-    """It, and everything inside it."""
-    yield node
-    for child in children(node):
-        yield from nodes(child)
+def nodes(*roots: Expression) -> Iterator[Expression]:
+    """Each of them, and everything inside it."""
+    for root in roots:
+        yield root
+        yield from nodes(*children(root))
 
 
-def reads(node: Expression) -> Iterator[Read]:
-    return (each for each in nodes(node) if isinstance(each, Read))
+def reads(*roots: Expression) -> Iterator[Read]:
+    return (each for each in nodes(*roots) if isinstance(each, Read))
 
 
 def apply(operator: str, *operands: Expression | int) -> Apply:

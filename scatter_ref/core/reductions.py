@@ -8,6 +8,14 @@ import numpy as np
 from .arrays import Array, kind
 
 Kind = Literal["assign", "add", "sub", "mul", "div", "min", "max", "mean"]
+UFUNCS: dict[str, np.ufunc] = {
+    "add": np.add,
+    "sub": np.subtract,
+    "mul": np.multiply,
+    "div": np.divide,
+    "min": np.minimum,
+    "max": np.maximum,
+}
 
 
 @dataclass(frozen=True)

@@ -1,44 +1,46 @@
 """Fit a whole number at each point, such as one coordinate of the cell that is read there."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.evaluation import FormulaEvaluator, Points
+from ..core.evaluation import Points
 from ..core.expressions import Expression, Variable, apply, total
-from .space import Coordinates, shortest
+from .space import Space, shortest
 
 _MOST_INDEXED = 6
 _MOST_OFFSETS = 16
 _LARGEST_DIVISOR = 64
 _LARGEST_RATIO = 8
 
-Terms = list[tuple[int, Expression]]
+# Each expression with its factor.
+Multiples = Sequence[tuple[int, Expression]]
 
 
-def coordinates(space: Coordinates, wanted: Array, size: int) -> list[Expression]:
+def coordinates(space: Space, wanted: Array, size: int) -> list[Expression]:
     """What gives `wanted`, on an axis of `size`: the shortest without an index, then some with one."""
     return [*plain(space, wanted, size), *shortest(_indexed(space, wanted, size), _MOST_INDEXED)]
 
 
-def plain(space: Coordinates, wanted: Array, size: int) -> list[Expression]:
+def plain(space: Space, wanted: Array, size: int) -> list[Expression]:
     """The shortest expression in the variables alone, if there is one."""
     if found := list(_linear(space, wanted)):
         return found
     return shortest([*_modular(space, wanted, size), *_separate(space, wanted)], 1)
 
 
-def sum_of(terms: Sequence[tuple[int, Expression]], constant: int) -> Expression:
+def sum_of(terms: Multiples, constant: int) -> Expression:
     """As people write it: `2*i + k - 1`, but `2 - i`."""
     ordered = sorted((term for term in terms if term[0]), key=lambda term: -term[0])
     leads = bool(ordered) and ordered[0][0] < 0 < constant
     return total([(constant, None), *ordered] if leads else [*ordered, (constant, None)])
 
 
-def _indexed(space: Coordinates, wanted: Array, size: int) -> Iterator[Expression]:
-    indices = [(read, given) for read, given in space.index_reads if space.indices[read.array].dtype != bool]
+def _indexed(space: Space, wanted: Array, size: int) -> Iterator[Expression]:
+    indices = [(read, given) for read, given in space.index_reads if space.arrays[read.array].dtype != bool]
     for read, given in indices:
         if np.array_equal(np.where(given < 0, given + size, given), wanted):
             yield read
@@ -49,9 +51,7 @@ def _indexed(space: Coordinates, wanted: Array, size: int) -> Iterator[Expressio
         yield from _modular(space, wanted, size, [(sign, read)], sign * given)
 
 
-def _linear(
-    space: Coordinates, wanted: Array, known: Sequence[tuple[int, Expression]] = ()
-) -> Iterator[Expression]:
+def _linear(space: Space, wanted: Array, known: Multiples = ()) -> Iterator[Expression]:
     variables = space.varying
     if solved := _solved([space.values(variable) for variable in variables], wanted):
         yield sum_of([*known, *zip(solved[1:], variables, strict=True)], solved[0])
@@ -71,18 +71,17 @@ def _solved(columns: Sequence[Array], wanted: Array) -> list[int] | None:
     return list(map(int, factors)) if np.array_equal(matrix @ factors, wanted) else None
 
 
-def _steps(space: Coordinates, variable: Variable, wanted: Array) -> tuple[Array, Array]:
+def _steps(space: Space, variable: Variable, wanted: Array) -> tuple[Array, Array]:
     """Wherever the variable's next value is a point too: the variable there, and how much `wanted` grows."""
     at = [space.values(each) for each in space.variables]
     shape = [2 * size for size in space.sizes.values()]
     keys = np.ravel_multi_index(at, shape)
-    nexts = keys + _stride(np.unique(space.values(variable))) * int(
-        np.prod(shape[space.variables.index(variable) + 1 :])
-    )
+    axis = space.variables.index(variable)
+    nexts = keys + _stride(np.unique(at[axis])) * math.prod(shape[axis + 1 :])
     order = np.argsort(keys)
     places = order[np.searchsorted(keys, nexts, sorter=order) % len(keys)]
     has_next = keys[places] == nexts
-    return space.values(variable)[has_next], (wanted[places] - wanted)[has_next]
+    return at[axis][has_next], (wanted[places] - wanted)[has_next]
 
 
 def _stride(values: Array) -> int:
@@ -90,11 +89,7 @@ def _stride(values: Array) -> int:
 
 
 def _modular(
-    space: Coordinates,
-    wanted: Array,
-    size: int,
-    known: Sequence[tuple[int, Expression]] = (),
-    part: Array | int = 0,
+    space: Space, wanted: Array, size: int, known: Multiples = (), part: Array | int = 0
 ) -> Iterator[Expression]:
     """Such as `(i - 1) % 3`. `part` is what the `known` terms give."""
     rest, terms = wanted - part, list(known)
@@ -111,9 +106,9 @@ def _nearest_zero(number: int, size: int) -> int:
     return (number + size // 2) % size - size // 2
 
 
-def _separate(space: Coordinates, wanted: Array) -> Iterator[Expression]:
+def _separate(space: Space, wanted: Array) -> Iterator[Expression]:
     """A sum with a part in each variable alone, such as `2*(k % 2) + l // 2`."""
-    terms: Terms = []
+    terms: list[tuple[int, Expression]] = []
     for variable in space.varying:
         starts, steps = _steps(space, variable, wanted)
         values = np.unique(space.values(variable))
@@ -129,14 +124,14 @@ def _separate(space: Coordinates, wanted: Array) -> Iterator[Expression]:
         yield sum_of(terms, int(rest[0]))
 
 
-def _in_one_variable(variable: Variable, values: Array, wanted: Array) -> Iterator[Terms]:
+def _in_one_variable(variable: Variable, values: Array, wanted: Array) -> Iterator[Multiples]:
     """But for a constant. Any few numbers fit some such terms, so there must be more numbers than factors."""
     if solved := _solved([values], wanted):
         yield [(solved[1], variable)]
         return
-    points = Points({variable.name: values}, values)
+    points = Points({}, {}, {variable.name: values}, values)
     for parts in _shapes(variable, values, wanted):
-        solved = _solved([FormulaEvaluator({}).values(part, points) for part in parts], wanted)
+        solved = _solved([points.values(part) for part in parts], wanted)
         if solved and np.count_nonzero(solved[1:]) + 1 < len(values):
             yield list(zip(solved[1:], parts, strict=True))
 

@@ -14,7 +14,7 @@ from ..core.expressions import Choice, Expression, Number, Read, apply, reads, t
 from ..core.formula import Formula
 from ..core.movement import Origin, Term
 from .conditions import conditions
-from .space import Coordinates, shortest
+from .space import Space, shortest
 from .terms import MOST_OPTIONS, Function, Terms, combinations, looped, single
 
 _LETTERS = "ijklmnpqrstuvw"
@@ -52,7 +52,7 @@ def fitted(
     if not origins or function is None or ranks >= len(names):
         return []
     sizes = dict(zip(names, output.shape, strict=False))
-    space = Coordinates.grid(sizes, {inputs[n].name: _as_index(inputs[n].array) for n in indices})
+    space = Space.grid({inputs[n].name: _as_index(inputs[n].array) for n in indices}, sizes)
     cells = [_cell(origin, function) for origin in origins]
     values = _Fitter(inputs, cells, function, names[output.ndim :]).values(space)
     place = Read(output.name, tuple(space.variables))
@@ -106,15 +106,15 @@ class _Fitter:
     function: Function
     loop_names: Sequence[str]
 
-    def values(self, space: Coordinates) -> list[Expression]:
+    def values(self, space: Space) -> list[Expression]:
         """For the cells that own the points of the space."""
-        cells = [self.cells[owner] for owner in space.points.owners]
+        cells = [self.cells[owner] for owner in space.owners]
         found = list(self._alike(space, cells))
-        if space.indices or not found:
+        if space.arrays or not found:
             found += self._by_cases(space, cells)
         return shortest(found, MOST_OPTIONS)
 
-    def _by_cases(self, space: Coordinates, cells: Sequence[_Cell]) -> Iterator[Expression]:
+    def _by_cases(self, space: Space, cells: Sequence[_Cell]) -> Iterator[Expression]:
         labels = [(frozenset(cell.terms), cell.constant) for cell in cells]
         cases = sorted(dict.fromkeys(labels), key=lambda label: _order(*label))
         for case in cases if 1 < len(cases) <= _MOST_CASES else ():
@@ -123,10 +123,10 @@ class _Fitter:
                 parts = [tests, self.values(space[inside]), self.values(space[~inside])]
                 yield from itertools.starmap(Choice, combinations(parts))
                 # Only an index can make the rest fit better after another first case.
-                if not space.indices or len(cases) > 2:
+                if not space.arrays or len(cases) > 2:
                     return
 
-    def _alike(self, space: Coordinates, cells: Sequence[_Cell]) -> Iterator[Expression]:
+    def _alike(self, space: Space, cells: Sequence[_Cell]) -> Iterator[Expression]:
         kinds = sorted(
             {kind for cell in cells for kind in cell.terms}, key=lambda k: (k.weight < 0, k.arrays, k)
         )
@@ -142,7 +142,7 @@ class _Fitter:
             else:
                 yield apply(self.function.replace("prod", "*"), *parts) if len(parts) > 1 else parts[0]
 
-    def _of_kind(self, space: Coordinates, cells: Sequence[_Cell], kind: _Kind) -> list[Expression]:
+    def _of_kind(self, space: Space, cells: Sequence[_Cell], kind: _Kind) -> list[Expression]:
         rows = np.array(
             [(n, *read) for n, cell in enumerate(cells) for read in sorted(cell.terms.get(kind, ()))]
         )
@@ -150,7 +150,7 @@ class _Fitter:
         counts = np.bincount(terms.owners, minlength=len(cells))
         found = single(space, terms) if (counts == 1).all() else []
         can_loop = counts.all() or self.function == "sum"
-        if can_loop and (counts.max() > 1 or space.indices):
+        if can_loop and (counts.max() > 1 or space.arrays):
             found += looped(space, terms, self.function, self.loop_names)
         return found
 

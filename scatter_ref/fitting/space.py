@@ -1,14 +1,13 @@
 """The points at which an expression must come out right, and what it may be made from."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.evaluation import FormulaEvaluator, Points
+from ..core.evaluation import Points
 from ..core.expressions import Expression, Number, Read, Reduce, Variable, nodes
 
 _MOST_READS = 200
@@ -17,23 +16,8 @@ _HEAVY = 6
 _LONGEST_TUPLE = 4
 
 
-@dataclass(frozen=True)
-class Coordinates:
-    """Some `points` of the grid of variables that have these `sizes`, and the indices and masks by name."""
-
-    sizes: Mapping[str, int]
-    points: Points
-    indices: Mapping[str, Array]
-
-    @classmethod
-    def grid(cls, sizes: Mapping[str, int], indices: Mapping[str, Array]) -> "Coordinates":
-        return cls(sizes, Points.grid(sizes), indices)
-
-    def __getitem__(self, which: Array) -> "Coordinates":
-        return replace(self, points=self.points[which])
-
-    def values(self, node: Expression) -> Array:
-        return FormulaEvaluator(self.indices).values(node, self.points)
+class Space(Points):
+    """Its `arrays` are the indices and masks."""
 
     @property
     def variables(self) -> list[Variable]:
@@ -45,12 +29,13 @@ class Coordinates:
 
     @cached_property
     def index_reads(self) -> list[tuple[Read, Array]]:
-        """Each way to read an index with the variables, and what it gives."""
-        ways = (itertools.islice(self._reads(name), _MOST_READS) for name in self.indices)
+        """The ways to read each array, and what they give."""
+        ways = (itertools.islice(self.ways_to_read(name), _MOST_READS) for name in self.arrays)
         return [(read, self.values(read).astype(np.int64)) for read in itertools.chain(*ways)]
 
-    def _reads(self, name: str) -> Iterator[Read]:
-        for at in itertools.product(*map(self._subscripts, self.indices[name].shape)):
+    def ways_to_read(self, name: str) -> Iterator[Read]:
+        """With each variable at most once."""
+        for at in itertools.product(*map(self._subscripts, self.arrays[name].shape)):
             variables = [part for part in at if isinstance(part, Variable)]
             if len(set(variables)) == len(variables):
                 yield Read(name, at)

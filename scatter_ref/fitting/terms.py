@@ -9,11 +9,10 @@ from typing import Literal
 import numpy as np
 
 from ..core.arrays import Arg, Array
-from ..core.evaluation import Points
 from ..core.expressions import Apply, Expression, Loop, Number, Read, Reduce, Variable, apply, nodes, reads
 from .conditions import Measure, conditions
 from .coordinates import coordinates, plain
-from .space import Coordinates, length, shortest
+from .space import Space, length, shortest
 
 MOST_OPTIONS = 48
 _MOST_COMBINATIONS = 2000
@@ -46,7 +45,7 @@ def combinations(options: Sequence[Sequence[Expression]]) -> list[tuple[Expressi
     return sorted(every, key=lambda parts: sum(lengths[id(part)] for part in parts))[:MOST_OPTIONS]
 
 
-def single(space: Coordinates, terms: Terms) -> list[Expression]:
+def single(space: Space, terms: Terms) -> list[Expression]:
     """For one term at each point of the space."""
     options = [_reads(space, terms, factor) for factor in range(len(terms.arrays))]
     if len(options) == 1 and terms.operator == "*":
@@ -54,24 +53,24 @@ def single(space: Coordinates, terms: Terms) -> list[Expression]:
     return [apply(terms.operator, *factors) for factors in combinations(options)]
 
 
-def _reads(space: Coordinates, terms: Terms, factor: int) -> list[Expression]:
+def _reads(space: Space, terms: Terms, factor: int) -> list[Expression]:
     arg, at = terms.arrays[factor], terms.position(factor)
     options = [_on_axis(space, arg, axis, wanted, is_first=not factor) for axis, wanted in enumerate(at)]
     found: list[Expression] = [Read(arg.name, parts) for parts in combinations(options)]
     cells = terms.cells[:, factor]
     # A reshape from several axes to several others is plainest as a flat read.
     is_reshape = len(space.varying) > 1 and (np.diff(cells) == 1).all() and any(map(_divides, found[:1]))
-    if arg.ndim < 2 or (found and not is_reshape and not space.indices):
+    if arg.ndim < 2 or (found and not is_reshape and not space.arrays):
         return found
     flat: list[Expression] = [Read(arg.name, (part,), "flat") for part in coordinates(space, cells, arg.size)]
-    return [*found, *flat] if space.indices else [*flat, *found][:1]
+    return [*found, *flat] if space.arrays else [*flat, *found][:1]
 
 
 def _divides(node: Expression) -> bool:
     return any(isinstance(each, Apply) and each.operator in ("//", "%") for each in nodes(node))
 
 
-def _on_axis(space: Coordinates, arg: Arg, axis: int, wanted: Array, is_first: bool) -> list[Expression]:
+def _on_axis(space: Space, arg: Arg, axis: int, wanted: Array, is_first: bool) -> list[Expression]:
     """Where few points leave open which variable it is, the one in the axis's own place comes first."""
     same = [variable for variable in space.variables if np.array_equal(space.values(variable), wanted)]
     size, in_place = arg.shape[axis], space.variables[axis : axis + 1]
@@ -82,17 +81,17 @@ def _on_axis(space: Coordinates, arg: Arg, axis: int, wanted: Array, is_first: b
     return list(dict.fromkeys([*first, *others, *coordinates(space, wanted, size)]))
 
 
-def looped(space: Coordinates, terms: Terms, function: Function, names: Sequence[str]) -> list[Expression]:
+def looped(space: Space, terms: Terms, function: Function, names: Sequence[str]) -> list[Expression]:
     """For any number of terms at each point. Loops take their variables from `names`."""
     found: list[Expression] = []
     for factor in sorted(range(len(terms.arrays)), key=lambda n: terms.arrays[n].size):
         at = terms.position(factor)
         ranks = {axis: _ranks(terms.owners, values) for axis, values in enumerate(at)}
         moving = [axis for axis in ranks if ranks[axis].any()]
-        counts = np.bincount(terms.owners, minlength=len(space.points))
+        counts = np.bincount(terms.owners, minlength=len(space))
         if moving:
             found += _counted(space, terms, function, names, [ranks[axis] for axis in moving])
-        if np.ptp(counts) or space.indices:
+        if np.ptp(counts) or space.arrays:
             for axes in [moving] if moving else [[axis] for axis in ranks if at[axis].any()]:
                 sizes = [terms.arrays[factor].shape[axis] for axis in axes]
                 found += _filtered(
@@ -111,20 +110,18 @@ def _ranks(owners: Array, values: Array) -> Array:
     return places - np.searchsorted(keys, owners * span)
 
 
-def _with_loops(
-    space: Coordinates, terms: Terms, sizes: dict[str, int], turns: Sequence[Array]
-) -> Coordinates:
+def _with_loops(space: Space, terms: Terms, sizes: dict[str, int], turns: Sequence[Array]) -> Space:
     """A point for each term."""
-    outer = space.points[terms.owners]
-    points = Points({**outer.variables, **dict(zip(sizes, turns, strict=True))}, outer.owners)
-    return Coordinates({**space.sizes, **sizes}, points, space.indices)
+    outer = space[terms.owners]
+    positions = {**outer.positions, **dict(zip(sizes, turns, strict=True))}
+    return replace(outer, sizes={**space.sizes, **sizes}, positions=positions)
 
 
 def _counted(
-    space: Coordinates, terms: Terms, function: Function, names: Sequence[str], turns: Sequence[Array]
+    space: Space, terms: Terms, function: Function, names: Sequence[str], turns: Sequence[Array]
 ) -> Iterator[Expression]:
     """Loops that count the terms, as in `x[2*i + k] for k in range(2)`, or `x[k] for k in range(i + 1)`."""
-    stops = np.zeros((len(turns), len(space.points)), np.int64)
+    stops = np.zeros((len(turns), len(space)), np.int64)
     for stop, turn in zip(stops, turns, strict=True):
         np.maximum.at(stop, terms.owners, turn + 1)
     sizes = dict(zip(names, stops.max(1).tolist(), strict=False))
@@ -136,15 +133,15 @@ def _counted(
 
 
 def _filtered(
-    space: Coordinates, terms: Terms, function: Function, sizes: dict[str, int], turns: Sequence[Array]
+    space: Space, terms: Terms, function: Function, sizes: dict[str, int], turns: Sequence[Array]
 ) -> Iterator[Expression]:
     """Loops over whole axes that skip some turns, as in `x[k] for k in range(5) if index[k] == i`."""
-    if len(space.points) * math.prod(sizes.values()) > _MOST_TURNS:
+    if len(space) * math.prod(sizes.values()) > _MOST_TURNS:
         return
-    inner, every = _with_loops(space, terms, sizes, turns), space.points
+    inner, every = _with_loops(space, terms, sizes, turns), space
     for name, size in sizes.items():
         every = every.looped(name, np.full(len(every), size))
-    inside = np.zeros((len(space.points), *sizes.values()), bool)
+    inside = np.zeros((len(space), *sizes.values()), bool)
     inside[(terms.owners, *turns)] = True
     if inside.sum() < len(terms.owners) or not (bodies := single(inner, terms)):
         return
@@ -154,5 +151,5 @@ def _filtered(
         goes_to = plain(replace(inner, sizes=sizes), inner.values(variable), space.sizes[variable.name])
         hints += [Measure(part, ((1, variable),)) for part in goes_to if not isinstance(part, Number)]
     loops = tuple(Loop(Variable(name), Number(size)) for name, size in sizes.items())
-    for where in conditions(replace(inner, points=every), inside.reshape(-1), hints):
+    for where in conditions(every, inside.reshape(-1), hints):
         yield from (Reduce(function, body, loops, where) for body in bodies)

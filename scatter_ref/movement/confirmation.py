@@ -200,8 +200,10 @@ class Confirmation:
 def with_pickers(origins: Sequence[Origin], formula: Formula, inputs: Sequence[Arg]) -> list[Origin]:
     """Each origin with the cells of an index or mask that the formula reads for it."""
     numbers = {arg.name: n for n, arg in enumerate(inputs)}
-    cells = formula.sources({arg.name: _widened(arg.array) for arg in inputs})
-    pickers = ((CellId(numbers[s.array], s.cell) for s in cell if s.role == "index") for cell in cells)
+    points = formula.points({arg.name: _widened(arg.array) for arg in inputs})
+    pickers: list[list[CellId]] = [[] for _ in origins]
+    for owner, name, cell in points.pickers(formula.value):
+        pickers[owner].append(CellId(numbers[name], cell))
     return [o._replace(picked_by=tuple(dict.fromkeys(own))) for o, own in zip(origins, pickers, strict=True)]
 
 
@@ -221,7 +223,7 @@ def _is_flag(formula: Formula, name: str) -> bool:
             places += [loop.stop for loop in node.loops]
         elif isinstance(node, Apply) and node.operator in ("==", "<"):
             places.append(node)
-    return all(read.array != name for place in places for read in reads(place))
+    return all(read.array != name for read in reads(*places))
 
 
 def _widened(array: Array) -> Array:

@@ -10,7 +10,6 @@ import numpy as np
 
 from ..catalog.call import Call
 from ..core.arrays import Array
-from ..core.evaluation import FormulaEvaluator, Points
 from ..core.expressions import Number, Read
 from ..core.formula import Formula
 from ..core.literals import indented, spell
@@ -174,11 +173,8 @@ def _traits(inputs: Inputs, want: Array) -> list[object]:
 
 
 def _numpy_call(formula: Formula, inputs: Inputs) -> Call:
-    sizes, start = dict(formula.sizes), formula.start
-    *index, values = (
-        FormulaEvaluator(inputs).values(part, Points.grid(sizes)).reshape(*sizes.values())
-        for part in (*formula.place.at, formula.value)
-    )
+    points, start = formula.points(inputs), formula.start
+    *index, values = (points.values(part).reshape(*points.sizes.values()) for part in formula.parts)
     target = np.full(formula.shape, start.value) if isinstance(start, Number) else inputs[str(start)].copy()
     if formula.reduction.old == "ignore":
         target[tuple(index)] = values

@@ -9,18 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.arrays import Array, Shape
-from ..core.evaluation import FormulaEvaluator, Points
 from ..core.expressions import Expression, Loop, Number, Read, Reduce, Variable, apply, nodes, reads
-from ..core.formula import Formula
+from ..core.formula import Formula, written
 from ..core.reductions import Reduction
+from ..fitting.space import Space
 
 # Of the ways to choose a coordinate for each axis, the simplest so many are tried.
 MOST_CHOICES, MOST_PLACES = 100, 200
 MOST_SOURCES = 24
 MOST_POINTS = 4096
-# An axis of up to this size may hold the parts of a coordinate, as in `pairs[i, 0]`.
-LONGEST_TUPLE = 4
-_UFUNCS = {"add": np.add, "max": np.maximum, "min": np.minimum, "mul": np.multiply, "mean": np.add}
 _REDUCTIONS = (
     *(Reduction("assign"), Reduction("add"), Reduction("mean", "ignore")),
     *(Reduction(kind, old) for kind in ("max", "min") for old in ("ignore", "combine")),
@@ -33,6 +30,13 @@ class _Coordinate(NamedTuple):
     values: Array
     cost: int
 
+    def is_inside(self, size: int) -> bool:
+        return bool(self.values.min() >= 0 and self.values.max() < size)
+
+    def is_whole(self, size: int) -> bool:
+        """Whether it is a variable that runs over the whole of an axis."""
+        return isinstance(self.node, Variable) and self.values.max() == size - 1
+
 
 def close(a: Array, b: Array) -> Array:
     """A printed float has four decimals."""
@@ -44,16 +48,14 @@ def close(a: Array, b: Array) -> Array:
 def cost(formula: Formula) -> int:
     """Of two formulas that fit, the one with fewer parts is likelier to be meant."""
     value = formula.value
-    own = sum(map(_size, (*formula.place.at, value))) - len(formula.sizes) + (formula.start is not None)
-    indices_itself = isinstance(value, Read) and any(
-        r.array == value.array for p in value.at for r in reads(p)
-    )
+    own = _size(*formula.parts) - len(formula.sizes) + (formula.start is not None)
+    indices_itself = isinstance(value, Read) and any(read.array == value.array for read in reads(*value.at))
     own += isinstance(formula.start, Number) and formula.start.value not in (0, 1)
     return own + 4 * indices_itself + 2 * isinstance(value, Variable)
 
 
-def _size(node: Expression) -> int:
-    return sum(2 if isinstance(part, Number) else 1 for part in nodes(node))
+def _size(*parts: Expression) -> int:
+    return sum(2 if isinstance(node, Number) else 1 for node in nodes(*parts))
 
 
 def formulas(inputs: Mapping[str, Array], want: Array) -> Iterator[Formula]:
@@ -65,54 +67,32 @@ def formulas(inputs: Mapping[str, Array], want: Array) -> Iterator[Formula]:
 
 class _Search:
     def __init__(self, inputs: Mapping[str, Array], want: Array) -> None:
-        self.inputs, self.want, self.evaluator = inputs, want.reshape(-1), FormulaEvaluator(inputs)
-        self.shape = want.shape
+        self.inputs, self.want, self.shape = inputs, want.reshape(-1), want.shape
         self.arrays = {name: array for name, array in inputs.items() if array.ndim}
-        self.indices = {name: array for name, array in self.arrays.items() if array.dtype.kind in "iu"}
+        self.indices = {name: array for name, array in self.arrays.items() if array.dtype.kind == "i"}
         self.letters = [letter for letter in "ijklmpqrstu" if letter not in inputs]
         self.out = "out" + "_" * ("out" in inputs)
         self.terms, self.coordinates = cache(self._terms), cache(self._coordinates)
-        self.sources = cache(self._sources)
+        self.space, self.sources = cache(self._space), cache(self._sources)
 
     def number(self, value: Array) -> Number:
         """Under the name of an input that holds it."""
         names = (name for name, array in self.inputs.items() if not array.ndim and array == value)
         return Number(value.item(), next(names, ""))
 
-    def _variables(self, space: Shape) -> list[Variable]:
-        return [Variable(letter) for letter in self.letters[: len(space)]]
+    def _space(self, shape: Shape) -> Space:
+        return Space.grid(self.indices, dict(zip(self.letters, shape, strict=False)))
 
-    def _sizes(self, space: Shape) -> tuple[tuple[str, int], ...]:
-        return tuple(zip(self.letters, space, strict=False))
-
-    def _terms(self, space: Shape) -> list[_Coordinate]:
+    def _terms(self, space: Space) -> list[_Coordinate]:
         """Each variable, and each way to read an index with them."""
-        variables = self._variables(space)
-        found: list[Expression] = [*variables]
-        for name, index in self.indices.items():
-            options: list[list[Expression]] = [
-                [
-                    *(variable for variable, own in zip(variables, space, strict=True) if own == size),
-                    *map(Number, range(size * (size <= LONGEST_TUPLE and (axis in (0, index.ndim - 1))))),
-                ]
-                for axis, size in enumerate(index.shape)
-            ]
-            for at in itertools.product(*options):
-                used = [part for part in at if isinstance(part, Variable)]
-                if (
-                    len(set(used))
-                    == len(used)
-                    >= max(sum(size > 1 for size in index.shape) - 1, index.size > 1)
-                ):
-                    found.append(Read(name, at))
-        points = Points.grid(dict(self._sizes(space)))
-        values = (self.evaluator.values(node, points).astype(np.int64) for node in found)
-        return [_Coordinate(node, own, _size(node)) for node, own in zip(found, values, strict=True)]
+        ways = (read for name in self.indices for read in space.ways_to_read(name))
+        usual = (read for read in ways if _is_usual(read, self.indices[read.array]))
+        return [_Coordinate(node, space.values(node), _size(node)) for node in (*space.variables, *usual)]
 
-    def _coordinates(self, space: Shape, size: int, is_plain: bool) -> list[_Coordinate]:
+    def _coordinates(self, space: Space, size: int, is_plain: bool) -> list[_Coordinate]:
         """Those that stay inside an axis of this size. They are shifted or wrapped unless `is_plain`."""
         terms = self.terms(space)
-        variables, indexed = terms[: len(space)], terms[len(space) :]
+        variables, indexed = terms[: len(space.sizes)], terms[len(space.sizes) :]
         found = list(terms)
 
         def add(operator: str, a: _Coordinate, b: _Coordinate) -> _Coordinate:
@@ -121,10 +101,10 @@ class _Search:
             return found[-1]
 
         def constant(value: int) -> _Coordinate:
-            return _Coordinate(self.number(np.array(value)), np.full(math.prod(space), value), 2)
+            return _Coordinate(self.number(np.array(value)), np.full(len(space), value), 2)
 
         for read, (name, table) in itertools.product(indexed, self.indices.items()):
-            if table.ndim == 1 and 0 <= read.values.min() <= read.values.max() < table.size:
+            if table.ndim == 1 and read.is_inside(table.size):
                 found.append(_Coordinate(Read(name, (read.node,)), table[read.values], read.cost + 2))
         if not is_plain:
             found += map(constant, range(size) if size <= 16 else (0, size - 1))
@@ -138,12 +118,9 @@ class _Search:
             for variable in variables:
                 add("-", constant(size - 1), variable)
                 for read, operator in itertools.product(indexed, "+-"):
-                    if (
-                        moved := add(operator, variable, read)
-                    ).values.min() < 0 or moved.values.max() >= size:
+                    if not (moved := add(operator, variable, read)).is_inside(size):
                         add("%", moved, length)
-        inside = (each for each in found if each.values.min() >= 0 and each.values.max() < size)
-        return sorted(inside, key=lambda each: each.cost)
+        return sorted((each for each in found if each.is_inside(size)), key=lambda each: each.cost)
 
     def _choices(self, options: Sequence[Sequence[_Coordinate]], shape: Shape) -> Iterator[tuple[Any, Array]]:
         """A coordinate for each axis, and the flat cells that they name together."""
@@ -153,15 +130,11 @@ class _Search:
             cells = np.ravel_multi_index(tuple(part.values for part in parts), shape)
             yield tuple(part.node for part in parts), cells
 
-    def _plain_reads(self, space: Shape) -> Iterator[tuple[Read, Array]]:
+    def _plain_reads(self, space: Space) -> Iterator[tuple[Read, Array]]:
         """Those that go over the whole of each axis that they do not index."""
         for name, array in self.arrays.items():
             options = [
-                [
-                    c
-                    for c in self.coordinates(space, size, True)
-                    if type(c.node) is Read or c.values.max() == size - 1
-                ]
+                [c for c in self.coordinates(space, size, True) if type(c.node) is Read or c.is_whole(size)]
                 for size in array.shape
             ]
             for at, cells in self._choices(options, array.shape):
@@ -169,52 +142,47 @@ class _Search:
                     yield Read(name, at), array.reshape(-1)[cells]
 
     def _formula(self, value: Expression) -> Formula:
-        place = Read(self.out, tuple(self._variables(self.shape)))
-        return Formula(place, value, self._sizes(self.shape), self.shape)
+        space = self.space(self.shape)
+        return Formula(Read(self.out, tuple(space.variables)), value, tuple(space.sizes.items()), self.shape)
 
     def reads(self) -> Iterator[Formula]:
+        space = self.space(self.shape)
         for name, array in self.arrays.items():
             matches = close(self.want[:, None], array.reshape(-1)).reshape(-1, *array.shape)
             options, cells = [], np.arange(self.want.size)
             for axis, size in enumerate(array.shape, 1):
                 allowed = np.asarray(matches.any(tuple(n for n in range(1, matches.ndim) if n != axis)))
-                candidates = self.coordinates(self.shape, size, False) if allowed.any(1).all() else []
+                candidates = self.coordinates(space, size, False) if allowed.any(1).all() else []
                 options.append([each for each in candidates if allowed[cells, each.values].all()])
             for at, read in self._choices(options, array.shape):
-                if close(array.reshape(-1)[read], self.want).all() and self._uses_all(self.shape, at):
+                if close(array.reshape(-1)[read], self.want).all() and _uses_all(space, at):
                     yield self._formula(Read(name, at))
-
-    def _uses_all(self, space: Shape, parts: Sequence[Expression]) -> bool:
-        return {node for part in parts for node in nodes(part)}.issuperset(self._variables(space))
 
     def reduced_reads(self) -> Iterator[Formula]:
         for count in {size for index in self.indices.values() for size in index.shape if size > 1}:
-            space = (*self.shape, count)
-            if math.prod(space) > MOST_POINTS:
+            if self.want.size * count > MOST_POINTS:
                 continue
-            loops = (Loop(self._variables(space)[-1], Number(count)),)
+            space = self.space((*self.shape, count))
+            loops = (Loop(space.variables[-1], Number(count)),)
             for read, values in self._plain_reads(space):
-                if self._uses_all(space, read.at) and any(type(part) is Read for part in read.at):
+                if _uses_all(space, read.at) and any(reads(*read.at)) and values.dtype != bool:
                     values = values.reshape(-1, count)
-                    if values.dtype != bool and close(values.mean(1), self.want).all():
+                    if close(values.mean(1), self.want).all():
                         yield self._formula(apply("/", Reduce("sum", read, loops), count))
-                    for function in ("sum", "max", "min", "prod") if values.dtype != bool else ():
+                    for function in ("sum", "max", "min", "prod"):
                         if close(getattr(values, function)(1), self.want).all():
                             yield self._formula(Reduce(function, read, loops))
 
-    def _spaces(self) -> set[Shape]:
+    def _write_spaces(self) -> list[Space]:
         """What a loop of writes may run over: an input, or an index with whole axes of the output."""
-        spaces = {array.shape for array in self.arrays.values()}
-        own = {
-            s
-            for index in self.indices.values()
-            for s in (index.shape, index.shape[:-1], index.shape[1:])
-            if s
-        }
-        spaces |= {a.shape + b.shape for a, b in itertools.permutations(self.indices.values(), 2)}
+        shapes = {array.shape for array in self.arrays.values()}
+        indexed = [index.shape for index in self.indices.values()]
+        shapes |= {a + b for a, b in itertools.permutations(indexed, 2)}
+        own = {part for shape in indexed for part in (shape, shape[:-1], shape[1:]) if part}
         for shape, axis in itertools.product(own, range(len(self.shape))):
-            spaces |= {shape, *(self.shape[:axis] + each + self.shape[axis + 1 :] for each in (shape, ()))}
-        return {space for space in spaces if 1 <= len(space) <= 4 and math.prod(space) <= MOST_POINTS}
+            shapes |= {shape, *(self.shape[:axis] + each + self.shape[axis + 1 :] for each in (shape, ()))}
+        small = (shape for shape in shapes if 1 <= len(shape) <= 4 and math.prod(shape) <= MOST_POINTS)
+        return list(map(self.space, sorted(small)))
 
     def writes(self) -> Iterator[Formula]:
         starts: list[tuple[Number | str, Array]] = [
@@ -226,22 +194,22 @@ class _Search:
             if value in (0, 1) or counts[values == value] > 1 or abs(value) in (1, np.inf):
                 starts.append((self.number(value), np.full(self.want.size, value)))
         places = []
-        for (start, old), space in itertools.product(starts, sorted(self._spaces()) if self.shape else ()):
+        for (start, old), space in itertools.product(starts, self._write_spaces() if self.shape else ()):
             changed = np.flatnonzero(~close(old, self.want))
-            if 0 < changed.size <= math.prod(space):
+            if 0 < changed.size <= len(space):
                 places += [(*place, space, start, old) for place in self._places(space, start, changed)]
-        places.sort(key=lambda place: sum(map(_size, place[0])) + len(place[3]))
+        places.sort(key=lambda place: _size(*place[0]) + len(place[3].sizes))
         for at, cells, counts, space, start, old in places[:MOST_PLACES]:
             for value, reduction in self._writing(cells, counts, old, self.sources(space)):
                 # Where no cell shows the start, only the neutral one is worth a mention.
-                is_idle = (
-                    isinstance(start, Number) and counts.all() and start.value != (reduction.kind == "mul")
-                )
-                if self._uses_all(space, (*at, *[value] * isinstance(value, Read))) and not is_idle:
-                    yield Formula(Read(self.out, at), value, self._sizes(space), self.shape, reduction, start)
+                neutral = int(reduction.kind == "mul")
+                is_idle = isinstance(start, Number) and counts.all() and start.value != neutral
+                if _uses_all(space, (*at, *[value] * isinstance(value, Read))) and not is_idle:
+                    sizes = tuple(space.sizes.items())
+                    yield Formula(Read(self.out, at), value, sizes, self.shape, reduction, start)
 
     def _places(
-        self, space: Shape, start: Number | str, changed: Array
+        self, space: Space, start: Number | str, changed: Array
     ) -> Iterator[tuple[Any, Array, Array]]:
         """Those that reach every changed cell, with the cell of each write and the count in each cell."""
         options = [
@@ -258,9 +226,9 @@ class _Search:
             if counts[changed].all() and len(set(at)) == len(at) and any(type(p) is not Variable for p in at):
                 yield at, cells, counts
 
-    def _sources(self, space: Shape) -> list[tuple[Expression, Array]]:
+    def _sources(self, space: Space) -> list[tuple[Expression, Array]]:
         """What a write may take its values from: a position, or an input."""
-        positions = [(each.node, each.values) for each in self.terms(space)[: len(space)]]
+        positions = [(variable, space.values(variable)) for variable in space.variables]
         return [*positions, *sorted(self._plain_reads(space), key=lambda pair: _size(pair[0]))[:MOST_SOURCES]]
 
     def _writing(
@@ -277,12 +245,11 @@ class _Search:
             guesses += [min(own), min(before, *own), before * math.prod(own)]
             for reduction, guess in zip(_REDUCTIONS, guesses, strict=True):
                 is_near = guess == wanted or abs(guess - wanted) < 1e-3 * (1 + abs(wanted))
-                if (
-                    is_near
-                    and _is_sensible(reduction.kind, value, want, collides=len(own) > 1)
-                    and close(_written(old, cells, counts, values, reduction), want).all()
-                ):
-                    yield value, reduction
+                if is_near and _is_sensible(reduction.kind, value, want, collides=len(own) > 1):
+                    # A mean of integers is not rounded down.
+                    start = old.astype(float) if reduction.kind == "mean" else old
+                    if close(written(start, cells, values, reduction), want).all():
+                        yield value, reduction
 
 
 def _is_sensible(how: str, value: Expression, want: Array, collides: bool) -> bool:
@@ -296,13 +263,15 @@ def _is_sensible(how: str, value: Expression, want: Array, collides: bool) -> bo
 def _suits_a_write(coordinate: _Coordinate, size: int, start: object) -> bool:
     if indices := {read.array for read in reads(coordinate.node)}:
         return start not in indices
-    return type(coordinate.node) is Variable and coordinate.values.max() == size - 1
+    return coordinate.is_whole(size)
 
 
-def _written(old: Array, cells: Array, counts: Array, values: Array, reduction: Reduction) -> Array:
-    out = old.astype(np.result_type(old, values))
-    if not reduction.uses_old:
-        out[cells] = 0 if reduction.kind == "mean" else values
-    if reduction.kind != "assign":
-        _UFUNCS[reduction.kind].at(out, cells, values)
-    return out / counts.clip(1) if reduction.kind == "mean" else out
+def _is_usual(read: Read, index: Array) -> bool:
+    """At most one of its longer axes is held fixed, and only the first or the last."""
+    variables = sum(isinstance(part, Variable) for part in read.at)
+    least = max(sum(size > 1 for size in index.shape) - 1, index.size > 1)
+    return variables >= least and all(isinstance(part, Variable) for part in read.at[1:-1])
+
+
+def _uses_all(space: Space, parts: Sequence[Expression]) -> bool:
+    return set(nodes(*parts)).issuperset(space.variables)

@@ -5,7 +5,7 @@ import pytest
 
 import scatter_ref as sr
 from scatter_ref.core.expressions import Choice, Loop, Number, Read, Reduce, Variable, apply, total
-from scatter_ref.core.formula import AxisUse, CellUse, Formula
+from scatter_ref.core.formula import Formula
 from scatter_ref.words.formula import formula
 
 i, j, k = map(Variable, "ijk")
@@ -35,20 +35,15 @@ def test_it_evaluates_as_its_text_does(value, text):
     assert reading(value).evaluate(ARRAYS).tolist() == wanted
 
 
-def test_it_tells_data_from_what_picks_it():
-    cells = reading(PICKED).sources(ARRAYS)
-    assert cells[1] == [CellUse("mask", 1, "index", 1)]
-    assert cells[5] == [
-        CellUse("mask", 2, "index", 1),
-        CellUse("index", 1, "index", 1),
-        CellUse("x", 2, "data", 1),
-    ]
-    assert reading(MEAN).sources(ARRAYS)[4] == [CellUse("x", 3, "data", 0.5), CellUse("x", 4, "data", 0.5)]
+def test_it_tells_what_picks_the_data():
+    pickers = list(reading(PICKED).points(ARRAYS).pickers(PICKED))
+    assert [picker for picker in pickers if picker[0] == 1] == [(1, "mask", 1)]
+    assert [picker for picker in pickers if picker[0] == 5] == [(5, "mask", 2), (5, "index", 1)]
 
 
-def test_it_tells_how_each_axis_is_read():
-    assert reading(PICKED).input_axes("x") == (AxisUse("indexed", (0,)), AxisUse("kept", (1,)))
-    assert reading(MEAN).input_axes("x") == (AxisUse("kept", (0,)), AxisUse("reduced", ()))
+def test_it_tells_where_each_axis_goes():
+    assert [reading(PICKED).output_axes("x", axis) for axis in (0, 1)] == [[], [1]]
+    assert [reading(MEAN).output_axes("x", axis) for axis in (0, 1)] == [[0], []]
 
 
 def test_an_index_out_of_range_is_an_error():

@@ -8,16 +8,8 @@ import numpy as np
 from numpy.exceptions import ComplexWarning
 
 from ...core.arrays import Array, DType, kind, real_unless_complex, without_repeats
-from ...core.reductions import Kind, Reduction, combine, complex_parts, replaces
+from ...core.reductions import UFUNCS, Kind, Reduction, combine, complex_parts, replaces
 
-UFUNCS: dict[str, np.ufunc] = {
-    "add": np.add,
-    "sub": np.subtract,
-    "mul": np.multiply,
-    "div": np.divide,
-    "min": np.minimum,
-    "max": np.maximum,
-}
 COMPLEX_OF: dict[DType, DType] = {np.dtype("f4"): np.dtype("c8"), np.dtype("f8"): np.dtype("c16")}
 # A round of fewer cells than this costs more than a step in Python for each.
 LEAST_ROUND = 8

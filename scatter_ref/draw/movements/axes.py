@@ -47,9 +47,7 @@ def _goes_to(subject: Subject, axis: Axis) -> list[Axis]:
     movement = subject.movement
     if axis.is_output or len(movement.formulas) != 1 or not (formula := movement.formulas[0]):
         return []
-    uses = formula.input_axes(movement.inputs[axis.array].name)
-    is_moved = bool(uses) and uses[axis.axis].how in ("kept", "computed")
-    return [Axis(True, 0, each) for each in uses[axis.axis].output_axes] if is_moved else []
+    return [Axis(True, 0, each) for each in formula.output_axes(movement.inputs[axis.array].name, axis.axis)]
 
 
 def stays(subject: Subject, axis: Axis) -> bool:
