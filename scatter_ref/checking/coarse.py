@@ -35,19 +35,20 @@ class CoarseCheck:
     twice that of each other. Each array has a value for each flat cell.
     """
 
-    trace: Trace
+    plan: Plan
+    reference: Array
     update_counts: Array
 
     def sort(self, actual: Array, differs: Array) -> tuple[Array, Array]:
         """Of the cells that differ from the reference, those that are wrong, and those left open."""
-        distance = np.abs(actual - self._reference)
+        distance = np.abs(actual - self.reference)
         is_far = ~(distance <= self.tolerance)
         is_open = self.is_unbounded | (~is_far & self._may_be_exact)
         return differs & is_far & ~is_open, differs & is_open
 
     def doubt(self) -> tuple[int | None, Array]:
         """A cell that is sure to have room for a lost update, if there is one, and the cells left open."""
-        plan, is_open = self.trace.plan, self.is_unbounded | (self._may_be_whole & ~self._is_whole)
+        plan, is_open = self.plan, self.is_unbounded | (self._may_be_whole & ~self._is_whole)
         room = np.where(is_open, 0, self.tolerance * (2 / self._scale if self._scale else 0))
         is_mean = plan.reduction.kind == "mean"
         if is_mean:
@@ -59,35 +60,26 @@ class CoarseCheck:
                 hidden = (sizes <= rooms) & (sizes > 0)
                 if is_mean:
                     # An update near a mean can be lost from both its sum and its count.
-                    means = np.where(
-                        self.update_counts + plan.reduction.uses_old > 1, self._reference, np.nan
-                    )
+                    means = np.where(self.update_counts + plan.reduction.uses_old > 1, self.reference, np.nan)
                     hidden |= np.abs(values - _at_destinations(means, address)) < rooms
                 if hidden.any():
-                    cells = _at_destinations(
-                        np.arange(room.size, dtype=np.min_scalar_type(room.size)), address
-                    )
-                    return int(cells[hidden.argmax()]), is_open
+                    cells = np.arange(room.size, dtype=np.min_scalar_type(room.size))
+                    return int(_at_destinations(cells, address)[hidden.argmax()]), is_open
         return None, is_open
 
     @property
-    def _reference(self) -> Array:
-        assert self.trace.result is not None
-        return self.trace.result.reshape(-1)
-
-    @property
     def _precision(self) -> Precision:
-        return precision(self._reference.dtype).scaled_by(self._scale)
+        return precision(self.reference.dtype).scaled_by(self._scale)
 
     @property
     def _scale(self) -> float:
-        scale = self.trace.plan.scale
+        scale = self.plan.scale
         return 1.0 if scale is None else abs(float(scale.array.real))
 
     @cached_property
     def _magnitude(self) -> Array:
         """The same sum or mean, of the terms' magnitudes."""
-        plan, dtype = self.trace.plan, self._reference.dtype
+        plan, dtype = self.plan, self.reference.dtype
         assert plan.updates is not None
         kind, sizes = plan.reduction.kind, np.abs(plan.converted(without_repeats(plan.updates.array)))
         magnitudes = replace(
@@ -102,16 +94,16 @@ class CoarseCheck:
     @cached_property
     def _count(self) -> Array:
         """The updates and the old value. A count that stalls is far past `MOST_ROUNDOFF`."""
-        return (self.update_counts + 1).astype(self._reference.dtype, copy=False)
+        return (self.update_counts + 1).astype(self.reference.dtype, copy=False)
 
     @cached_property
     def tolerance(self) -> Array:
-        own, is_mean = self._precision, self.trace.plan.reduction.kind == "mean"
+        own, is_mean = self._precision, self.plan.reduction.kind == "mean"
         roundings = self._count + (
             2 * SCALING_ROUNDINGS * (self._scale != 1) + DIVIDING_ROUNDINGS * is_mean - 1
         )
         # No partial sum passes the terms of one sign, which total at most half of this.
-        tolerance = self._magnitude + np.abs(self._reference)
+        tolerance = self._magnitude + np.abs(self.reference)
         tolerance *= own.roundoff * SECOND_ORDER
         tolerance += 4 * own.flushed
         tolerance *= roundings
@@ -121,7 +113,7 @@ class CoarseCheck:
     @cached_property
     def is_unbounded(self) -> Array:
         own, magnitude = self._precision, self._magnitude
-        if self.trace.plan.reduction.kind == "mean":
+        if self.plan.reduction.kind == "mean":
             magnitude = magnitude * self._count
         return ~(magnitude < own.greatest / 4) | (self._count > MOST_ROUNDOFF / own.roundoff)
 
@@ -132,7 +124,7 @@ class CoarseCheck:
     @cached_property
     def _may_be_whole(self) -> Array:
         """Where the terms may be whole numbers that add exactly."""
-        plan, reference = self.trace.plan, self._reference
+        plan, reference = self.plan, self.reference
         if plan.reduction.kind == "mean":
             return np.full(reference.size, self._updates_are_whole)
         may_be = reference == np.rint(reference)
@@ -144,12 +136,12 @@ class CoarseCheck:
 
     @cached_property
     def _is_whole(self) -> Array:
-        is_sum = self.trace.plan.reduction.kind != "mean"
+        is_sum = self.plan.reduction.kind != "mean"
         return self._may_be_whole & (is_sum and self._scale.is_integer() and self._updates_are_whole)
 
     @cached_property
     def _updates_are_whole(self) -> bool:
-        plan = self.trace.plan
+        plan = self.plan
         assert plan.updates is not None
         values = plan.converted(without_repeats(plan.updates.view(plan.address.shape))).reshape(-1)
         blocks = (values[start : start + FIRST_LOOK] for start in range(0, values.size, FIRST_LOOK))

@@ -44,11 +44,8 @@ def diagnose(checker: Checker, actual: Array, probes: Array) -> Iterator[Mistake
         return not Checker(run(small), checker.is_coarse).wrong_cells(actual.flat[own.cells]).size
 
     def run_in_full(plan: Plan) -> Trace:
-        if (
-            plan.reduction.old == "reread"
-            and plan.address is right.address
-            and plan.address.size > actual.size
-        ):
+        has_many_losers = plan.reduction.old == "reread" and plan.address.size > actual.size
+        if has_many_losers and plan.address is right.address and len(set(plan.dtypes)) == 1:
             return Trace(plan, _last_updates_applied(plan, checker.counts))
         return run(plan)
 
@@ -62,5 +59,5 @@ def _last_updates_applied(plan: Plan, counts: Array) -> Array:
     """The result of `a[i] += v`, from just the last update of each cell, so that the others cost little."""
     blank = Arg("last", np.zeros(plan.address.target_shape, plan.dtypes[0]))
     last = execute(Plan(blank, plan.address, plan.updates)).reshape(-1)
-    cells = np.flatnonzero(counts > 0)
-    return execute(flat_plan(plan, plan.target.array, cells, last[cells]))
+    old = plan.target.array.reshape(-1)
+    return np.where(counts > 0, plan.left_by(last, old), plan.stored(old)).reshape(plan.result_shape)

@@ -5,9 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Array, kind, real_unless_complex
-from ..core.plan import Plan
-from ..core.reductions import combine
+from ..core.arrays import Array, kind
 from ..core.trace import Trace, same_value
 from .arrivals import Arrivals
 from .coarse import CoarseCheck, can_check_coarsely, update_counts
@@ -47,7 +45,7 @@ class Checker:
     @np.errstate(all="ignore")
     def wrong_cells(self, actual: Array) -> Array:
         actual = actual.reshape(-1)
-        wrong = ~same_value(actual, self._reference)
+        wrong = ~same_value(actual, self.trace.flat_result)
         if self.trace.plan.is_gather or not wrong.any():
             return np.flatnonzero(wrong)
         wrong, is_open = self._coarse.sort(actual, wrong) if self._coarse else (wrong, wrong)
@@ -69,18 +67,15 @@ class Checker:
         """A cell in which a legal value could also come about with an update lost."""
         if not self._rounds:
             return None
-        cell, is_open = self._coarse.doubt() if self._coarse else (None, np.ones(self._reference.size, bool))
+        cell, is_open = (
+            self._coarse.doubt() if self._coarse else (None, np.ones(self.trace.plan.target.size, bool))
+        )
         if cell is not None:
             return cell
         for cells in self._batches(np.flatnonzero(is_open), FIRST_BATCH):
             if (hides := self._legal_results(Arrivals.at(self.trace, cells)).hide_an_update).any():
                 return int(cells[hides.argmax()])
         return None
-
-    @property
-    def _reference(self) -> Array:
-        assert self.trace.result is not None
-        return self.trace.result.reshape(-1)
 
     @cached_property
     def counts(self) -> Array:
@@ -89,11 +84,8 @@ class Checker:
 
     @cached_property
     def _coarse(self) -> CoarseCheck | None:
-        return (
-            CoarseCheck(self.trace, self.counts)
-            if self.is_coarse and can_check_coarsely(self.trace.plan)
-            else None
-        )
+        applies = self.is_coarse and can_check_coarsely(self.trace.plan)
+        return CoarseCheck(self.trace.plan, self.trace.flat_result, self.counts) if applies else None
 
     @property
     def _rounds(self) -> bool:
@@ -111,28 +103,19 @@ class Checker:
 
     def _legal_results(self, arrivals: Arrivals) -> LegalResults:
         if arrivals.plan.reduction.kind in ("mul", "div"):
-            return products_of(arrivals, self._reference[arrivals.cells])
+            return products_of(arrivals, self.trace.flat_result[arrivals.cells])
         return sums_of(arrivals)
 
     def _allows(self, arrivals: Arrivals, actual: Array) -> Array:
         """Whether each value is a legal alternative to the reference's."""
-        reduction = arrivals.plan.reduction
+        plan, slots, is_reached = arrivals.plan, arrivals.slots, arrivals.counts > 0
         if self._rounds:
-            return self._legal_results(arrivals).allow(actual) & (arrivals.counts > 0)
-        if reduction.overwrites:
-            return _is_a_winner(arrivals, actual)
-        if reduction.kind in ("min", "max"):
-            return _is_an_extreme(arrivals, actual, self._reference[arrivals.cells]) & (arrivals.counts > 0)
+            return self._legal_results(arrivals).allow(actual) & is_reached
+        if plan.reduction.overwrites:
+            return arrivals.any(same_value(plan.left_by(arrivals.values, arrivals.old[slots]), actual[slots]))
+        if plan.reduction.kind in ("min", "max"):
+            return _is_an_extreme(arrivals, actual, self.trace.flat_result[arrivals.cells]) & is_reached
         return np.zeros(actual.size, bool)
-
-
-def _is_a_winner(arrivals: Arrivals, actual: Array) -> Array:
-    plan, values = arrivals.plan, arrivals.values
-    if plan.scale is not None:
-        values = values * plan.scale.array.astype(values.dtype)
-    if plan.reduction.old == "reread":
-        values = combine(arrivals.old.astype(values.dtype)[arrivals.slots], values, plan.reduction)
-    return arrivals.any(same_value(_as_result(plan, values), actual[arrivals.slots]))
 
 
 def _is_an_extreme(arrivals: Arrivals, actual: Array, reference: Array) -> Array:
@@ -141,7 +124,7 @@ def _is_an_extreme(arrivals: Arrivals, actual: Array, reference: Array) -> Array
     reduction = plan.reduction
 
     def leaves(operands: Array, left: Array) -> Array:
-        operands = _as_result(plan, operands)
+        operands = plan.stored(operands)
         return same_value(operands, left) | same_value(flush(operands), left)
 
     meets_nan, is_operand = arrivals.any(values != values), arrivals.any(leaves(values, actual[slots]))
@@ -159,9 +142,3 @@ def _is_an_extreme(arrivals: Arrivals, actual: Array, reference: Array) -> Array
         beaten = rivals > left if reduction.kind == "max" else rivals < left
         return legal | (meets_nan & is_operand & ~arrivals.any(beaten))
     return legal
-
-
-def _as_result(plan: Plan, values: Array) -> Array:
-    for dtype in plan.dtypes[1:]:
-        values = real_unless_complex(values, dtype).astype(dtype, copy=False)
-    return values

@@ -40,10 +40,9 @@ class Mismatch(NamedTuple):
 
 def mismatches(checker: Checker, actual: Array, cells: Array) -> Iterator[Mismatch]:
     trace = checker.trace
-    assert trace.result is not None
     if trace.plan.is_gather:
         for flat in cells.tolist():
-            yield Mismatch(equation(trace, flat), trace.result.flat[flat], actual.flat[flat], 0.0, ())
+            yield Mismatch(equation(trace, flat), trace.flat_result[flat], actual.flat[flat], 0.0, ())
         return
     arrivals = checker.arrivals(cells)
     for slot, (flat, tolerance) in enumerate(zip(cells.tolist(), checker.tolerances(arrivals), strict=True)):

@@ -3,7 +3,17 @@
 import numpy as np
 
 from ..catalog.call import Call
-from ..core.arrays import Array, ArrayLike, as_array, cast_if_lossless, is_literal, kind, literal_as, to_host
+from ..core.arrays import (
+    Array,
+    ArrayLike,
+    as_array,
+    cast_if_lossless,
+    cast_quietly,
+    is_literal,
+    kind,
+    literal_as,
+    to_host,
+)
 from ..core.trace import same_value
 from ..explanation import Explanation
 
@@ -30,6 +40,7 @@ def narrowed_call(explanation: Explanation, actual: Array) -> Call | None:
     return call.narrowed() if dtype != actual.dtype == framework.narrowed(dtype) else None
 
 
+@np.errstate(all="ignore")
 def comparable(actual: Array, expected: Array) -> tuple[Array, Array]:
     """The output in the result's dtype, and the flat cells whose values that dtype cannot hold.
 
@@ -37,16 +48,11 @@ def comparable(actual: Array, expected: Array) -> tuple[Array, Array]:
     """
     if actual.dtype == expected.dtype:
         return actual, np.zeros(0, np.intp)
-    with np.errstate(all="ignore"):
-        cast = _cast(actual, expected)
-        if kind(actual.dtype) in "fc" and kind(expected.dtype) in "fc":
-            is_rounded = same_value(_cast(expected, actual), actual)
-            cast = np.where(is_rounded & (kind(actual.dtype) == kind(expected.dtype)), expected, cast)
-            lost = actual.imag != cast.imag
-        else:
-            lost = ~same_value(_cast(cast, actual), actual) | ((cast.real < 0) != (actual.real < 0))
+    cast = cast_quietly(actual, expected.dtype)
+    if kind(actual.dtype) in "fc" and kind(expected.dtype) in "fc":
+        is_rounded = same_value(cast_quietly(expected, actual.dtype), actual)
+        cast = np.where(is_rounded & (kind(actual.dtype) == kind(expected.dtype)), expected, cast)
+        lost = actual.imag != cast.imag
+    else:
+        lost = ~same_value(cast_quietly(cast, actual.dtype), actual) | ((cast.real < 0) != (actual.real < 0))
     return cast, np.flatnonzero(lost)
-
-
-def _cast(array: Array, like: Array) -> Array:
-    return (array if kind(like.dtype) == "c" else array.real).astype(like.dtype)

@@ -93,6 +93,12 @@ def real_unless_complex(array: Array, dtype: DType) -> Array:
     return array.real if array.dtype.kind == "c" and dtype.kind not in "cb" else array
 
 
+def cast_quietly(array: Array, dtype: DType) -> Array:
+    """`astype`, with no needless copy and no warning of an overflow or a lost imaginary part."""
+    with np.errstate(all="ignore"):
+        return real_unless_complex(array, dtype).astype(dtype, copy=False)
+
+
 def float_limits(dtype: DType) -> "np.finfo[Any]":
     """Like `np.finfo`, which does not know bfloat16. Only `ml_dtypes` can have made that dtype."""
     return (sys.modules["ml_dtypes"] if dtype.name == "bfloat16" else np).finfo(dtype)

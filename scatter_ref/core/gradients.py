@@ -26,7 +26,7 @@ def gradients(trace: Trace, upstream: Array, reward_losers: bool = False) -> tup
         if reward_losers and plan.reduction.kind == "assign":
             of_updates[:] = 1
         for_target[flat] *= of_old
-        np.add.at(for_updates, trace.sources[cell.elements], upstream[flat] * scale * of_updates)
+        np.add.at(for_updates, trace.source_of(cell.elements), upstream[flat] * scale * of_updates)
     return for_target.reshape(plan.target.shape), for_updates.reshape(plan.updates.array.shape)
 
 

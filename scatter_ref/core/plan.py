@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from .addressing import Address, Operand
-from .arrays import Arg, Array, DType, Shape, real_unless_complex
-from .reductions import ASSIGN, Reduction
+from .arrays import Arg, Array, DType, Shape, cast_quietly
+from .reductions import ASSIGN, Reduction, combine
 
 
 class ArgumentNote(NamedTuple):
@@ -75,9 +73,19 @@ class Plan:
 
     def converted(self, updates: Array) -> Array:
         """Updates in the dtype that they are combined in."""
-        step = self.dtypes[0]
-        with np.errstate(all="ignore"):
-            return real_unless_complex(updates, step).astype(step, copy=False)
+        return cast_quietly(updates, self.dtypes[0])
+
+    def stored(self, values: Array) -> Array:
+        """Values as the result holds them, by way of the working dtype."""
+        return cast_quietly(cast_quietly(values, self.dtypes[1]), self.dtypes[2])
+
+    def left_by(self, winners: Array, old: Any) -> Array:
+        """Where the reduction overwrites, what converted updates leave in cells that held `old`."""
+        if self.scale is not None:
+            winners = combine(winners, self.converted(self.scale.array), Reduction("mul"))
+        if self.reduction.old == "reread":
+            winners = combine(self.converted(old), winners, self.reduction)
+        return self.stored(winners)
 
     def inputs(self) -> Iterator[Array]:
         """Every array that is read, other than the target."""

@@ -12,9 +12,9 @@ from typing import Any, Literal
 import numpy as np
 
 from .addressing import Fixed
-from .arrays import Array, Shape, real_unless_complex, reindexed, without_repeats
+from .arrays import Array, Shape, reindexed, without_repeats
 from .plan import Plan
-from .reductions import combine, replaces
+from .reductions import replaces
 from .rows import Rows
 
 Fate = Literal["direct", "wrapped", "clipped", "dropped", "refused"]
@@ -79,6 +79,12 @@ class Trace:
     plan: Plan
     result: Array | None
 
+    @property
+    def flat_result(self) -> Array:
+        """Only for a call that was not refused."""
+        assert self.result is not None
+        return self.result.reshape(-1)
+
     @cached_property
     def grouped(self) -> Rows:
         """It knows which updates reach a cell. One row spans several writes where the index was expanded."""
@@ -94,8 +100,7 @@ class Trace:
         """For each element of the update space, the value it carries, converted but not yet scaled."""
         plan = self.plan
         if plan.updates is None:
-            assert self.result is not None
-            return self.result.reshape(-1)
+            return self.flat_result
         view = self.plan.converted(without_repeats(plan.updates.view(plan.address.shape)))
         return np.broadcast_to(view, plan.address.shape).reshape(-1)
 
@@ -107,13 +112,8 @@ class Trace:
         flat = array.reshape(-1) if array.flags.c_contiguous else array.flat
         return self.plan.converted(flat[self.source_of(elements)])
 
-    @cached_property
-    def sources(self) -> Array:
-        """For each element of the update space, its flat cell in the updates, or in a gather's result."""
-        return self.source_of(np.arange(self.plan.address.size))
-
     def source_of(self, elements: Any) -> Any:
-        """`sources`, for just these elements."""
+        """The flat cell of each of these elements in the updates, or in a gather's result."""
         updates, shape = self.plan.updates, self.plan.address.shape
         if updates is None or not self.plan.address.size:
             return elements
@@ -205,19 +205,17 @@ class Trace:
     @cached_property
     def unpromised(self) -> Array:
         """For each flat cell of the result, whether the framework may legally give another value."""
-        assert self.result is not None
-        result, old, reduction = self.result, self.plan.target.array, self.plan.reduction
+        plan, result, old = self.plan, self.flat_result, self.plan.target.array
         marks = np.zeros(result.size, bool)
         if self._order_is_open and not self.grouped.carry_the_same:
             for batch in self.grouped.batches(self.grouped.loads[1] > 1):
-                olds = np.repeat(old.flat[batch.cells], batch.loads, 0) if reduction.uses_old else None
-                values = self._as_left(olds, self.plan.converted(batch.values))
+                olds = np.repeat(old.flat[batch.cells], batch.loads, 0) if plan.reduction.uses_old else None
+                values = plan.left_by(plan.converted(batch.values), olds)
                 marks[batch.cells] = batch.any(~same_value(values, batch.firsts(values)))
         elif self._nan_is_open and np.any(result != result):
             for batch in self.grouped.batches(self.grouped.loads[1] > 0):
-                values, olds = self.plan.converted(batch.values), old.flat[batch.cells]
-                ends = result.flat[batch.cells]
-                has_number = batch.any(values == values) | ((olds == olds) & reduction.uses_old)
+                values, olds, ends = plan.converted(batch.values), old.flat[batch.cells], result[batch.cells]
+                has_number = batch.any(values == values) | ((olds == olds) & plan.reduction.uses_old)
                 marks[batch.cells] = (ends != ends) & has_number
         return marks
 
@@ -292,7 +290,7 @@ class Trace:
     def _others(self, old: Any, values: Array, result: Any) -> tuple[Any, ...]:
         reduction = self.plan.reduction
         if self._order_is_open:
-            values = self._as_left(old, values)
+            values = self.plan.left_by(values, old)
             if same_value(values, values[0]).all():
                 return ()
         elif self._nan_is_open and result != result:
@@ -301,20 +299,10 @@ class Trace:
             numbers = numbers[numbers == numbers]
             if not numbers.size:
                 return ()
-            values = self._as_left(
-                old, np.array([numbers.max() if reduction.kind == "max" else numbers.min()])
-            )
+            values = self.plan.stored(np.array([numbers.max() if reduction.kind == "max" else numbers.min()]))
         else:
             return ()
         return tuple(np.unique(values[~same_value(values, result)]))
-
-    def _as_left(self, old: Any, values: Array) -> Array:
-        """What each value leaves in its cell if it wins."""
-        assert self.result is not None
-        with np.errstate(all="ignore"):
-            if self.plan.reduction.old == "reread":
-                values = combine(np.asarray(old).astype(values.dtype), values, self.plan.reduction)
-            return real_unless_complex(values, self.result.dtype).astype(self.result.dtype, copy=False)
 
 
 def same_value(a: Array, b: Array) -> Array:

@@ -83,17 +83,16 @@ def _assess(call: ValidCall, edges: bool, seen: Counter[Hashable]) -> CandidateC
         (name, number, wrong)
         for name, mistake in MISTAKES.items()
         for number, wrong in enumerate(map(run, mistake.variants(plan)))
-        if wrong.result is not None and not explains(trace, wrong.result)
+        if not explains(trace, wrong.flat_result)
     ]
     covers: set[Hashable] = {("catches", mode, name, number) for name, number, _ in exposed}
     if trace.counts.max(initial=0) < 2 or not plan.reduction.overwrites:
         # ONNX forbids repeated indices under overwriting, so its layout holds only these.
         covers |= {("catches without a contest", mode, name) for name, _, _ in exposed}
     for name, _, wrong in exposed:
-        assert wrong.result is not None
-        alone = "names alone", mode, name
+        alone, result = ("names alone", mode, name), wrong.flat_result
         rivals = (rival for other, _, rival in exposed if other != name)
-        if seen[alone] < ENOUGH_TO_CHOOSE_FROM and not any(explains(rival, wrong.result) for rival in rivals):
+        if seen[alone] < ENOUGH_TO_CHOOSE_FROM and not any(explains(rival, result) for rival in rivals):
             covers.add(alone)
     seen.update(covers)
     if exposed or edges:
@@ -103,12 +102,11 @@ def _assess(call: ValidCall, edges: bool, seen: Counter[Hashable]) -> CandidateC
 
 def _variety(call: ValidCall, mode: Hashable) -> set[Hashable]:
     plan, trace = call.plan, call.trace
-    assert trace.result is not None
     return {
         ("rank", len(plan.target.shape)),
         ("dtype", plan.target.dtype.name),
         ("empty", plan.target.size == 0, plan.address.size == 0),
-        ("finite", mode, bool(np.isfinite(trace.result).all())),
+        ("finite", mode, bool(np.isfinite(trace.flat_result).all())),
         ("repeats", mode, int(min(trace.counts.max(initial=0), 3))),
         ("drops", bool(np.any(trace.destinations < 0))),
         *(("axis", axis, index.array.dtype.name) for axis, _, index in plan.address.indexed()),

@@ -36,7 +36,7 @@ def test_single_answers_agree_with_the_whole(op, monkeypatch):
         sources = np.broadcast_to(plan.updates.cells(shape), shape).ravel()
         readers = np.full(plan.updates.array.size, -1)
         readers[sources] = everything
-        assert trace.sources.tolist() == sources.tolist()
+        assert trace.source_of(everything).tolist() == sources.tolist()
         assert [trace.reader_of(cell) for cell in range(readers.size)] == readers.tolist()
         assert trace.unread.tolist() == np.flatnonzero(readers < 0).tolist()
         assert trace.value_of(everything).tobytes() == trace.values.tobytes()

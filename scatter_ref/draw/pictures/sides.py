@@ -121,7 +121,7 @@ def token_values(story: Story) -> Mapping[int, str]:
     """What each token shows besides its letter: the value, if the write has just one."""
     trace = story.trace
     return {
-        n: number(trace.values[write.elements[0]]) if np.ptp(trace.sources[write.elements]) == 0 else ""
+        n: number(trace.values[write.elements[0]]) if np.ptp(trace.source_of(write.elements)) == 0 else ""
         for n, write in story.writes.items()
     }
 

@@ -130,17 +130,18 @@ def _with_special_extremes(plain: list[ValidCall]) -> Iterator[ValidCall]:
     """In few random calls does NaN, or the infinity that loses to all else, decide a minimum or a maximum."""
     done: set[Hashable] = set()
     for call in plain:
-        reduction, lands = call.plan.reduction, np.flatnonzero(call.trace.destinations >= 0)
+        reduction, trace = call.plan.reduction, call.trace
+        lands = np.flatnonzero(trace.destinations >= 0)
         if reduction.kind not in LOSING or kind(call.dtype) != "f" or not lands.size:
             continue
         # The last update of a cell that gets others too, or the cell itself.
-        element = max(lands[::-1], key=lambda e: call.trace.counts[call.trace.destinations[e]])
+        element = max(lands[::-1], key=lambda e: trace.counts[trace.destinations[e]])
         for name, array in call.data.items():
-            variety = reduction, name, call.trace.counts.max() > 1
-            cells = call.trace.destinations if name == call.target_name else call.trace.sources
-            if variety not in done and cells[element] < array.size:
+            variety = reduction, name, trace.counts.max() > 1
+            cell = trace.destinations[element] if name == call.target_name else trace.source_of(element)
+            if variety not in done and cell < array.size:
                 spiked = array.copy()
-                spiked.flat[cells[element]] = np.nan
+                spiked.flat[cell] = np.nan
                 done.add(variety)
                 yield from filter(None, [call.edited({name: spiked})])
         if reduction not in done:
@@ -156,10 +157,7 @@ def _coverage(call: ValidCall, mistakes: list[str]) -> tuple[frozenset[Hashable]
     singles: set[Hashable] = {"empty"} if "empty" in features else {*features, *settings}
     pairs = frozenset(map(frozenset, itertools.product(singles, repeat=2)))
     reduction, trace = call.plan.reduction, call.trace
-    assert trace.result is not None
-    if reduction.kind in LOSING and np.any(
-        trace.result.reshape(-1)[trace.counts > 0] == LOSING[reduction.kind]
-    ):
+    if reduction.kind in LOSING and np.any(trace.flat_result[trace.counts > 0] == LOSING[reduction.kind]):
         # A kernel that starts from the most extreme finite number fails only here.
         singles.add(("infinite", reduction))
     return frozenset({*singles, *((name, reduction.kind) for name in mistakes)}), pairs
