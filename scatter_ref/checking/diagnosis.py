@@ -7,10 +7,11 @@ import numpy as np
 from ..backends import execute
 from ..core.arrays import Arg, Array
 from ..core.plan import Plan
+from ..core.replay import flat_plan
 from ..core.trace import Trace
 from .arrivals import Arrivals
 from .legality import Checker
-from .mistakes import MISTAKES, Mistake, flat_plan, readings
+from .mistakes import MISTAKES, Mistake, readings
 
 # Of busy cells, only enough are probed to hold about this many updates.
 PROBED_UPDATES = 2**15

@@ -9,10 +9,10 @@ import numpy as np
 
 from ..backends import execute
 from ..core.addressing import Address, Coordinate, Fixed, Operand, aligned, by_slice
-from ..core.arrays import Arg, Array, kind
-from ..core.bounds import DROP
+from ..core.arrays import Arg, kind
 from ..core.plan import Plan
 from ..core.reductions import ADD, ASSIGN, Kind, Reduction
+from ..core.replay import flat_plan
 
 Variants = Iterator[Plan]
 
@@ -42,14 +42,6 @@ def mistake(
         return MISTAKES[name]
 
     return declare
-
-
-def flat_plan(plan: Plan, target: Array, cells: Array, values: Array | None) -> Plan:
-    """`plan`'s arithmetic, with a destination in `target` spelt out for each value. Others are dropped."""
-    index = Operand("index", cells, tuple(range(cells.ndim)))
-    address = Address("tuple", cells.shape, (target.size,), (Coordinate(index, DROP),))
-    updates = None if values is None else aligned(Arg("updates", values), cells.shape)
-    return replace(plan, target=Arg(plan.target.name, target), address=address, updates=updates)
 
 
 @mistake("unchanged", "returned the target unchanged")

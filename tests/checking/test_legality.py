@@ -9,7 +9,7 @@ from scatter_ref.backends import execute
 from scatter_ref.catalog import OPS
 from scatter_ref.catalog.samples import sample
 from scatter_ref.checking import check, check_call
-from scatter_ref.checking.mistakes import flat_plan
+from scatter_ref.core.replay import flat_plan
 from scatter_ref.explanation import Explanation
 
 nan = np.nan
