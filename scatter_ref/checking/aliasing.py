@@ -13,11 +13,6 @@ from ..core.rules import Fault, rule
 MOST_WORK = 10**6
 
 
-def refuse_aliasing(call: Call, actual: Any) -> None:
-    with call.declared.refusals():
-        separate_output(call, actual)
-
-
 @rule("separate-output", "The output shares no memory with an argument.")
 def separate_output(call: Call, actual: Any) -> Fault | None:
     outputs = list(_containers(actual))

@@ -67,9 +67,8 @@ class Checker:
         """A cell in which a legal value could also come about with an update lost."""
         if not self._rounds:
             return None
-        cell, is_open = (
-            self._coarse.doubt() if self._coarse else (None, np.ones(self.trace.plan.target.size, bool))
-        )
+        size = self.trace.plan.target.size
+        cell, is_open = self._coarse.doubt() if self._coarse else (None, np.ones(size, bool))
         if cell is not None:
             return cell
         for cells in self._batches(np.flatnonzero(is_open), FIRST_BATCH):

@@ -14,7 +14,7 @@ from ..draw import Drawable, mismatch_scene
 from ..draw.scene import Scene
 from ..explanation import Explanation
 from ..words.numbers import counted
-from .aliasing import refuse_aliasing
+from .aliasing import separate_output
 from .diagnosis import diagnose, is_gathered
 from .doubt import Doubt, doubt_about
 from .legality import Checker
@@ -152,7 +152,7 @@ class Verdict(Drawable):
         )
         with np.errstate(all="ignore"):
             error = np.abs(have - want)
-            # CellTerms that cancel leave a small result with the error of a large one.
+            # Terms that cancel leave a small result with the error of a large one.
             scale = np.maximum(np.abs(want), np.median(np.abs(want)))
             only_whole_numbers = np.all((want == np.rint(want)) & (have == np.rint(have)))
             return bool(
@@ -172,5 +172,6 @@ def check(op: str | Callable[..., Any], /, *args: Any, actual: ArrayLike, **kwar
 
 def check_call(call: Call, actual: ArrayLike) -> Verdict:
     verdict = Verdict(Explanation(call), actual)
-    refuse_aliasing(call, actual)
+    with call.declared.refusals():
+        separate_output(call, actual)
     return verdict

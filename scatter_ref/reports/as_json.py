@@ -2,8 +2,9 @@
 
 import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,10 @@ def describe_explanation(panel: Panel, found: Sequence[Finding], brief: bool = F
     assert trace is not None and trace.result is not None
     plan, result = trace.plan, trace.result
     collisions = np.zeros(0, int) if plan.is_gather else trace.grouped.shared_cells()
+    unpromised = np.flatnonzero(trace.unpromised)
+    also_legal = (describe_values(trace.cell(flat).others[:MOST_LISTED]) for flat in unpromised)
     moved = plan.updates.argument.shape if plan.updates else result.shape
+    histories = (_collision(trace, flat, moved) for flat in collisions)
     listed = partial(describe_cells, most=MOST_LISTED_IN_BRIEF if brief else MOST_LISTED)
     values = {} if brief else {"values": describe_values(result)}
     return {
@@ -46,14 +50,10 @@ def describe_explanation(panel: Panel, found: Sequence[Finding], brief: bool = F
         "findings": findings,
         "notes": notes,
         "result": {"dtype": result.dtype.name, "shape": result.shape, **values},
-        "collisions": listed(collisions, result.shape, lambda flat: _collision(trace, flat, moved)),
+        "collisions": listed(collisions, result.shape, histories),
         "dropped": listed(_dropped(trace, moved), moved),
         "unused": listed(trace.unread, moved),
-        "unpromised": listed(
-            np.flatnonzero(trace.unpromised),
-            result.shape,
-            lambda flat: {"also_legal": describe_values(np.array(trace.cell(flat).others[:MOST_LISTED]))},
-        ),
+        "unpromised": listed(unpromised, result.shape, ({"also_legal": values} for values in also_legal)),
     }
 
 
@@ -83,27 +83,21 @@ def _dropped(trace: Trace, shape: Shape) -> Array:
 
 def _collision(trace: Trace, flat: int, updates_shape: Shape) -> dict[str, Any]:
     cell = trace.cell(flat)
-    sources = trace.source_of(cell.elements)
-    values = iter(cell.values)
+    details = ({"value": describe_values(value)} for value in cell.values)
     return {
         "old": describe_values(cell.old),
-        "updates": describe_cells(sources, updates_shape, lambda _: {"value": describe_values(next(values))}),
+        "updates": describe_cells(trace.source_of(cell.elements), updates_shape, details),
         "result": describe_values(cell.result),
         "equation": equation(trace, flat),
     }
 
 
 def describe_cells(
-    cells: Array,
-    shape: Shape,
-    describe: Callable[[int], dict[str, Any]] = lambda _: {},
-    most: int = MOST_LISTED,
+    cells: Array, shape: Shape, details: Iterable[dict[str, Any]] = repeat({}), most: int = MOST_LISTED
 ) -> dict[str, Any]:
-    first = cells[:most].tolist()
-    return {
-        "count": cells.size,
-        "first": [{"position": position_of(flat, shape), **describe(flat)} for flat in first],
-    }
+    """`details` has further fields for each cell, and is read only as far as the cells are listed."""
+    first = zip(cells[:most].tolist(), details, strict=False)
+    return {"count": cells.size, "first": [{"position": position_of(n, shape), **own} for n, own in first]}
 
 
 def describe_values(array: Any) -> Any:

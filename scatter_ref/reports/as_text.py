@@ -36,16 +36,12 @@ def text_report(panel: Panel, findings: Sequence[Finding]) -> str:
         return "\n".join([*lines, error.fault.mend] if error.fault.mend else lines)
     trace = panel.trace
     assert trace is not None and trace.result is not None
-    result, rows = trace.result, trace.grouped
     lines.append(f"  {formula(trace.plan)}")
     paragraphs = [
         lines,
-        _array_lines("out", result),
-        list(_collisions(trace, rows)),
-        [
-            *filter(None, _notes(trace, rows)),
-            *(f.sentence for f in findings if f.is_note and f.kind in _TOLD),
-        ],
+        _array_lines("out", trace.result),
+        list(_collisions(trace)),
+        [*filter(None, _notes(trace)), *(f.sentence for f in findings if f.is_note and f.kind in _TOLD)],
         [line for f in findings if not f.is_note for line in finding_lines(f)] or ["No findings."],
     ]
     return "\n\n".join("\n".join(paragraph) for paragraph in paragraphs if paragraph)
@@ -78,9 +74,9 @@ def _shared(rows: Rows) -> int:
     return 0 if rows.plan.is_gather else int(np.sum(rows.loads[1] > 1)) * rows.offsets.size
 
 
-def _collisions(trace: Trace, rows: Rows) -> Iterator[str]:
+def _collisions(trace: Trace) -> Iterator[str]:
     """A few are spelt out cell by cell. With more, a row that one index entry writes counts once."""
-    plan, count = trace.plan, _shared(rows)
+    plan, rows, count = trace.plan, trace.grouped, _shared(trace.grouped)
     if not count:
         return
     assert plan.updates is not None
@@ -112,12 +108,12 @@ def _overwritten(trace: Trace, flat: int) -> str:
     return f", which overwrites {remarks.cell_list(updates.name, trace.source_of(losers), updates.shape)}"
 
 
-def _notes(trace: Trace, rows: Rows) -> Iterator[str]:
-    if wrapped := out_of_range(rows, wrapped=True):
+def _notes(trace: Trace) -> Iterator[str]:
+    if wrapped := out_of_range(trace.grouped, wrapped=True):
         count = wrapped.numbers.size
         yield wrapped.first + (f"; {count:,} indices wrap in all." if count > 1 else ".")
     yield remarks.converted(trace)
     reduction = trace.plan.reduction
     # Otherwise a finding says it better.
-    if not reduction.overwrites or (reduction.kind == "assign" and _shared(rows) <= MOST_EQUATIONS):
+    if not reduction.overwrites or (reduction.kind == "assign" and _shared(trace.grouped) <= MOST_EQUATIONS):
         yield remarks.unpromised(trace, most=8, exact=True)
