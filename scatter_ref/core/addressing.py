@@ -136,6 +136,15 @@ class Address:
             if coordinate.index is not None:
                 yield axis, coordinate, coordinate.index
 
+    @property
+    def indexed_axes(self) -> list[int]:
+        return [axis for axis, _, _ in self.indexed()]
+
+    @property
+    def indices(self) -> dict[str, Operand]:
+        """One for each index argument, by its name. An index of tuples serves several axes."""
+        return {index.name: index for _, _, index in self.indexed()}
+
     def coordinate_values(self, axis: int) -> tuple[Array, Array]:
         """One coordinate of every destination, and whether it is kept. Both broadcast to `shape`."""
         coordinate, size = self.coordinates[axis], self.target_shape[axis]

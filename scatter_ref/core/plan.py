@@ -59,6 +59,17 @@ class Plan:
         return self.updates is None
 
     @property
+    def is_flat(self) -> bool:
+        """Whether the index counts the cells of a target that is no vector."""
+        return self.address.target_shape != self.target.shape
+
+    @property
+    def arguments(self) -> list[Arg]:
+        """The target, the indices and the updates, as far as the caller gave them."""
+        operands = [*self.address.indices.values(), *([self.updates] if self.updates else [])]
+        return [*([] if self.implicit_target else [self.target]), *(each.argument for each in operands)]
+
+    @property
     def result_shape(self) -> Shape:
         if not self.is_gather:
             return self.target.shape

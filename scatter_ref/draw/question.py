@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from ..words.exercise import given_arrays
 from ..words.numbers import described
 from ..words.panel import Panel
 from ..words.wording import joined, sentence
@@ -21,7 +20,7 @@ class Question(Drawable):
     def scene(self, view: str, width: int) -> Scene:
         assert self.panel.trace is not None
         room = width - 2 * MARGIN
-        sheets = [Sheet(arg.name, arg.array, self.panel.axis_word) for arg in given_arrays(self.panel.trace)]
+        sheets = [Sheet(arg.name, arg.array, self.panel.axis_word) for arg in self.panel.trace.plan.arguments]
         if any(len(sheet.cells) < sheet.array.size for sheet in sheets):
             raise ValueError("an exercise needs inputs that are small enough to be drawn whole")
         arrays = wrap((grid(sheet, room) for sheet in sheets), room, gap=32, justify=0.5)
@@ -29,5 +28,5 @@ class Question(Drawable):
 
     def __str__(self) -> str:
         assert self.panel.trace is not None
-        arrays = (described(arg.name, arg.array, arg.array.size) for arg in given_arrays(self.panel.trace))
+        arrays = (described(arg.name, arg.array, arg.array.size) for arg in self.panel.trace.plan.arguments)
         return joined([sentence(self.panel.call_line), *arrays])

@@ -117,14 +117,10 @@ def steps(story: Story) -> Iterator[dict[str, Any]]:
                 str(flat): [number(cell.result), contributors(story, cell.elements, cell.winner)]
                 for flat, cell in so_far.items()
             }
-            destination = next(
-                (destination for destination in story.destinations if destination.cells == tuple(so_far)),
-                None,
-            )
-            if destination is None:
+            if (label := story.destinations.get(tuple(so_far))) is None:
                 yield step(n, letter, journey(story, n), cells) | {"is_sentence": True}
                 continue
-            equation = spell(story.trace, list(so_far.values()), story.letters, destination.label)
+            equation = spell(story.trace, list(so_far.values()), story.letters, label)
         yield step(n, letter, equation, cells)
 
 

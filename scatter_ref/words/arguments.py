@@ -21,7 +21,7 @@ Settings = tuple[tuple[str, str | None], ...]
 def describe(call: Call, plan: Plan | None) -> tuple[Settings, dict[str, Any]]:
     """Each argument with its value as text, or None if it is drawn; and the drawn values by name."""
     given = _given(call)
-    names = _guess_drawn(call.declared, given) if plan is None else _drawn(plan)
+    names = _guess_drawn(call.declared, given) if plan is None else {arg.name for arg in plan.arguments}
     texts: list[tuple[str, str | None]] = []
     drawn = {}
     for name, value in given.items():
@@ -29,14 +29,13 @@ def describe(call: Call, plan: Plan | None) -> tuple[Settings, dict[str, Any]]:
         if name in names:
             drawn[name] = value
             texts.append((name, None))
-        elif names & parts.keys() or type(value) is tuple:
+        elif names & parts.keys():
             drawn |= {part: item for part, item in parts.items() if part in names}
-            if names & parts.keys():
-                texts.append((name, None))
-                texts += [(part, spelt(item)) for part, item in parts.items() if part not in names]
-            else:
-                items = [spelt(item) for item in parts.values()]
-                texts.append((name, f"({', '.join(items)}{',' if len(items) == 1 else ''})"))
+            texts.append((name, None))
+            texts += [(part, spelt(item)) for part, item in parts.items() if part not in names]
+        elif type(value) is tuple:
+            items = [spelt(item) for item in parts.values()]
+            texts.append((name, f"({', '.join(items)}{',' if len(items) == 1 else ''})"))
         else:
             texts.append((name, spelt(value)))
     return tuple(texts), drawn
@@ -96,13 +95,6 @@ def _parts(name: str, value: object) -> dict[str, Any]:
     """The items of an index expression, named as a plan names them."""
     items = value[:_MOST_PARTS] if isinstance(value, list | tuple) else ()
     return {f"{name}[{n}]": item for n, item in enumerate(items)}
-
-
-def _drawn(plan: Plan) -> set[str]:
-    names = {index.name for _, _, index in plan.address.indexed()}
-    if plan.updates is not None:
-        names.add(plan.updates.name)
-    return names if plan.implicit_target else names | {plan.target.name}
 
 
 def _guess_drawn(op: Op, given: dict[str, Any]) -> set[str]:

@@ -14,7 +14,7 @@ from ..core.rules import subscript
 from ..core.trace import Cell, Trace, Write
 from .formula import cell_name, factor, start_name
 from .numbers import nested, number
-from .story import LONGEST_VECTOR, Destination, Story, shown_places
+from .story import LONGEST_VECTOR, Story, shown_places
 from .wording import has_prose, joined, listing, say
 
 
@@ -25,18 +25,14 @@ def equation(trace: Trace, flat: int) -> str:
     return spell(trace, [trace.cell(flat)], {}, exact=True)
 
 
-def destination_equation(story: Story, destination: Destination) -> str:
-    return spell(
-        story.trace, [story.cell(flat) for flat in destination.cells], story.letters, destination.label
-    )
+def cell_equation(story: Story, flat: int, in_letters: bool = True) -> str:
+    if story.plan.is_gather:
+        return _read(story.trace, flat)
+    return spell(story.trace, [story.cell(flat)], story.letters if in_letters else {})
 
 
-def cell_equation(story: Story, flat: int) -> str:
-    return (
-        _read(story.trace, flat)
-        if story.plan.is_gather
-        else destination_equation(story, Destination("", (flat,)))
-    )
+def destination_equation(story: Story, flats: tuple[int, ...]) -> str:
+    return spell(story.trace, [story.cell(flat) for flat in flats], story.letters, story.destinations[flats])
 
 
 def read_equation(story: Story, write: Write) -> str:
@@ -82,10 +78,10 @@ def beside(story: Story, flats: Sequence[int]) -> str:
     return _either(names, others)
 
 
-def brief(story: Story, flats: Sequence[int], label: str = "") -> str:
+def brief(story: Story, flats: tuple[int, ...]) -> str:
     """An equation under a picture that already shows the letters and the result."""
     cell = story.cell(flats[0])
-    label = label or subscript("out", cell.position)
+    label = story.destinations.get(flats) or subscript("out", cell.position)
     if len(flats) > 1 or not _notes(story.trace, [cell]):
         return f"{label} {beside(story, flats)}"
     values = _working(story.trace, [cell], {}, exact=False)[1]

@@ -68,20 +68,19 @@ def contrasts(traces: Sequence[Trace]) -> list[str]:
 
 def reading(plan: Plan, word: str) -> str:
     """How to read the index, in one line. `word` is the framework's word for an axis."""
-    axes = [axis for axis, _, _ in plan.address.indexed()]
-    return say(f"index.{_index_kind(plan, axes)}", axis=f"{word} {', '.join(map(str, axes))}")
+    return say(f"index.{_index_kind(plan)}", axis=f"{word} {', '.join(map(str, plan.address.indexed_axes))}")
 
 
 def traced_address(story: Story) -> str:
     """How one write finds its place, where the index gives only a part of it and nothing else says so."""
     address, fit = story.plan.address, story.panel.op.entry.fit
     indexed = [(axis, index) for axis, _, index in address.indexed()]
-    if len(indexed) != 1 or story.plan.target.ndim < 2 or address.target_shape != story.plan.target.shape:
+    if len(indexed) != 1 or story.plan.target.ndim < 2 or story.plan.is_flat:
         return ""
     ((axis, index),) = indexed
     is_subscript = address.style == "tuple" or (fit is not None and fit.form == "expression")
     if address.style == "axis":
-        kind = _index_kind(story.plan, [axis])
+        kind = _index_kind(story.plan)
     elif is_subscript and index.mask is None and axis < story.plan.target.ndim - 1:
         kind = "slice"
     else:
@@ -127,15 +126,15 @@ def controls(story: Story) -> dict[int, Control]:
     return found
 
 
-def _index_kind(plan: Plan, axes: Sequence[int]) -> str:
-    style, rank = plan.address.style, len(plan.address.target_shape)
+def _index_kind(plan: Plan) -> str:
+    style, axes, rank = plan.address.style, plan.address.indexed_axes, plan.target.ndim
     if style == "window":
         return "window"
     if style == "mask":
         return "mask of one" if plan.updates is not None and not plan.updates.follows else "mask"
     if not axes:
         return "none"
-    if plan.address.target_shape != plan.target.shape:
+    if plan.is_flat:
         return "flat"
     if rank == 1:
         return "cell"

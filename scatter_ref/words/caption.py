@@ -8,27 +8,26 @@ import numpy as np
 from ..core.arrays import Arg, Shape
 from ..core.movement import Movement
 from ..core.plan import Plan
-from . import remarks
-from .alt import inputs_of
 from .arguments import call_line
-from .arithmetic import cell_equation, spell
+from .arithmetic import cell_equation
 from .calls import behaviour, duplicates, headings, reading
 from .formula import formula, route
 from .movement import headline
 from .numbers import number
 from .panel import Panel
+from .remarks import detour_clauses
 from .story import Story
 from .wording import capitalized, joined, listing, say, sentence
 
 
-class _Point(NamedTuple):
+class _Remark(NamedTuple):
     """One thing to say of a call: as it reads after "With overwrite=True,", and as it reads alone."""
 
     clause: str
     alone: str
 
     @classmethod
-    def in_words(cls, clause: str) -> "_Point":
+    def in_words(cls, clause: str) -> "_Remark":
         return cls(clause, sentence(capitalized(clause)))
 
 
@@ -36,17 +35,20 @@ def caption(panels: Sequence[Panel]) -> str:
     """What holds for every call is said once, before what sets each apart."""
     stories = [None if panel.error else Story(panel) for panel in panels]
     (shared, titles), names = headings(panels), dict.fromkeys(panel.op.name for panel in panels)
-    arrays = [inputs_of(story) if story else p.arrays for p, story in zip(panels, stories, strict=True)]
+    arrays = [story.plan.arguments if story else p.arrays for p, story in zip(panels, stories, strict=True)]
     # Several ops may call one array by several names.
     everywhere = [a for a in arrays[0] if all(a.shape in (b.shape for b in own) for own in arrays)]
     has_one_route = len({route(story.plan) for story in stories if story and not story.plan.is_gather}) <= 1
-    points = [[*_points(panel, story, has_one_route)] for panel, story in zip(panels, stories, strict=True)]
-    common = [point for point in points[0] if all(point in own for own in points)]
+    remarks = [[*_remarks(panel, story, has_one_route)] for panel, story in zip(panels, stories, strict=True)]
+    common = [remark for remark in remarks[0] if all(remark in own for own in remarks)]
     sentences = [_shows(shared if len(names) == 1 else listing(names, "and"), everywhere)]
-    sentences += [point.alone for point in common]
-    for title, each in zip(titles, points, strict=True):
-        if own := [point for point in each if point not in common]:
-            sentences += [_of_one_call(title, len(names), own[0].clause), *(point.alone for point in own[1:])]
+    sentences += [remark.alone for remark in common]
+    for title, each in zip(titles, remarks, strict=True):
+        if own := [remark for remark in each if remark not in common]:
+            sentences += [
+                _of_one_call(title, len(names), own[0].clause),
+                *(remark.alone for remark in own[1:]),
+            ]
     return joined(sentences)
 
 
@@ -70,8 +72,8 @@ def _shows(call: str, arrays: Iterable[Arg]) -> str:
     )
 
 
-def _result(shape: Shape) -> _Point:
-    return _Point.in_words(say("caption.result", shape=shape))
+def _result(shape: Shape) -> _Remark:
+    return _Remark.in_words(say("caption.result", shape=shape))
 
 
 def _of_one_call(title: str, ops: int, behaviour: str) -> str:
@@ -83,24 +85,24 @@ def _of_one_call(title: str, ops: int, behaviour: str) -> str:
     return sentence(say("caption.with op", op=title, behaviour=behaviour))
 
 
-def _points(panel: Panel, story: Story | None, with_rule: bool) -> Iterator[_Point]:
+def _remarks(panel: Panel, story: Story | None, with_rule: bool) -> Iterator[_Remark]:
     if story is None:
         assert panel.error is not None
-        yield _Point.in_words(say("caption.refused", rule=panel.error.rule))
+        yield _Remark.in_words(say("caption.refused", rule=panel.error.rule))
         return
     plan, where = story.plan, reading(story.plan, panel.axis_word)
     rule = str(formula(plan)) if plan.is_gather else route(plan)
     yield _result(story.result.shape)
-    yield _Point.in_words(say("noted", text=where, note=rule) if with_rule else where)
-    yield _Point.in_words(_at_a_cell(plan))
+    yield _Remark.in_words(say("noted", text=where, note=rule) if with_rule else where)
+    yield _Remark.in_words(_at_a_cell(plan))
     flat = 0 if plan.is_gather and story.result.size else story.collision
     if flat is not None:
-        text = cell_equation(story, flat) if plan.is_gather else spell(story.trace, [story.cell(flat)], {})
-        yield _Point(text, say("caption.example", equation=text))
-    yield from (_Point(text, sentence(text)) for text in remarks.detour_clauses(story, most=3))
+        text = cell_equation(story, flat, in_letters=False)
+        yield _Remark(text, say("caption.example", equation=text))
+    yield from (_Remark(text, sentence(text)) for text in detour_clauses(story, most=3))
     if not plan.is_gather and (untouched := np.flatnonzero(story.trace.counts == 0)).size:
         key = "caption.filled" if plan.implicit_target else "caption.kept"
-        yield _Point.in_words(say(key, value=number(story.result.flat[untouched[0]])))
+        yield _Remark.in_words(say(key, value=number(story.result.flat[untouched[0]])))
 
 
 def _at_a_cell(plan: Plan) -> str:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from ..core.arrays import Arg
 from ..core.trace import Trace
 from .arithmetic import equation
 from .calls import behaviour
@@ -10,13 +9,6 @@ from .formula import cell_name
 from .numbers import number
 from .remarks import detour
 from .wording import joined, say
-
-
-def given_arrays(trace: Trace) -> list[Arg]:
-    plan = trace.plan
-    indices = {index.name: index.argument for _, _, index in plan.address.indexed()}
-    updates = [] if plan.updates is None else [plan.updates.argument]
-    return [*([] if plan.implicit_target else [plan.target]), *indices.values(), *updates]
 
 
 def solved_cell(trace: Trace, flat: int) -> dict[str, Any]:
@@ -51,10 +43,9 @@ def _why(trace: Trace, flat: int) -> str:
 
 def _cause(trace: Trace, element: int) -> str:
     """The entries of the index that place an element, such as `index[1] = 3`."""
-    indices = {index.name: index for _, _, index in trace.plan.address.indexed()}
     causes = []
     for lookup in trace.write(int(trace.write_of(element))).lookups:
-        argument = indices[lookup.name].argument
+        argument = trace.plan.address.indices[lookup.name].argument
         entry = cell_name(lookup.name, lookup.cell, argument.shape)
         text = f"{entry} = {number(argument.array.flat[lookup.cell])}"
         if lookup.fate != "direct":

@@ -42,7 +42,7 @@ def cell_name(name: str, flat: int, shape: Shape) -> str:
 def addressed_name(plan: Plan) -> str:
     """The array that the index points into."""
     name = plan.target.name if plan.is_gather else "out"
-    return f"{name}.flat" if plan.address.target_shape != plan.target.shape else name
+    return f"{name}.flat" if plan.is_flat else name
 
 
 def start_name(plan: Plan) -> str:
@@ -72,7 +72,7 @@ def formula(plan: Plan) -> Formula:
     place = Read(
         plan.target.name if plan.is_gather else "out",
         tuple(dict.fromkeys(parts)) if address.style == "mask" else parts,
-        "flat" if address.target_shape != plan.target.shape else "",
+        "flat" if plan.is_flat else "",
     )
     sizes = tuple((variable(axis), size) for axis, size in enumerate(address.shape))
     if plan.updates is None:
@@ -130,7 +130,7 @@ def _coordinate(plan: Plan, axis: int) -> Expression:
             (1, apply("*", Number(step, coordinate.step_name), along)) if is_named else (step, along)
         )
     if coordinate.index and bounds.above == "modulo":
-        spelt = f"{name}.shape[{axis}]" if plan.address.target_shape == plan.target.shape else f"{name}.size"
+        spelt = f"{name}.size" if plan.is_flat else f"{name}.shape[{axis}]"
         return apply("%", total(terms), Number(size, spelt))
     return total(terms)
 

@@ -48,9 +48,8 @@ def notes(story: Story, with_promise: bool) -> Iterator[str]:
     yield from (*detours(story), *_broadcasts(story))
     if plan.updates is not None and trace.unread.size:
         updates = plan.updates.argument
-        yield say(
-            "note.unread", cells=cell_list(updates.name, trace.unread, updates.shape), count=trace.unread.size
-        )
+        unread = cell_list(updates.name, trace.unread, updates.shape)
+        yield say("note.unread", cells=unread, count=trace.unread.size)
     yield converted(trace)
     if plan.address.size and not story.complete:
         cells = trace.grouped.loads[0].size * trace.grouped.offsets.size
@@ -59,7 +58,7 @@ def notes(story: Story, with_promise: bool) -> Iterator[str]:
 
 def _broadcasts(story: Story) -> Iterator[str]:
     plan, address, updates = story.plan, story.plan.address, story.plan.updates
-    for index in {index.name: index for _, _, index in address.indexed()}.values():
+    for index in address.indices.values():
         if index.mask_cells is not None and np.unique(index.mask_cells).size < index.mask_cells.size:
             yield say("note.broadcast", name=index.name, shape=plan.target.shape)
         elif address.style == "axis" and 0 < story.trace.write_count < address.size:
@@ -93,11 +92,10 @@ def detour(lookup: Lookup, plan: Plan, index: str) -> str:
 
 
 def detour_clauses(story: Story, most: int) -> Iterator[str]:
-    shapes = {index.name: index.argument.shape for _, _, index in story.plan.address.indexed()}
     rows = [write for n, write in story.writes.items() if n in story.trace.detours][:most]
     for write in rows:
         lookup = next(x for x in write.lookups if x.fate != "direct" and (write.lands or x.used is None))
-        where = cell_name(lookup.name, lookup.cell, shapes[lookup.name])
+        where = cell_name(lookup.name, lookup.cell, story.plan.address.indices[lookup.name].argument.shape)
         yield detour(lookup, story.plan, f"{where} = {lookup.given}")
 
 

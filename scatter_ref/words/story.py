@@ -1,7 +1,7 @@
 """Choose what a figure features, and give each write its letter."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from ..backends import execute
 from ..core.arrays import Array
+from ..core.remembering import remembered
 from ..core.replay import replay
 from ..core.trace import Cell, Trace, Write
 from .formula import destination
@@ -22,14 +23,7 @@ _LETTERS_BESIDE_A = "pqrstuwyzcdefghmn" + _LETTERS[_LETTERS.index("A") :] + "Î“Î
 LONGEST_VECTOR = 4
 MOST_STEPS = 32
 _MOST_STEPPED_CELLS = 400
-
-
-@dataclass(frozen=True)
-class Destination:
-    """A destination whose arithmetic can be stated at once: one cell, or a short slice."""
-
-    label: str
-    cells: tuple[int, ...]
+_MOST_TERMS = 5
 
 
 class Story:
@@ -48,9 +42,6 @@ class Story:
         names = {name for each in (panel, *beside) for name, _ in each.arguments}
         self._alphabet = _LETTERS_BESIDE_A if "a" in names else _LETTERS
         self._order = tuple(order)
-        self._cells: dict[int, Cell] = {}
-        self._writes_at: dict[int, tuple[int, ...]] = {}
-        self._replays: dict[tuple[int, ...], tuple[Trace, Array]] = {}
 
     @cached_property
     def result(self) -> Array:
@@ -59,9 +50,9 @@ class Story:
         return result
 
     @property
-    def order(self) -> Sequence[int]:
+    def order(self) -> tuple[int, ...]:
         """The featured writes, in the order that they are made."""
-        return self._order or list(self.writes)
+        return self._order or tuple(self.writes)
 
     @property
     def complete(self) -> bool:
@@ -91,6 +82,11 @@ class Story:
             return None
         return int(heads[loads > 1][np.maximum(loads[loads > 1], 4).argmin()] + grouped.offsets.min())
 
+    @property
+    def colliding(self) -> tuple[int, ...]:
+        """The featured writes that reach the cell of the `collision`."""
+        return () if self.collision is None else self.writes_at(self.collision)
+
     @cached_property
     def writes(self) -> dict[int, Write]:
         trace = self.trace
@@ -114,37 +110,25 @@ class Story:
         return {number: destination(self.plan, write) for number, write in self.writes.items()}
 
     @cached_property
-    def destinations(self) -> list[Destination]:
-        """The featured destinations, collisions first."""
-        destinations = {}
+    def destinations(self) -> dict[tuple[int, ...], str]:
+        """The featured cells, collisions first. A short slice has one equation, under its write's label."""
+        found = {}
         for number, write in self.writes.items():
             cells = tuple(write.cells[: LONGEST_VECTOR + 1].tolist())
             # An empty target has no cell for a write, even if its index is in range.
             if not write.lands or not cells or cells[0] < 0:
                 continue
             if len(cells) > LONGEST_VECTOR:
-                busiest = self.trace.grouped.busiest(write.elements)
-                cells = (
-                    self.collision
-                    if self.collision is not None and self.collision in write.cells
-                    else busiest,
-                )
+                collision = self.collision if number in self.colliding else None
+                cells = (self.trace.grouped.busiest(write.elements) if collision is None else collision,)
             # Windows may overlap in part, and then each cell has an equation of its own.
             reached_by = {self.trace.write_of(self.cell(flat).elements).tobytes() for flat in cells}
-            is_line = (
-                sum(
-                    n > 1 for n, at in zip(self.plan.address.shape, write.position, strict=True) if at is None
-                )
-                == 1
-            )
-            if len(cells) > 1 and len(reached_by) == 1 and is_line:
-                destinations[cells] = Destination(self.labels[number], cells)
+            spans = [n for n, at in zip(self.plan.address.shape, write.position, strict=True) if at is None]
+            if len(cells) > 1 and len(reached_by) == 1 and sum(n > 1 for n in spans) == 1:
+                found[cells] = self.labels[number]
             else:
-                destinations |= {(flat,): Destination("", (flat,)) for flat in cells}
-        return sorted(
-            destinations.values(),
-            key=lambda destination: (self.load_at(destination.cells[0]) < 2, destination.cells),
-        )
+                found |= {(flat,): "" for flat in cells}
+        return dict(sorted(found.items(), key=lambda each: (self.load_at(each[0][0]) < 2, each[0])))
 
     @property
     def can_step(self) -> bool:
@@ -159,20 +143,17 @@ class Story:
         traces = (self.replayed(self.order[: done + 1])[0] for done in self.writes)
         return [trace.result for trace in traces if trace.result is not None]
 
-    def replayed(self, writes: Sequence[int]) -> tuple[Trace, Array]:
+    @remembered
+    def replayed(self, writes: tuple[int, ...]) -> tuple[Trace, Array]:
         """Run just these writes, in this order. Also give the elements that they carry."""
-        key = tuple(writes)
-        if key not in self._replays:
-            plan, elements = replay(self.trace, key)
-            self._replays[key] = Trace(plan, execute(plan)), elements
-        return self._replays[key]
+        plan, elements = replay(self.trace, writes)
+        return Trace(plan, execute(plan)), elements
 
+    @remembered
     def cell(self, flat: int) -> Cell:
-        if flat not in self._cells:
-            self._cells[flat] = self.cell_after(self._order, flat) if self._order else self.trace.cell(flat)
-        return self._cells[flat]
+        return self.cell_after(self._order, flat) if self._order else self.trace.cell(flat)
 
-    def cell_after(self, writes: Sequence[int], flat: int) -> Cell:
+    def cell_after(self, writes: tuple[int, ...], flat: int) -> Cell:
         """The history of a cell when just these writes are made, in this order."""
         partial, elements = self.replayed(writes)
         history = partial.cell(flat)
@@ -185,12 +166,11 @@ class Story:
         """How many updates reach a flat cell of the target."""
         return self.trace.grouped.load_at(flat)
 
+    @remembered
     def writes_at(self, flat: int) -> tuple[int, ...]:
         """The featured writes that reach a flat cell of the target."""
-        if flat not in self._writes_at:
-            writes = self.writes if self.load_at(flat) else {}
-            self._writes_at[flat] = tuple(n for n, write in writes.items() if flat in write.cells)
-        return self._writes_at[flat]
+        writes = self.writes if self.load_at(flat) else {}
+        return tuple(n for n, write in writes.items() if flat in write.cells)
 
     def loses(self, element: int) -> bool:
         """Whether an update arrives but leaves no mark on the result."""
@@ -217,9 +197,9 @@ def _ties(value: Any, result: Any) -> bool:
     return bool(value == result) and spelt(value) == spelt(result)
 
 
-def shown_places(history: Cell, most: int = 5) -> list[int]:
+def shown_places(history: Cell) -> list[int]:
     """Which of a cell's updates to spell out: all of a few, or the first two, the winner and the last."""
     count = history.elements.size
-    if count <= most:
+    if count <= _MOST_TERMS:
         return list(range(count))
     return sorted({0, 1, max(history.winner or 0, 0), count - 1})

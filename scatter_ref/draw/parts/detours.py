@@ -39,8 +39,7 @@ def detours(
     strips = []
     for axis, size in enumerate(story.plan.address.target_shape):
         found = _found(story, axis, fates)[:_MOST_DETOURS]
-        is_flat = story.plan.address.target_shape != story.plan.target.shape
-        name = "flat" if is_flat else f"{story.panel.axis_word} {axis}"
+        name = "flat" if story.plan.is_flat else f"{story.panel.axis_word} {axis}"
         # What does not fit loses the middle of the axis first, and then detours.
         attempts = [(found, size <= _SHOWN_WHOLE), *((found[:n], False) for n in range(len(found), 0, -1))]
         drawn = (enclosed(_strip(name, size, some, whole)) for some, whole in attempts if some)

@@ -78,8 +78,8 @@ def _load(story: Story) -> tuple[list[int], Array]:
     """The axes that tell destinations apart, and the writes to each destination."""
     plan = story.plan
     counts = story.trace.grouped.load_map()
-    chosen = [axis for axis, _, _ in plan.address.indexed()]
-    if not chosen or plan.address.target_shape != plan.target.shape:
+    chosen = plan.address.indexed_axes
+    if not chosen or plan.is_flat:
         whole = np.broadcast_to(counts, plan.address.target_shape).reshape(plan.target.shape)
         return list(range(whole.ndim)), whole
     axes = [d for d in range(counts.ndim) if d in chosen or (counts != counts.take([0], d)).any()]

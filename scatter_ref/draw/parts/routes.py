@@ -20,9 +20,8 @@ _MOST_ROWS = 12
 
 def _chosen(story: Story, most: int) -> list[int]:
     """The first writes, but with room kept for a collision and for an index that is off its axis."""
-    colliding = story.writes_at(story.collision)[:2] if story.collision is not None else ()
     strays = [number for number, write in story.writes.items() if not write.lands][:1]
-    return sorted(list(dict.fromkeys([*colliding, *strays, *story.writes]))[:most])
+    return sorted(list(dict.fromkeys([*story.colliding[:2], *strays, *story.writes]))[:most])
 
 
 def _rest(story: Story, shown: int, width: float) -> Region | None:

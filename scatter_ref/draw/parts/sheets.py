@@ -47,8 +47,7 @@ class CallSheets:
 
     @cached_property
     def indices(self) -> list[Sheet]:
-        operands = {index.name: index for _, _, index in self.story.plan.address.indexed()}
-        return [self._index(operand) for operand in operands.values()]
+        return [self._index(operand) for operand in self.story.plan.address.indices.values()]
 
     @cached_property
     def updates(self) -> Sheet | None:
@@ -129,9 +128,7 @@ class CallSheets:
     @cached_property
     def _by_interest(self) -> list[int]:
         """The featured writes, those of the collision first."""
-        story = self.story
-        colliding = story.writes_at(story.collision) if story.collision is not None else ()
-        return list(dict.fromkeys([*colliding, *story.writes]))
+        return list(dict.fromkeys([*self.story.colliding, *self.story.writes]))
 
     @cached_property
     def _elements(self) -> list[int]:
@@ -187,9 +184,7 @@ class CallSheets:
         featured = [int(flat) for n in self._by_interest for flat in story.writes[n].cells[:3] if flat >= 0]
         first = [*self.focus, *([] if story.collision is None else [story.collision])]
         touched = list(filter(story.load_at, range(array.size))) if array.size <= FOLDED_UP_TO else []
-        is_flat = plan.address.target_shape != array.shape
-        chosen = {*(axis for axis, _, _ in plan.address.indexed()), *controls(story)}
-        picked = () if is_flat else tuple(sorted(chosen))
+        picked = () if plan.is_flat else (*plan.address.indexed_axes, *controls(story))
         alike = () if plan.is_gather else (plan.target.array, story.result, *story.states)
         return Sheet(name, array, self._word, focus=first + featured + touched, picked=picked, alike=alike)
 

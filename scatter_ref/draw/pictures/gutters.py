@@ -127,7 +127,7 @@ def _writing(sheets: CallSheets, reached: Reached, space: Space) -> Picture:
 def _overhang(story: Story, n: int, out: CellGrid) -> Box | None:
     """The outline of a dropped window that starts in a row of `out`, and runs past its end."""
     write, address = story.writes[n], story.plan.address
-    if address.style != "window" or address.target_shape != story.plan.target.shape:
+    if address.style != "window" or story.plan.is_flat:
         return None
     starts = {lookup.axis: lookup.given if lookup.used is None else lookup.used for lookup in write.lookups}
     position = []

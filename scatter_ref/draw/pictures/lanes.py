@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...core.remembering import remembered
 from ...words.arithmetic import beside
 from ...words.story import Story
 from ...words.wording import say
@@ -20,7 +21,6 @@ from ..parts.cells import GAP, CellSize, pill_width
 from ..parts.junctions import OPERATOR_REACH, STRAIGHT_END, Junction, dropped
 from ..parts.sheet import Sheet
 from ..parts.sheets import CallSheets
-from ..remembering import remembered
 from ..scene import Item, Point, Tag, Text
 from . import sides
 from .picture import MOST_CROSSING, Picture, Says, Space

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...core.remembering import remembered
 from ...words.numbers import number
 from ...words.story import Story
 from ..layout import moved
@@ -16,7 +17,6 @@ from ..parts.cells import GAP, HEIGHT, PILL_HEIGHT, ROW_PITCH, CellSize, pill, p
 from ..parts.sharing import Role
 from ..parts.sheet import Sheet
 from ..parts.sheets import CallSheets, write_style
-from ..remembering import remembered
 from ..scene import Item, Tag, Text
 
 _BETWEEN_SHEETS, _BETWEEN_TITLES = 14, 9

@@ -105,7 +105,7 @@ def _indexed_axis(story: Story) -> int | None:
     others_stay = all(
         (c.along, c.start, c.step) == (d, 0, 1) for d, c in enumerate(address.coordinates) if d != axis
     )
-    suits = others_stay and coordinate.along is None and address.target_shape == plan.target.shape
+    suits = others_stay and coordinate.along is None and not plan.is_flat
     is_few = address.size <= _MOST_ARROWS and address.shape[axis] <= _MOST_IN_A_LINE
     whole = plan.result_shape == address.shape or not plan.is_gather
     return axis if suits and is_few and whole else None

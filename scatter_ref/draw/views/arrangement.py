@@ -4,10 +4,10 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 
+from ...core.remembering import remembered
 from ..layout import Region, centred, column, row, ruled
 from ..parts.sharing import Inputs, Role
 from ..pictures import SPACINGS
-from ..remembering import remembered
 from ..scene import line
 from . import inputs
 from .panels import PanelBody, Part

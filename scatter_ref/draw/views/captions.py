@@ -49,39 +49,19 @@ def _equations(story: Story, says: Says) -> Iterator[tuple[str, Tag]]:
         for write in reads[:3]:
             yield read_equation(story, write), Tag("route", story.number, (write.number,))
         return
-    collisions = [
-        destination for destination in story.destinations if story.load_at(destination.cells[0]) > 1
-    ]
+    collisions = [cells for cells in story.destinations if story.load_at(cells[0]) > 1]
     if says == "nothing":
-        featured = [
-            destination
-            for destination in collisions
-            if story.complete or story.collision in destination.cells
-        ]
-        for destination in (featured or story.destinations)[:3]:
-            yield (
-                destination_equation(story, destination),
-                Tag("verdict", story.number, story.writes_at(destination.cells[0])),
-            )
-        return
-    # Rounding or a factor is spelt out once, for one cell.
-    odd = next(
-        (
-            flat
-            for destination in story.destinations
-            for flat in destination.cells
-            if not is_plain(story, flat)
-        ),
-        None,
-    )
-    if odd is not None:
-        yield brief(story, [odd]), Tag("verdict", story.number, story.writes_at(odd))
-    for destination in collisions if says == "sources" else ():
-        if odd not in destination.cells:
-            yield (
-                brief(story, destination.cells, destination.label),
-                Tag("verdict", story.number, story.writes_at(destination.cells[0])),
-            )
+        featured = [cells for cells in collisions if story.complete or story.collision in cells]
+        chosen, spell = (featured or list(story.destinations))[:3], destination_equation
+    else:
+        # Rounding or a factor is spelt out once, for one cell.
+        odd = next(
+            (flat for cells in story.destinations for flat in cells if not is_plain(story, flat)), None
+        )
+        others = [cells for cells in collisions if says == "sources" and odd not in cells]
+        chosen, spell = others if odd is None else [(odd,), *others], brief
+    for cells in chosen:
+        yield spell(story, cells), Tag("verdict", story.number, story.writes_at(cells[0]))
 
 
 def glosses(story: Story, width: float) -> Region:

@@ -1,4 +1,4 @@
-"""A layout tries the same parts at several spacings, and need work out each only once."""
+"""A cache that keeps no object alive."""
 
 import functools
 from collections.abc import Callable
