@@ -60,14 +60,15 @@ class SearchSpace:
         calls = (self.support.draw(self.rng, edges) for _ in itertools.count())
         return list(itertools.islice(filter(self.support.allows, calls), count))
 
-    def admits(self, call: ValidCall) -> bool:
+    def conformed(self, call: ValidCall | None, lacking: Iterable[str] = ()) -> ValidCall | None:
+        """A like call that the function supports, and that is `lacking` these features too."""
+        call = call and without(call, {*lacking, *self.support.without})
+        return call if call and self._admits(call) else None
+
+    def _admits(self, call: ValidCall) -> bool:
         """A mode in which no drawn index is out of range may be the caller's promise that none is."""
         promises_kept = not _is_outside(call) or self._past_the_end.issuperset(_modes(call).items())
         return promises_kept and self.support.allows(call)
-
-    def conformed(self, call: ValidCall | None) -> ValidCall | None:
-        call = call and without(call, self.support.without)
-        return call if call and self.admits(call) else None
 
     def with_setting(self, call: ValidCall, name: Setting, value: Any) -> ValidCall | None:
         """None if that makes the call invalid, or changes one of its values."""
@@ -78,7 +79,7 @@ class SearchSpace:
         else:
             arrays = call.data if name == DTYPE else call.indices
             new = call.edited({place: _cast(array, value) for place, array in arrays.items()})
-        return new if new and settings_of(new).get(name) == value and self.admits(new) else None
+        return new if new and settings_of(new).get(name) == value and self._admits(new) else None
 
 
 def settings_of(call: ValidCall) -> dict[Setting, Any]:

@@ -43,15 +43,12 @@ class Shrinker:
             self._simplify_values()
 
     def _try(self, call: ValidCall | None) -> bool:
-        if call is not None:
-            gained = essential(features_of(call) - features_of(self.best))
-            call = without(call, {*gained, *self._space.support.without})
+        call = call and self._space.conformed(call, essential(features_of(call) - features_of(self.best)))
         if (
             call is None
             or not essential(features_of(call)) <= features_of(self.best)
             or self._complexity(call) >= self._complexity(self.best)
             or call.fingerprint in self._tried
-            or not self._space.admits(call)
         ):
             return False
         self._tried.add(call.fingerprint)

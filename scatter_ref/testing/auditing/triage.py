@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..features import essential, features_of, in_order, without
+from ..features import essential, features_of, in_order
 from ..valid_call import ValidCall
 from .bugs import WRONG_NAN, Bug
 from .outcomes import CallOutcome, Implementation
@@ -193,16 +193,14 @@ class Triage:
 
     def _still_failing(self, outcome: CallOutcome, bug: Bug) -> CallOutcome | None:
         """The failure of a like call that does not set off the bug."""
-        for call in self._avoiding(outcome.call, bug):
-            if call is not None and self._space.admits(call):
-                with contextlib.suppress(OutOfBudget):
-                    new = self._rerun(outcome, call)
-                    return new if new and new.failed else None
-        return None
+        new = None
+        with contextlib.suppress(OutOfBudget):
+            new = self._rerun(outcome, next(filter(None, self._avoiding(outcome.call, bug)), None))
+        return new if new and new.failed else None
 
     def _avoiding(self, call: ValidCall, bug: Bug) -> Iterator[ValidCall | None]:
         for name in in_order(essential(bug.features))[::-1]:
-            yield without(call, {name, *self._space.support.without})
+            yield self._space.conformed(call, [name])
         for setting, failing in bug.settings.items():
             passing = (value for value in self._space.choices[setting] if value not in failing)
             yield from (self._space.with_setting(call, setting, value) for value in passing)
