@@ -111,7 +111,7 @@ class Bug:
 
     def _has_its_features(self, outcome: CallOutcome) -> bool:
         return (
-            outcome.kind == self.example.kind
+            outcome.fails_like(self.example)
             and essential(self.features) <= features_of(outcome.call)
             and _extent(outcome) >= self.least_size
         )

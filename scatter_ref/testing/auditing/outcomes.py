@@ -49,6 +49,9 @@ class CallOutcome:
         """Two failures of different kinds are never one fault."""
         return self.symptom, type(self.error), self.bad_index and self.bad_index.side
 
+    def fails_like(self, other: "CallOutcome") -> bool:
+        return self.failed and self.kind == other.kind
+
     @property
     def causes(self) -> tuple[str, ...]:
         """The common mistakes that would give these wrong values."""
@@ -62,40 +65,28 @@ class CallOutcome:
         return tuple(re.findall(r"\b[^\W\d]+\b", str(self.error or "")))
 
 
-class Implementation:
-    def __init__(self, function: Callable[[Call], Any], on_call: Callable[[], object]) -> None:
-        self._function = function
-        self._on_call = on_call
-
-    def run(self, call: ValidCall, bad_index: BadIndex | None = None) -> CallOutcome:
-        made = bad_index.put_into(call) if bad_index else call
-        assert made is not None
-        outcome = self._judged(CallOutcome(call, bad_index, made))
-        self._on_call()
-        return outcome
-
-    def _judged(self, outcome: CallOutcome) -> CallOutcome:
-        used = copy.deepcopy(outcome.made)
-        try:
-            actual = self._function(used)
-            is_array = _is_array(actual)
-        except NotImplementedError as error:
-            return replace(outcome, status="unsupported", error=error)
-        except Exception as error:
-            return replace(
-                outcome, status="passed" if outcome.bad_index else "failed", symptom=RAISED, error=error
-            )
-        if actual is None and outcome.call.declared.in_place:
-            actual = used.args[0]
-        if outcome.bad_index:
-            return replace(outcome, status="failed" if is_array else "passed", symptom=UNCHECKED)
-        try:
-            verdict = Verdict(Explanation(outcome.made), actual)
-        except ScatterError as error:
-            return replace(outcome, symptom=NO_RESULT, error=error)
-        if not verdict:
-            return replace(outcome, symptom=_symptom(verdict), verdict=verdict)
-        return _by_its_arguments(outcome, used, actual, verdict)
+def outcome_of(function: Callable[[Call], Any], call: ValidCall, bad_index: BadIndex | None) -> CallOutcome:
+    made = bad_index.put_into(call) if bad_index else call
+    assert made is not None
+    outcome, used = CallOutcome(call, bad_index, made), copy.deepcopy(made)
+    try:
+        actual = function(used)
+        is_array = _is_array(actual)
+    except NotImplementedError as error:
+        return replace(outcome, status="unsupported", error=error)
+    except Exception as error:
+        return replace(outcome, status="passed" if bad_index else "failed", symptom=RAISED, error=error)
+    if actual is None and call.declared.in_place:
+        actual = used.args[0]
+    if bad_index:
+        return replace(outcome, status="failed" if is_array else "passed", symptom=UNCHECKED)
+    try:
+        verdict = Verdict(Explanation(made), actual)
+    except ScatterError as error:
+        return replace(outcome, symptom=NO_RESULT, error=error)
+    if not verdict:
+        return replace(outcome, symptom=_symptom(verdict), verdict=verdict)
+    return _by_its_arguments(outcome, used, actual, verdict)
 
 
 def _by_its_arguments(outcome: CallOutcome, used: Call, actual: Any, verdict: Verdict) -> CallOutcome:

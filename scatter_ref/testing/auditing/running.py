@@ -14,7 +14,7 @@ from .bad_indices import BEFORE_THE_START, PAST_THE_END, WRAPS_AT_32_BITS, BadIn
 from .bugs import distinct
 from .large import large_calls
 from .last_call import LastCall, recorded
-from .outcomes import CallOutcome, Implementation
+from .outcomes import CallOutcome, outcome_of
 from .report import Report, Tally, failure_of
 from .search_space import SearchSpace
 from .triage import Triage
@@ -78,10 +78,10 @@ def audit(
 
 class Audit:
     def __init__(self, function: LastCall, space: SearchSpace, budget: int, bar: Any) -> None:
+        self._function = function
         self._space = space
         self._bar = bar
-        self._implementation = Implementation(function, bar.update)
-        self._triage = Triage(self._implementation, space, budget)
+        self._triage = Triage(self._outcome, space, budget)
         self._tally = Tally()
         self._passed: list[ValidCall] = []
         self._failed: list[CallOutcome] = []
@@ -131,8 +131,13 @@ class Audit:
         self._bar.bar_format = COUNTING if total is None else COUNTING_UP_TO
         self._bar.reset()
 
+    def _outcome(self, call: ValidCall, bad_index: BadIndex | None) -> CallOutcome:
+        outcome = outcome_of(self._function, call, bad_index)
+        self._bar.update()
+        return outcome
+
     def _run(self, stage: str, call: ValidCall, bad_index: BadIndex | None = None) -> CallOutcome:
-        outcome = self._implementation.run(call, bad_index)
+        outcome = self._outcome(call, bad_index)
         self._tally.add(stage, outcome)
         if outcome.failed:
             self._failed.append(outcome)

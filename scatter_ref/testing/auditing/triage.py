@@ -2,13 +2,14 @@
 
 import contextlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ..features import essential, features_of, in_order
 from ..valid_call import ValidCall
+from .bad_indices import BadIndex
 from .bugs import WRONG_NAN, Bug
-from .outcomes import CallOutcome, Implementation
+from .outcomes import CallOutcome
 from .search_space import USUAL, SearchSpace, Setting, exposes, settings_of
 from .shrinking import OutOfBudget, Shrinker
 from .values import refilled
@@ -19,13 +20,15 @@ REPEATS = 3
 FLAKY_TRIES = 5
 MOST_CALLS_TO_SHRINK_ONE = 400
 
+Runner = Callable[[ValidCall, BadIndex | None], CallOutcome]
+
 
 class Triage:
     """`bugs` is whole at every moment, so an audit that is interrupted can sort the rest and report it."""
 
-    def __init__(self, implementation: Implementation, space: SearchSpace, budget: int) -> None:
+    def __init__(self, run: Runner, space: SearchSpace, budget: int) -> None:
         self.bugs: list[Bug] = []
-        self._implementation = implementation
+        self._run = run
         self._space = space
         self._left = budget
         self._reserve = 0
@@ -95,7 +98,7 @@ class Triage:
             if self._left <= self._reserve:
                 raise OutOfBudget
             self._left -= 1
-            if (outcome := self._implementation.run(call, like.bad_index)).failed:
+            if (outcome := self._run(call, like.bad_index)).failed:
                 break
         return outcome
 
@@ -110,7 +113,7 @@ class Triage:
         """Its causes, but for those that fit only by chance. If the bug is `steady`, a pass tells too."""
         causes = tuple(dict.fromkeys([*first, *self._ranked(outcome.causes)]))
         for other in self._refills(outcome, 2 if causes else 0):
-            if other.failed and other.kind == outcome.kind:
+            if other.fails_like(outcome):
                 causes = tuple(cause for cause in causes if cause in other.causes)
             elif other.status == "passed" and steady:
                 causes = tuple(cause for cause in causes if not exposes(other.call, cause, however=all))
@@ -147,12 +150,7 @@ class Triage:
     def _shrink(self, bug: Bug) -> None:
         def fails(call: ValidCall) -> bool:
             new = self._rerun(bug.example, call, FLAKY_TRIES if bug.flaky else 1)
-            if (
-                new
-                and new.failed
-                and new.kind == bug.example.kind
-                and (not bug.causes or bug.cause in new.causes)
-            ):
+            if new and new.fails_like(bug.example) and (not bug.causes or bug.cause in new.causes):
                 bug.example = new
                 bug.causes = tuple(cause for cause in bug.causes if cause in new.causes)
             return bug.example is new
@@ -163,7 +161,7 @@ class Triage:
     def _find_settings(self, bug: Bug, origin: CallOutcome) -> None:
         """The smallest call has such plain values that it may pass by chance, so others are tried too."""
         others = self._refills(bug.example, 2)
-        witnesses = [*(o for o in others if o.failed and o.kind == bug.example.kind), bug.example]
+        witnesses = [*(o for o in others if o.fails_like(bug.example)), bug.example]
         for name, own in settings_of(bug.example.call).items():
             failing = {own, settings_of(origin.call).get(name, own)}
             passing: set[Any] = set()
@@ -186,7 +184,7 @@ class Triage:
             new = self._rerun(witness, call)
             if new and new.status != "unsupported":
                 is_another = bug.causes and new.causes and bug.cause not in new.causes
-                fails = new.failed and new.kind == witness.kind and not is_another
+                fails = new.fails_like(witness) and not is_another
                 if fails or new.verdict is witness.verdict is None:
                     break
         return fails
