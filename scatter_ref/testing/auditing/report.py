@@ -6,14 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...catalog import OPS
-from ...checking import Verdict
-from ...core.arrays import Array
 from ...core.rules import ScatterError, listed
 from ...explanation import Explanation
 from ...words.numbers import counted
 from ..case import Case
 from . import notebook
-from .bugs import Bug
+from .bugs import Bug, distinct
 from .excerpts import excerpt
 from .outcomes import CHANGED, NO_RESULT, NOT_WRITTEN, CallOutcome
 from .search_space import SearchSpace
@@ -24,24 +22,27 @@ MOST_CHARACTERS_OF_ERROR = 400
 MOST_VALUES_SHOWN = 100_000
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Failure:
     """One bug. `case` is its smallest failing call, unless the budget ran out before it was `shrunk`."""
 
-    cause: str
-    trigger: str
-    features: tuple[str, ...]
-    case: Case
-    verdict: Verdict | None
-    error: Exception | None
-    count: int
-    flaky: bool
-    shrunk: bool
-    _changed: tuple[str, ...]
-
-    @property
-    def actual(self) -> Array | None:
-        return None if self.verdict is None else self.verdict.actual
+    def __init__(self, bug: Bug, number: int, space: SearchSpace, proofs: int) -> None:
+        example = bug.example
+        # Wrong values can be right by chance, but an error that needs nothing would let no call pass.
+        is_general = proofs <= (0 if example.error else bug.count)
+        self.cause = bug.cause
+        self.trigger = bug.trigger(space) or ("any call" if is_general else "some calls")
+        self.features = bug.named_features(space)
+        self.case = Case(f"{example.made.op.replace('.', '_')}_failure_{number}", bug.causes, example.made)
+        self.verdict = example.verdict
+        self.actual = None if self.verdict is None else self.verdict.actual
+        self.error = example.error
+        self.count = bug.count
+        self.flaky = bug.flaky
+        self.shrunk = bug.shrunk
+        self._changed = example.changed
+        if self.verdict is not None and example.causes:
+            # The audit has seen which mistakes fit this output only by chance.
+            self.verdict.causes = (*self.verdict.causes[: -len(example.causes)], *bug.causes)
 
     @cached_property
     def text(self) -> str:
@@ -98,29 +99,6 @@ class Failure:
         )
 
 
-def failure_of(bug: Bug, number: int, space: SearchSpace, tally: "Tally") -> Failure:
-    example = bug.example
-    if example.verdict is not None and example.causes:
-        # The audit has seen which mistakes fit this output only by chance.
-        misfit = example.verdict.causes[: -len(example.causes)]
-        example.verdict.causes = (*misfit, *bug.causes)
-    # Wrong values can be right by chance, but an error that needs nothing would let no call pass.
-    is_general = tally.proofs <= (0 if example.error else bug.count)
-    case = Case(f"{example.made.op.replace('.', '_')}_failure_{number}", bug.causes, example.made)
-    return Failure(
-        bug.cause,
-        bug.trigger(space) or ("any call" if is_general else "some calls"),
-        bug.named_features(space),
-        case,
-        example.verdict,
-        example.error,
-        bug.count,
-        bug.flaky,
-        bug.shrunk,
-        example.changed,
-    )
-
-
 @dataclass
 class Tally:
     """The calls of an audit, other than those for shrinking. A call that moves no value proves nothing."""
@@ -136,9 +114,10 @@ class Tally:
         self.statuses[outcome.status] += 1
         self.stages[stage] += 1
         self.other_place |= outcome.other_place
-        self.proofs += (
-            outcome.status == "passed" and not outcome.bad_index and outcome.call.plan.address.size > 0
-        )
+        updates = outcome.call.plan.address.size
+        self.proofs += outcome.status == "passed" and not outcome.bad_index and updates > 0
+        if stage == "large":
+            self.most_updates = max(self.most_updates, updates)
         if outcome.status == "unsupported":
             self.first_declined = self.first_declined or outcome.error
 
@@ -146,9 +125,10 @@ class Tally:
 class Report:
     """True if no call failed and some passed. Print it, or let a notebook draw it."""
 
-    def __init__(self, op: str, failures: list[Failure], tally: Tally, interrupted: bool) -> None:
-        self.op = op
-        self.failures = failures
+    def __init__(self, bugs: list[Bug], space: SearchSpace, tally: Tally, interrupted: bool) -> None:
+        ordered = sorted(distinct(bugs), key=lambda bug: (bool(bug.example.bad_index), -bug.count))
+        self.op = space.support.op.name
+        self.failures = [Failure(bug, number, space, tally.proofs) for number, bug in enumerate(ordered, 1)]
         self.passed = tally.statuses["passed"]
         self.failed = tally.statuses["failed"]
         self.unsupported = tally.statuses["unsupported"]

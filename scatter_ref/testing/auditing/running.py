@@ -11,11 +11,10 @@ from ..features import essential, features_of
 from ..support import read_count, read_support
 from ..valid_call import ValidCall
 from .bad_indices import BEFORE_THE_START, PAST_THE_END, WRAPS_AT_32_BITS, BadIndex, with_bad_indices
-from .bugs import distinct
 from .large import large_calls
 from .last_call import LastCall, recorded
 from .outcomes import CallOutcome, outcome_of
-from .report import Report, Tally, failure_of
+from .report import Report, Tally
 from .search_space import SearchSpace
 from .triage import Triage
 
@@ -94,7 +93,6 @@ class Audit:
         self._begin("large calls", count)
         for call in large_calls(self._passed, self._space, most, count):
             self._run("large", call)
-            self._tally.most_updates = max(self._tally.most_updates, call.plan.address.size)
 
     def bad(self, count: int) -> None:
         """An index far out of range goes only to a function that checks: it might crash any other."""
@@ -117,13 +115,7 @@ class Audit:
         if interrupted:
             self._triage.stop()
             self._triage.sort(self._failed, self._passed)
-        ordered = sorted(
-            distinct(self._triage.bugs), key=lambda bug: (bool(bug.example.bad_index), -bug.count)
-        )
-        failures = [
-            failure_of(bug, number, self._space, self._tally) for number, bug in enumerate(ordered, 1)
-        ]
-        return Report(self._space.support.op.name, failures, self._tally, interrupted)
+        return Report(self._triage.bugs, self._space, self._tally, interrupted)
 
     def _begin(self, stage: str, total: int | None) -> None:
         self._bar.set_description_str(f"{self._space.support.op.name}, {stage}", refresh=False)
