@@ -137,7 +137,7 @@ def _moved(index: AxisIndex, positions: Array) -> Array:
     """An index that counts from the end, or is past an end, stays so."""
     given, old, new = index.values, index.size, len(positions)
     inside = np.minimum(np.searchsorted(positions, given % max(old, 1)), max(new - index.extent, 0))
-    below = given + old - new if index.coordinate.bounds.wrap else given
+    below = given + old - new if index.wraps else given
     return np.select(
         [given >= old, given >= 0, given >= -old], [given - old + new, inside, inside - new], below
     )

@@ -287,13 +287,12 @@ def _cast(array: Array, call: ValidCall) -> Array:
 
 
 def _is_outside(index: AxisIndex) -> Array:
-    low = -index.size if index.coordinate.bounds.wrap else 0
-    return (index.values < low) | (index.values > index.size - index.extent)
+    return (index.values < index.in_range.start) | (index.values >= index.in_range.stop)
 
 
 def _wrapping(where: Callable[[AxisIndex], Array]) -> Removal:
     def wrapped(index: AxisIndex) -> Array:
-        return np.where(where(index), index.values % max(index.size - index.extent + 1, 1), index.values)
+        return np.where(where(index), index.values % max(index.in_range.stop, 1), index.values)
 
     return lambda call: call.edited(call.reindexed(wrapped))
 

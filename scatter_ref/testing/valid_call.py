@@ -11,7 +11,7 @@ import numpy as np
 
 from ..backends import execute
 from ..catalog.call import Call
-from ..core.addressing import Coordinate, Fixed, Operand
+from ..core.addressing import Fixed, Operand
 from ..core.arrays import Array, DType, Shape, kind_level
 from ..core.rules import ScatterError
 from ..core.trace import Trace
@@ -27,8 +27,13 @@ class AxisIndex:
     axis: int
     size: int
     extent: int
-    coordinate: Coordinate
+    wraps: bool
     operand: Operand
+
+    @property
+    def in_range(self) -> range:
+        """The values that land on the axis as they are, or by counting from its end."""
+        return range(-self.size if self.wraps else 0, self.size - self.extent + 1)
 
     @property
     def where(self) -> tuple[Any, ...]:
@@ -100,8 +105,8 @@ class ValidCall(Call):
     def axis_indices(self) -> list[AxisIndex]:
         address = self.plan.address
         return [
-            AxisIndex(axis, address.target_shape[axis], coordinate.extent(address.shape), coordinate, operand)
-            for axis, coordinate, operand in address.indexed()
+            AxisIndex(axis, address.target_shape[axis], c.extent(address.shape), c.bounds.wrap, operand)
+            for axis, c, operand in address.indexed()
             if operand.mask is None
             and self.values.get(operand.name) is not None
             and np.size(self.values[operand.name]) == operand.array.size

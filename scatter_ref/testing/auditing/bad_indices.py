@@ -1,6 +1,6 @@
 """Valid calls with one index put out of range, where the op refuses that."""
 
-import itertools
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,11 +11,9 @@ from ...core.bounds import index_in_range
 from ...core.rules import ScatterError
 from ..valid_call import AxisIndex, ValidCall
 
-PAST_THE_END, BEFORE_THE_START, WRAPS_AT_32_BITS = (
-    "index past the end",
-    "index before the start",
-    "index past 2**32",
-)
+PAST_THE_END = "index past the end"
+BEFORE_THE_START = "index before the start"
+WRAPS_AT_32_BITS = "index past 2**32"
 
 
 @dataclass(frozen=True)
@@ -47,17 +45,17 @@ class BadIndex:
             if all(changes[n].dtype == array.dtype for n, array in call.indices.items() if n in changes):
                 yield changes
         elif type(call.values.get(name)) is int and call.axis is not None:
-            yield {name: self._value(call.plan.target.shape[call.axis], 1, wraps=True)}
+            size = call.plan.target.shape[call.axis]
+            yield {name: self._value(range(-size, size))}
 
     def _values(self, index: AxisIndex) -> Array:
         values = index.values
         if values.size:
-            values.flat[self.place] = self._value(index.size, index.extent, index.coordinate.bounds.wrap)
+            values.flat[self.place] = self._value(index.in_range)
         return values
 
-    def _value(self, size: int, extent: int, wraps: bool) -> int:
-        low = -size if wraps else 0
-        return {PAST_THE_END: size - extent + 1, BEFORE_THE_START: low - 1, WRAPS_AT_32_BITS: 2**32}[
+    def _value(self, valid: range) -> int:
+        return {PAST_THE_END: valid.stop, BEFORE_THE_START: valid.start - 1, WRAPS_AT_32_BITS: 2**32}[
             self.side
         ]
 
@@ -66,13 +64,10 @@ def with_bad_indices(
     passed: Sequence[ValidCall], sides: Sequence[str]
 ) -> Iterator[tuple[ValidCall, BadIndex]]:
     """One call with a bad index for each that passed and can take one, on each side in turn."""
-    turns = [BadIndex(side, axis, place) for axis in range(3) for place in (-1, 0) for side in sides]
-    turn = 0
+    turns = deque(BadIndex(side, axis, place) for axis in range(3) for place in (-1, 0) for side in sides)
     for call in passed:
-        for step, bad_index in enumerate(
-            itertools.islice(itertools.cycle(turns), turn, turn + len(sides)), 1
-        ):
+        for skipped, bad_index in enumerate(list(turns)[: len(sides)]):
             if bad_index.put_into(call):
-                turn += step
+                turns.rotate(-skipped - 1)
                 yield call, bad_index
                 break

@@ -110,8 +110,7 @@ def _spread(call: ValidCall, layout: str, writes: int, rng: Generator) -> ValidC
         call = lengthened(call, indexed[0], length) or call
 
     def values(index: AxisIndex) -> Array:
-        room = index.size - index.extent + 1
-        shape = index.values.shape
+        room, shape = index.in_range.stop, index.values.shape
         cold, hot = rng.integers(0, room, shape), rng.choice(rng.integers(0, room, HOT_CELLS), shape)
         return hot if layout == "hot" else np.where(rng.random(shape) < 0.5, cold, hot)
 
