@@ -23,6 +23,10 @@ class Size:
     def least(self, inputs: Inputs) -> int:
         return int(np.max(inputs[self.of])) + self.plus
 
+    def code(self, to: str) -> str:
+        largest = f"int(tf.reduce_max({self.of}))" if to == "tf" else f"int({self.of}.max())"
+        return f"{largest} + {self.plus}" if self.plus else largest
+
 
 @dataclass(frozen=True)
 class Step:
@@ -121,8 +125,6 @@ class Recipe:
         `names` gives the function's parameters in order, each as ours and its new name. A number that it
         leaves out is set from `constants`, or else is the least that its array allows.
         """
-        if to not in source.TARGETS:
-            raise ValueError(f"to is {to!r}, but must be one of {', '.join(source.TARGETS)}.")
         names = {name: name for name in self.parameters} if names is None else names
         settings = [self._setting(name, to, constants or {}) for name in self.parameters if name not in names]
         body = "\n".join([*settings, inspect.cleandoc(self.bodies[to])])
@@ -133,5 +135,4 @@ class Recipe:
             return f"{name} = {constants[name]}"
         if name not in self.sizes:
             raise ValueError(f"{self.name} needs a name or a constant for {name}.")
-        size = self.sizes[name]
-        return f"{name} = {source.largest(size.of, to)}" + (f" + {size.plus}" if size.plus else "")
+        return f"{name} = {self.sizes[name].code(to)}"

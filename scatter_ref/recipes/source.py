@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Mapping
 
 TARGETS = ("torch", "numpy", "jax", "tf", "paddle")
-_IMPORTS = {
+IMPORTS = {
     "jax": "import jax",
     "jnp": "import jax.numpy as jnp",
     "np": "import numpy as np",
@@ -14,10 +14,6 @@ _IMPORTS = {
     "tf": "import tensorflow as tf",
     "torch": "import torch",
 }
-
-
-def largest(array: str, to: str) -> str:
-    return f"int(tf.reduce_max({array}))" if to == "tf" else f"int({array}.max())"
 
 
 def module(function: str, names: Mapping[str, str], body: str) -> str:
@@ -41,6 +37,6 @@ def module(function: str, names: Mapping[str, str], body: str) -> str:
     for node in sorted(uses, key=lambda node: -node.col_offset):
         line, end = lines[node.lineno - 1], node.col_offset + len(node.id)
         lines[node.lineno - 1] = line[: node.col_offset] + renamed.get(node.id, node.id) + line[end:]
-    imports = "\n".join(line for name, line in _IMPORTS.items() if name in outer)
+    imports = "\n".join(line for name, line in IMPORTS.items() if name in outer)
     definition = f"def {function}({', '.join(names.values())}):\n" + textwrap.indent("\n".join(lines), "    ")
     return f"{imports}\n\n\n{definition}\n".lstrip()

@@ -13,6 +13,7 @@ from ..core.arrays import Array
 from ..core.expressions import Number, Read
 from ..core.formula import Formula
 from ..core.literals import indented, spell
+from ..core.reductions import UFUNCS
 from ..draw import Drawable, Scene
 from ..explanation import Explanation
 from ..movement import Observation
@@ -36,9 +37,7 @@ class Answer(Drawable):
 
     def __init__(self, candidate: Candidate, alike: Sequence[Candidate], inputs: Inputs) -> None:
         self._candidate, self._inputs = candidate, inputs
-        self._formula = next(
-            (each.rule for each in (candidate, *alike) if isinstance(each.rule, Formula)), None
-        )
+        self._formula = next(filter(None, (each.formula for each in (candidate, *alike))), None)
         self.recipe: Recipe | None = None if isinstance(candidate.rule, Formula) else candidate.rule[0]
 
     @property
@@ -70,11 +69,9 @@ class Answer(Drawable):
         if formula and formula.start is not None and not isinstance(formula.value, Read):
             # No input's values move, so only the op's own figure has arrows to show.
             return Explanation(_numpy_call(formula, self._inputs))
-        given = {name: array if array.ndim else array.item() for name, array in self._inputs.items()}
-        data = [
-            name for name, array in self._inputs.items() if array.ndim and name not in self._candidate.indices
-        ]
-        return Observation(self._candidate.function, tuple(given.values()), {}, data or None)
+        given = [array if array.ndim else array.item() for array in self._inputs.values()]
+        data = [name for name, a in self._inputs.items() if a.ndim and name not in self._candidate.indices]
+        return Observation(self._candidate.function, given, {}, data or None)
 
     def scene(self, view: str, width: int) -> Scene:
         return self._explanation.scene(view, width)
@@ -112,9 +109,7 @@ class Answers(list[Answer]):
 
         def distance(recipe: Recipe) -> int:
             example = recipe.arrays(recipe.example)
-            theirs = _traits(
-                {name: np.asarray(value) for name, value in example.items()}, recipe.loop(**example)
-            )
+            theirs = _traits(example, recipe.loop(**example))
             return sum(a != b for a, b in zip(own, theirs, strict=True))
 
         return sorted(RECIPES.values(), key=distance)[:NEAREST]
@@ -160,7 +155,7 @@ class Answers(list[Answer]):
 
 def _traits(inputs: Inputs, want: Array) -> list[object]:
     """What can be seen of a task without knowing its rule."""
-    arrays = [array for array in inputs.values() if array.ndim]
+    arrays = [array for array in inputs.values() if np.ndim(array)]
     return [
         len(arrays),
         sorted(array.ndim for array in arrays),
@@ -178,20 +173,14 @@ def _numpy_call(formula: Formula, inputs: Inputs) -> Call:
     target = np.full(formula.shape, start.value) if isinstance(start, Number) else inputs[str(start)].copy()
     if formula.reduction.old == "ignore":
         target[tuple(index)] = values
-    op = {"assign": "setitem", "add": "add.at", "max": "maximum.at", "min": "minimum.at"}[
-        formula.reduction.kind
-    ]
+    op = "setitem" if formula.reduction.overwrites else f"{UFUNCS[formula.reduction.kind].__name__}.at"
     updates = formula.value.value if isinstance(formula.value, Number) else values
     return Call(f"numpy.{op}", (target, tuple(index) if len(index) > 1 else index[0], updates))
 
 
 def difference_text(difference: Difference, number: int) -> str:
     lines = [indented(f"  {name} = ", spell(array.tolist())) for name, array in difference.inputs.items()]
-    results = (difference.first, "rule 1"), (difference.other, f"rule {number}")
-    lines += [
-        indented(
-            f"{rule} gives ", spell(result.round(4).tolist() if result.dtype.kind == "f" else result.tolist())
-        )
-        for result, rule in results
-    ]
+    for rule, result in ((1, difference.first), (number, difference.other)):
+        shown = result.round(4) if result.dtype.kind == "f" else result
+        lines.append(indented(f"rule {rule} gives ", spell(shown.tolist())))
     return "\n".join(["On", *lines])

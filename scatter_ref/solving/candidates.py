@@ -10,13 +10,12 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.expressions import Number, Read, Variable, nodes, reads
+from ..core.expressions import Number, Read, Variable, reads
 from ..core.formula import Formula
-from ..recipes import RECIPES, Recipe
-from ..recipes.source import largest
+from ..recipes import RECIPES, Recipe, Size
 from .code import formula_code
 from .formulas import close, cost, formulas
-from .read_code import size_of
+from .read_code import axes_of_size, numbers_equal_to
 
 MOST_FORMULAS = 24
 # What a recipe counts as, in the parts of a formula.
@@ -33,6 +32,10 @@ class Candidate:
     indices: frozenset[str]
     used: frozenset[str]
     cost: int
+
+    @property
+    def formula(self) -> Formula | None:
+        return self.rule if isinstance(self.rule, Formula) else None
 
     @functools.cached_property
     def function(self) -> Callable[..., Any]:
@@ -58,88 +61,64 @@ def agree(a: Array | None, b: Array) -> bool:
 def candidates(inputs: Inputs, want: Array) -> list[Candidate]:
     """Those that give the example, the simplest first."""
     with np.errstate(all="ignore"):
-        found = list(dict.fromkeys(formulas(inputs, want)))
+        found, recipes = list(dict.fromkeys(formulas(inputs, want))), list(_recipes(inputs, want))
     arrays = {name for name, array in inputs.items() if array.ndim}
     found.sort(key=lambda formula: (len(arrays - formula.arrays), cost(formula)))
-    every = [
-        *(each for f in found[:MOST_FORMULAS] for each in _of_formula(f, inputs, want)),
-        *_recipes(inputs, want),
-    ]
+    every = [each for f in found[:MOST_FORMULAS] for each in _of_formula(f, inputs, want)] + recipes
     every.sort(key=lambda each: (len(arrays - each.used), each.cost))
     return [each for each in every if agree(each.run(inputs), want)]
 
 
 def _of_formula(formula: Formula, inputs: Inputs, want: Array) -> Iterator[Candidate]:
-    coordinates = [part for read in (formula.place, *reads(formula.value)) for part in read.at]
-    indices = frozenset(read.array for part in coordinates for read in reads(part))
+    indices = frozenset(read.array for read in formula.index_reads)
     is_made = isinstance(formula.start, Number)
     options = [_sizes(formula, axis, inputs) for axis in range(want.ndim * is_made)]
-    is_float = formula.reduction.kind == "mean" or want.dtype.kind == "f"
+    kind = "f" if formula.reduction.kind == "mean" else want.dtype.kind
     for sizes in itertools.islice(itertools.product(*options), 9):
-
-        def code(to: str, sizes: tuple[Callable[[str], str], ...] = sizes) -> str:
-            kind = "f" if is_float else want.dtype.kind.replace("u", "i")
-            return formula_code(formula, inputs, [size(to) for size in sizes], kind, to)
-
+        code = functools.partial(formula_code, formula, inputs, sizes, kind)
         yield Candidate(formula, code, indices, formula.arrays, cost(formula))
 
 
-def _sizes(formula: Formula, axis: int, inputs: Inputs) -> list[Callable[[str], str]]:
+def _sizes(formula: Formula, axis: int, inputs: Inputs) -> list[str | Size]:
     """Where one size of an output that the code makes may come from, the likeliest first."""
     size, part = formula.shape[axis], formula.place.at[axis]
-    texts = [name for name, array in inputs.items() if not array.ndim and array == size]
-    axes = [
-        (coordinate, size_of(read.array, n))
-        for read in (read for each in (*formula.place.at, formula.value) for read in reads(each))
-        for n, coordinate in enumerate(read.at)
-        if inputs[read.array].shape[n] == size
-    ]
+    axes = axes_of_size(formula, inputs, size)
     if isinstance(part, Variable):
-        return [_fixed(next((text for coordinate, text in axes if coordinate == part), str(size)))]
+        return [next((text for coordinate, text in axes if coordinate == part), str(size))]
     # As in a graph, where messages are read from the nodes and sent to them.
-    texts += [text for coordinate, text in axes if any(isinstance(node, Read) for node in nodes(coordinate))]
-    options = list(map(_fixed, texts[:1]))
-    if isinstance(part, Read) and inputs[part.array].max() + 1 == size:
-        options.append(lambda to: f"{largest(part.array, to)} + 1")
-    return [*options, _fixed(str(size)), *map(_fixed, dict.fromkeys(text for _, text in axes[:1]))]
-
-
-def _fixed(text: str) -> Callable[[str], str]:
-    return lambda to: text
+    texts = [*numbers_equal_to(inputs, size), *(text for coordinate, text in axes if any(reads(coordinate)))]
+    largest = [Size(part.array)] if isinstance(part, Read) and inputs[part.array].max() + 1 == size else []
+    return [*texts[:1], *largest, str(size), *(text for _, text in axes[:1])]
 
 
 def _recipes(inputs: Inputs, want: Array) -> Iterator[Candidate]:
     arrays = [name for name, array in inputs.items() if array.ndim]
-    scalars = {
-        name: array.item() for name, array in inputs.items() if not array.ndim and array.dtype.kind in "iu"
-    }
-    guesses = {*want.shape, *scalars.values()}
+    guesses = {*want.shape, *(a.item() for a in inputs.values() if not a.ndim and a.dtype.kind == "i")}
     if want.ndim:
         # How many a row keeps, as in a top-k.
         guesses.add(int(np.count_nonzero(want.reshape(-1, want.shape[-1])[0])))
     for recipe in RECIPES.values():
         own = [name for name in recipe.parameters if name not in recipe.numbers]
         for order in itertools.permutations(arrays) if len(own) == len(arrays) else ():
-            given = {ours: inputs[theirs] for ours, theirs in zip(own, order, strict=True)}
-            for numbers in itertools.product(sorted(guesses), repeat=len(recipe.numbers)):
-                values = dict(zip(recipe.numbers, numbers, strict=True))
-                with np.errstate(all="ignore"):
-                    if agree(recipe.answer(given | values), want):
-                        yield from _of_recipe(
-                            recipe, dict(zip(own, order, strict=True)), values, inputs, scalars
-                        )
+            names = dict(zip(own, order, strict=True))
+            given = {ours: inputs[theirs] for ours, theirs in names.items()}
+            for values in itertools.product(sorted(guesses), repeat=len(recipe.numbers)):
+                numbers = dict(zip(recipe.numbers, values, strict=True))
+                if agree(recipe.answer(given | numbers), want):
+                    yield from _of_recipe(recipe, names, numbers, inputs)
 
 
 def _of_recipe(
-    recipe: Recipe, names: dict[str, str], numbers: dict[str, int], inputs: Inputs, scalars: dict[str, int]
+    recipe: Recipe, names: dict[str, str], numbers: dict[str, int], inputs: Inputs
 ) -> Iterator[Candidate]:
+    """`names` has the caller's name for each of the recipe's arrays."""
     indices = frozenset(theirs for ours, theirs in names.items() if ours not in recipe.data)
-    rule, named = (recipe, tuple(names.values())), dict(names)
+    rule, ours_of = (recipe, tuple(names.values())), {theirs: ours for ours, theirs in names.items()}
     for ours, value in numbers.items():
-        free = (name for name in scalars if scalars[name] == value and name not in named.values())
-        named |= dict(itertools.islice(((ours, name) for name in free), 1))
+        equal = (name for name in numbers_equal_to(inputs, value) if inputs[name].dtype.kind == "i")
+        if free := next((name for name in equal if name not in ours_of), None):
+            ours_of[free] = ours
     # Each input is a parameter, in the caller's order, whether the recipe needs it or not.
-    ours_of = {theirs: ours for ours, theirs in named.items()}
     named = {ours_of.get(name, f"unused_{name}"): name for name in inputs}
     left = {name: value for name, value in numbers.items() if name not in named}
     for constants in ({name: left[name] for name in left if name not in recipe.sizes}, left):

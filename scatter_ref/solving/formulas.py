@@ -13,6 +13,7 @@ from ..core.expressions import Expression, Loop, Number, Read, Reduce, Variable,
 from ..core.formula import Formula, written
 from ..core.reductions import Reduction
 from ..fitting.space import Space
+from .read_code import numbers_equal_to
 
 # Of the ways to choose a coordinate for each axis, the simplest so many are tried.
 MOST_CHOICES, MOST_PLACES = 100, 200
@@ -77,8 +78,7 @@ class _Search:
 
     def number(self, value: Array) -> Number:
         """Under the name of an input that holds it."""
-        names = (name for name, array in self.inputs.items() if not array.ndim and array == value)
-        return Number(value.item(), next(names, ""))
+        return Number(value.item(), next(numbers_equal_to(self.inputs, value), ""))
 
     def _space(self, shape: Shape) -> Space:
         return Space.grid(self.indices, dict(zip(self.letters, shape, strict=False)))

@@ -1,16 +1,28 @@
 """Write the reads of a formula as array code, with the plainest op that fits."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from ..core.arrays import Array
 from ..core.expressions import Apply, Expression, Number, Read, Reduce, Variable, nodes, reads
 from ..core.formula import Formula
 
 _LIBRARIES = {"torch": "torch", "numpy": "np", "jax": "jnp", "tf": "tf", "paddle": "paddle"}
+_DTYPES = {"f": ("float", "float32"), "i": ("int", "int64"), "b": ("bool", "bool")}
 
 
 def size_of(name: str, axis: int) -> str:
     return f"{name}.shape[{axis}]" if axis else f"len({name})"
+
+
+def axes_of_size(formula: Formula, inputs: Mapping[str, Array], size: int) -> list[tuple[Expression, str]]:
+    """For each axis of this size that the formula reads, its coordinate and the code for its size."""
+    axes = ((read.array, n, part) for read in reads(*formula.parts) for n, part in enumerate(read.at))
+    return [(part, size_of(name, n)) for name, n, part in axes if inputs[name].shape[n] == size]
+
+
+def numbers_equal_to(inputs: Mapping[str, Array], value: Array | int) -> Iterator[str]:
+    """The names of the inputs that are just this number."""
+    return (name for name, array in inputs.items() if not array.ndim and array == value)
 
 
 def atom(code: str) -> str:
@@ -41,28 +53,21 @@ class ReadCode:
     def let(self, name: str, code: str) -> str:
         while name in self.inputs:
             name += "_"
-        self.lines.append(f"{name} = {code}")
+        if code != name:
+            self.lines.append(f"{name} = {code}")
         return name
 
     def size(self, variable: Variable) -> str:
         """From an array that it runs along, or else from a number or an axis that has its size."""
-        count, found = self.counts[variable], []
-        for read in (read for part in (*self.formula.place.at, self.formula.value) for read in reads(part)):
-            shape = self.inputs[read.array].shape
-            found += [
-                size_of(read.array, n)
-                for n, part in enumerate(read.at)
-                if (part, shape[n]) == (variable, count)
-            ]
-        found += [name for name, array in self.inputs.items() if not array.ndim and array == count]
-        for name, array in self.inputs.items():
-            axis = self.variables.index(variable)
-            is_whole = array.shape == self.formula.shape and array.shape[axis : axis + 1] == (count,)
-            found += [size_of(name, axis)] * is_whole
+        count, axis = self.counts[variable], self.variables.index(variable)
+        found = [code for part, code in axes_of_size(self.formula, self.inputs, count) if part == variable]
+        found += numbers_equal_to(self.inputs, count)
+        if self.formula.shape[axis : axis + 1] == (count,):
+            found += [size_of(name, axis) for name, a in self.inputs.items() if a.shape == self.formula.shape]
         return next(iter(found), str(count))
 
-    def own(self, parts: Sequence[Expression]) -> list[Variable]:
-        inside = {node for part in parts for node in nodes(part)}
+    def own(self, *parts: Expression) -> list[Variable]:
+        inside = set(nodes(*parts))
         return [variable for variable in self.variables if variable in inside]
 
     def array(self, node: Expression, over: Sequence[Variable], length: str = "") -> str:
@@ -76,25 +81,15 @@ class ReadCode:
                 return f"{length} - 1 - {self.array(value, over)}"
             case Apply(operator, (a, b)):
                 return f"{self.array(a, over)} {operator} {atom(self.array(b, over))}"
+            case Variable() if self.to == "tf":
+                dtypes = [f", dtype={read.array}.dtype" for read in self.formula.index_reads[:1]]
+                return self.spread(f"tf.range({self.size(node)}{''.join(dtypes)})", [node], over)
             case Variable():
-                code = (
-                    f"tf.range({self.size(node)})"
-                    if self.to == "tf"
-                    else f"{self.library}.arange({self.size(node)})"
-                )
-                index = next((read.array for read in self._index_reads()), None)
-                code = (
-                    f"tf.range({self.size(node)}, dtype={index}.dtype)" if self.to == "tf" and index else code
-                )
-                return self.spread(code, [node], over)
+                return self.spread(f"{self.library}.arange({self.size(node)})", [node], over)
             case Read():
-                own = [variable for variable in over if variable in self.own([node])]
+                own = [variable for variable in over if variable in self.own(node)]
                 return self.spread(self.gather(node, own), own, over)
         return str(node) if not isinstance(node, Number) or node.name else repr(node.value)
-
-    def _index_reads(self) -> list[Read]:
-        outer = [part for read in (self.formula.place, *reads(self.formula.value)) for part in read.at]
-        return [read for part in outer for read in reads(part)]
 
     def spread(
         self, code: str, own: Sequence[Variable], over: Sequence[Variable], is_full: bool = False
@@ -109,11 +104,11 @@ class ReadCode:
     def full(self, node: Expression, over: Sequence[Variable], length: str = "") -> str:
         """Like `array`, but broadcast already."""
         code, shape = self.array(node, over, length), [self.size(variable) for variable in over]
-        if set(self.own([node])) >= set(over):
+        if set(self.own(node)) >= set(over):
             return code
-        if self.to == "torch" and self.own([node]):
+        if self.to == "torch" and self.own(node):
             return f"{atom(code)}.expand({', '.join(shape)})"
-        if not self.own([node]) and self.to != "tf":
+        if not self.own(node) and self.to != "tf":
             dtype = ', "int64"' * (self.to == "paddle")
             return f"{self.library}.full({tupled(shape)}, {code}{dtype})"
         return f"{self.library}.broadcast_to({code}, {tupled(shape)})"
@@ -124,7 +119,7 @@ class ReadCode:
         """How many axes at the start and at the end a slice can take whole."""
 
         def is_whole(axis: int, variable: Variable) -> bool:
-            others = self.own([part for n, part in enumerate(at) if n != axis % len(at)])
+            others = self.own(*(part for n, part in enumerate(at) if n != axis % len(at)))
             return at[axis] == variable and shape[axis] == self.counts[variable] and variable not in others
 
         most, lead, tail = min(len(at), len(over)), 0, 0
@@ -155,9 +150,8 @@ class ReadCode:
         parts = self.parts(name, at, over, 0, tail, is_full=True)
         if len(parts) == 1:
             return f"{atom(parts[0])}[..., None]"
-        parts = (
-            [f"tf.cast({code}, tf.int64)" for code in parts] if not all(self.own([p]) for p in at) else parts
-        )
+        if not all(map(self.own, at)):
+            parts = [f"tf.cast({code}, tf.int64)" for code in parts]
         return self.let("at", f"tf.stack([{', '.join(parts)}], -1)")
 
     def along(self, at: Sequence[Expression], shape: Sequence[int], over: Sequence[Variable]) -> int | None:
@@ -165,7 +159,7 @@ class ReadCode:
         if len(at) != len(over):
             return None
         moved = [n for n, part in enumerate(at) if (part, shape[n]) != (over[n], self.counts[over[n]])]
-        return moved[0] if len(moved) == 1 and len(self.own([at[moved[0]]])) > 1 else None
+        return moved[0] if len(moved) == 1 and len(self.own(at[moved[0]])) > 1 else None
 
     def gather(self, read: Read, over: Sequence[Variable]) -> str:
         x, at, shape = read.array, read.at, self.inputs[read.array].shape
@@ -176,7 +170,7 @@ class ReadCode:
         if self.to == "tf":
             return self._tf_gather(read, over, lead, tail)
         if (axis := self.along(at, shape, over)) is not None and not lead:
-            own, length = self.own([at[axis]]), size_of(x, axis)
+            own, length = self.own(at[axis]), size_of(x, axis)
             index = self.spread(self.array(at[axis], own, length), own, over, is_full=True)
             if self.to == "torch":
                 is_full = len(own) == len(over)
@@ -193,9 +187,9 @@ class ReadCode:
         code, order = read.array + (f"[{', '.join(parts)}]" if parts else ""), tuple(map(bare.index, over))
         if order == tuple(sorted(order)):
             return code
-        return {"torch": f"{code}.permute{order}", "tf": f"tf.transpose({code}, {order})"}.get(
-            self.to, f"{code}.transpose({order})"
-        )
+        if self.to == "tf":
+            return f"tf.transpose({code}, {order})"
+        return f"{code}.permute{order}" if self.to == "torch" else f"{code}.transpose({order})"
 
     def _tf_gather(self, read: Read, over: Sequence[Variable], lead: int, tail: int) -> str:
         x, at, axis = read.array, read.at, len(read.at) - tail - 1
@@ -203,44 +197,40 @@ class ReadCode:
             (index,) = self.parts(x, at, over, lead, tail, is_full=True)
             return f"tf.gather({x}, {index}, axis={axis})" if axis else f"tf.gather({x}, {index})"
         sizes = tuple(self.counts[variable] for variable in over[:axis])
-        if (at[:axis], self.inputs[x].shape[:axis]) == (tuple(over[:axis]), sizes) and axis <= len(
-            over
-        ) - tail:
+        is_batched = (at[:axis], self.inputs[x].shape[:axis]) == (tuple(over[:axis]), sizes)
+        if is_batched and axis <= len(over) - tail:
             index = self.full(at[axis], over[: len(over) - tail], size_of(x, axis))
             return f"tf.gather({x}, {index}, batch_dims={axis})"
         return f"tf.gather_nd({x}, {self.tuples(x, at, over, tail)})"
 
     def cast(self, code: str, dtype: str) -> str:
-        return {"torch": f"{atom(code)}.to({dtype})", "tf": f"tf.cast({code}, {dtype})"}.get(
-            self.to, f"{atom(code)}.astype({dtype})"
-        )
+        if self.to == "tf":
+            return f"tf.cast({code}, {dtype})"
+        return f"{atom(code)}.{'to' if self.to == 'torch' else 'astype'}({dtype})"
 
     def dtype(self, kind: str) -> str:
-        name = {"f": "float32", "b": "bool"}.get(kind, "int64")
-        if self.to in ("numpy", "jax"):
-            return name.rstrip("2346")
-        return f"{self.library}.{name}"
+        plain, sized = _DTYPES[kind]
+        return plain if self.to in ("numpy", "jax") else f"{self.library}.{sized}"
 
     def read(self) -> str:
-        value = self.formula.value
-        is_mean = isinstance(value, Apply)
-        value = value.operands[0] if isinstance(value, Apply) else value
-        read = value.body if isinstance(value, Reduce) else value
-        assert isinstance(read, Read)
-        axis = len(self.variables) - 1
-        if isinstance(value, Reduce):
-            # With the reduced axis where its index has it, that index is used as it stands.
-            index = next(each for each in self._index_reads() if self.variables[-1] in each.at)
-            after = [
-                part for part in index.at[: index.at.index(self.variables[-1])] if isinstance(part, Variable)
-            ]
-            axis = self.variables.index(after[-1]) + 1 if after else 0
-            self.variables.insert(axis, self.variables.pop())
+        match self.formula.value:
+            case Apply("/", (Reduce(_, Read() as read), _)):
+                return self._reduced(read, "mean")
+            case Reduce(function, Read() as read):
+                return self._reduced(read, function)
+        assert isinstance(self.formula.value, Read)
+        return self.gather(self.formula.value, self.variables)
+
+    def _reduced(self, read: Read, function: str) -> str:
+        # With the reduced axis where its index has it, that index is used as it stands.
+        loop = self.variables.pop()
+        index = next(each for each in self.formula.index_reads if loop in each.at)
+        before = [part for part in index.at[: index.at.index(loop)] if isinstance(part, Variable)]
+        axis = self.variables.index(before[-1]) + 1 if before else 0
+        self.variables.insert(axis, loop)
         code = self.gather(read, self.variables)
-        if not isinstance(value, Reduce):
-            return code
-        function = "mean" if is_mean else value.function
-        if is_mean and self.inputs[read.array].dtype.kind != "f" and self.to not in ("numpy", "jax"):
+        is_whole = self.inputs[read.array].dtype.kind != "f"
+        if function == "mean" and is_whole and self.to not in ("numpy", "jax"):
             code = self.cast(code, self.dtype("f"))
         if self.to == "tf":
             return f"tf.reduce_{function}({code}, {axis})"

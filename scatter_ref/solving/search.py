@@ -10,10 +10,10 @@ import numpy as np
 
 from ..core.arrays import Array, as_array, kind, to_host
 from ..core.expressions import Apply, nodes
-from ..core.formula import Formula
 from ..core.rules import Refusal
 from ..movement.copies import Copier
 from ..movement.tensors import is_tensor, like
+from ..recipes.source import IMPORTS
 from .answers import Answer, Answers, Difference
 from .candidates import RECIPE_COST, Candidate, Inputs, agree, candidates
 from .trials import longer, trials
@@ -22,7 +22,7 @@ MOST_VALUES, MOST_AXES, MOST_INPUTS = 500, 4, 5
 MOST_ANSWERS = 4
 # An answer that has this many more parts than the simplest is a coincidence of the example.
 _SLACK = 2
-_LIBRARIES = ("torch", "np", "jax", "jnp", "tf", "paddle", "len", "int", "float", "bool", "range")
+_RESERVED = (*IMPORTS, "len", "int", "float", "bool", "range")
 
 
 def find_call(want: Any, /, **inputs: Any) -> Answers:
@@ -36,7 +36,7 @@ def find_call(want: Any, /, **inputs: Any) -> Answers:
             f"find_call takes 1 to {MOST_INPUTS} inputs by name, such as x=..., not {len(inputs)}."
         )
     for name in inputs:
-        if not name.isidentifier() or keyword.iskeyword(name) or name in _LIBRARIES:
+        if not name.isidentifier() or keyword.iskeyword(name) or name in _RESERVED:
             raise ValueError(f"An input cannot be named {name!r}, as the answer's code could not use it.")
     arrays = {name: _read(name, value) for name, value in inputs.items()}
     if not callable(want):
@@ -90,20 +90,17 @@ def _confirmed(
                 results.append((trial, result))
         return results
 
+    integers = {name for name, array in inputs.items() if array.ndim and array.dtype.kind == "i"}
+
     @cache
     def cases(indices: frozenset[str]) -> list[tuple[Inputs, Array]]:
         return accepted(trials(inputs, indices))
 
     def holds(candidate: Candidate) -> bool:
-        unused = {
-            name
-            for name, a in inputs.items()
-            if a.ndim and a.dtype.kind == "i" and name not in candidate.used
-        }
-        known = cases(candidate.indices | unused)
+        known = cases(candidate.indices | (integers - candidate.used))
         # A recipe may raise an error where its assumption fails, as that is no wrong answer.
         results = [(candidate.run(trial), result) for trial, result in known]
-        results = [pair for pair in results if pair[0] is not None or isinstance(candidate.rule, Formula)]
+        results = [pair for pair in results if pair[0] is not None or candidate.formula]
         return len(results) > max(len(known) // 3, 2) and all(agree(*pair) for pair in results)
 
     kept = [candidate for candidate in found if holds(candidate)]
@@ -120,7 +117,7 @@ def _answer(alike: list[Candidate], inputs: Inputs) -> Answer:
     """A recipe's code is the better one, if it does the same as the first, on longer inputs too."""
     first, cases = alike[0], list(longer(inputs))
     results = [(case, result) for case in cases if (result := first.run(case)) is not None]
-    recipes = (each for each in alike if not isinstance(each.rule, Formula))
+    recipes = (each for each in alike if not each.formula)
     same = (each for each in recipes if all(agree(each.run(case), result) for case, result in results))
     return Answer(next(same, first), alike, inputs)
 
@@ -138,7 +135,7 @@ def _told_apart(found: list[Candidate], inputs: Inputs, want: Array) -> Answers:
         if None in apart:
             groups[apart.index(None)].append(candidate)
         elif len(groups) < MOST_ANSWERS and (
-            not isinstance(candidate.rule, Formula) or candidate.cost <= found[0].cost + _SLACK
+            not candidate.formula or candidate.cost <= found[0].cost + _SLACK
         ):
             groups.append([candidate])
             differences += apart[:1]
@@ -148,9 +145,8 @@ def _told_apart(found: list[Candidate], inputs: Inputs, want: Array) -> Answers:
 
 def _is_far_fetched(candidate: Candidate, want: Array) -> bool:
     """With enough arithmetic on its coordinates, a formula fits any few numbers."""
-    rule = candidate.rule
-    parts = (*rule.place.at, rule.value) if isinstance(rule, Formula) else ()
-    steps = sum(isinstance(node, Apply) for part in parts for node in nodes(part))
+    parts = candidate.formula.parts if candidate.formula else ()
+    steps = sum(isinstance(node, Apply) for node in nodes(*parts))
     evidence = want.size - int(np.unique(want, return_counts=True)[1].max())
     return steps > 0 and candidate.cost + 2 * steps > RECIPE_COST + evidence
 

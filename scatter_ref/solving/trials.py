@@ -50,13 +50,14 @@ def _changed(array: Array, how: str, rng: np.random.Generator) -> Array:
         return array
     if how == "fresh" and array.dtype != bool:
         # Distinct, so that no answer has to break a tie, and of both signs.
-        values = rng.permutation(2 * array.size + 8)[: array.size] - array.size * (array.dtype.kind != "u")
+        values = rng.permutation(2 * array.size + 8)[: array.size] - array.size
         values = values + (values >= 0)
         return (values / 4 if array.dtype.kind == "f" else values).astype(array.dtype).reshape(array.shape)
     items = array if how.endswith("rows") else array.reshape(-1)
-    order = (
-        rng.integers(len(items), size=len(items))
-        if how.startswith("repeated")
-        else rng.permutation(len(items))
-    )
-    return items[order * (how != "first")].reshape(array.shape)
+    if how == "first":
+        order = np.zeros(len(items), int)
+    elif how.startswith("repeated"):
+        order = rng.integers(len(items), size=len(items))
+    else:
+        order = rng.permutation(len(items))
+    return items[order].reshape(array.shape)

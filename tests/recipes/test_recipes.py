@@ -54,17 +54,16 @@ def test_a_size_that_is_left_out_is_a_constant_or_comes_from_its_array():
 
 
 @pytest.mark.parametrize(
-    ("to", "names", "message"),
+    ("names", "message"),
     [
-        ("onnx", None, "must be one of"),
-        ("numpy", {"x": "x"}, "a name or a constant for k"),
-        ("numpy", {"x": "np", "k": "k"}, "'np' cannot name"),
-        ("numpy", {"x": "lambda", "k": "k"}, "'lambda' cannot name"),
+        ({"x": "x"}, "a name or a constant for k"),
+        ({"x": "np", "k": "k"}, "'np' cannot name"),
+        ({"x": "lambda", "k": "k"}, "'lambda' cannot name"),
     ],
 )
-def test_code_that_could_not_run_is_refused(to, names, message):
+def test_code_that_could_not_run_is_refused(names, message):
     with pytest.raises(ValueError, match=message):
-        RECIPES["keep_top_k"].code(to, names=names)
+        RECIPES["keep_top_k"].code("numpy", names=names)
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,8 @@ def test_an_example_gives_a_formula_code_and_a_figure(tmp_path):
     assert answer.formula == "out[i, j] = x[i, idx[i, j]]"
     assert answer.code("torch") == "def solution(x, idx):\n    return x.gather(1, idx)\n"
     assert all("def solution(x, idx):" in answer.code(to) for to in TARGETS)
+    with pytest.raises(ValueError, match="must be one of"):
+        answer.code("onnx")
     answer.save(tmp_path / "answer.svg")
     assert "idx" in (tmp_path / "answer.svg").read_text("utf-8")
     assert answer.formula in answer._repr_html_()
@@ -88,6 +90,17 @@ def test_a_loop_that_only_resembles_a_rule_gets_no_answer():
 def test_a_number_among_the_inputs_is_used_by_its_name():
     (answer, *_) = sr.find_call([1, 0, 2, 0, 0], idx=[2, 0, 2], n=5)
     assert solution(answer)(np.array([1]), 3).tolist() == [0, 1, 0]
+
+
+def test_a_mask_is_counted_in_integers():
+    inputs = {"mask": np.array([True, True, True, False, False]), "idx": np.array([0, 0, 2, 1, 2])}
+    answer, *_ = sr.find_call([2, 0, 1], **inputs)
+    assert answer.formula == "out[idx[i]] += mask[i]" and solution(answer)(**inputs).tolist() == [2, 0, 1]
+
+
+def test_floats_are_cast_to_the_floats_that_integers_became():
+    answer, *_ = sr.find_call([1, 0.5, 3, 2.5], x=[1, 2, 3, 4], v=[2.5, 0.5], idx=[3, 1])
+    assert "x.to(torch.float32)" in answer.code("torch") and "v.to(out.dtype)" in answer.code("torch")
 
 
 @pytest.mark.parametrize(
