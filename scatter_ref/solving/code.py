@@ -47,7 +47,6 @@ class _WriteCode(ReadCode):
 
     def _filled(self, start: Number, sizes: Sequence[str], like: str, kind: str) -> str:
         is_zero, value = not start.value and not start.name, self.array(start, ())
-        value = f'float("{value}")' if value.endswith(("inf", "nan")) else value
         shape, dtype = tupled(sizes), f"{like}.dtype" if like else self.dtype(kind)
         if self.to == "torch" and like:
             call = f"new_zeros({', '.join(sizes)})" if is_zero else f"new_full({shape}, {value})"

@@ -12,6 +12,7 @@ from ..core.arrays import Array, Shape
 from ..core.expressions import Expression, Loop, Number, Read, Reduce, Variable, apply, nodes, reads
 from ..core.formula import Formula, written
 from ..core.reductions import Reduction
+from ..core.trace import same_value
 from ..fitting.space import Space
 from .read_code import numbers_equal_to
 
@@ -43,7 +44,8 @@ def close(a: Array, b: Array) -> Array:
     """A printed float has four decimals."""
     if a.dtype.kind != "f" and b.dtype.kind != "f":
         return np.asarray(a == b)
-    return np.asarray((a == b) | (np.abs(a - 1.0 * b) <= 6e-5 + 1e-5 * np.abs(1.0 * b)))
+    # Strictly less, or everything would be close to infinity.
+    return np.asarray(same_value(a, b) | (np.abs(a - 1.0 * b) < 6e-5 + 1e-5 * np.abs(1.0 * b)))
 
 
 def cost(formula: Formula) -> int:
@@ -191,7 +193,7 @@ class _Search:
         values, counts = np.unique(self.want, return_counts=True)
         # An output that no input starts is filled with its commonest value, one of its ends, 0 or 1.
         for value in {values[counts.argmax()], values[0], values[-1], *np.array([0, 1], values.dtype)}:
-            if value in (0, 1) or counts[values == value] > 1 or abs(value) in (1, np.inf):
+            if value in (0, 1) or same_value(self.want, value).sum() > 1 or abs(value) in (1, np.inf):
                 starts.append((self.number(value), np.full(self.want.size, value)))
         places = []
         for (start, old), space in itertools.product(starts, self._write_spaces() if self.shape else ()):
@@ -240,11 +242,12 @@ class _Search:
         step = np.array((wanted - before) / counts[cell]).astype(want.dtype)[()]
         constants = [(self.number(value), np.full(cells.size, value)) for value in {want[cell], step}]
         for value, values in (*sources, *constants):
-            own = values[here].tolist()
+            own = values[here].astype(float).tolist()
             guesses = [own[-1], before + sum(own), sum(own) / len(own), max(own), max(before, *own)]
             guesses += [min(own), min(before, *own), before * math.prod(own)]
             for reduction, guess in zip(_REDUCTIONS, guesses, strict=True):
-                is_near = guess == wanted or abs(guess - wanted) < 1e-3 * (1 + abs(wanted))
+                # An infinity or a NaN passes, and is left to the full check.
+                is_near = not abs(guess - wanted) > 1e-3 * (1 + abs(wanted))
                 if is_near and _is_sensible(reduction.kind, value, want, collides=len(own) > 1):
                     # A mean of integers is not rounded down.
                     start = old.astype(float) if reduction.kind == "mean" else old

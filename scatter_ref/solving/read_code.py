@@ -1,5 +1,6 @@
 """Write the reads of a formula as array code, with the plainest op that fits."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from ..core.arrays import Array
@@ -89,7 +90,9 @@ class ReadCode:
             case Read():
                 own = [variable for variable in over if variable in self.own(node)]
                 return self.spread(self.gather(node, own), own, over)
-        return str(node) if not isinstance(node, Number) or node.name else repr(node.value)
+            case Number(value, ""):
+                return repr(value) if math.isfinite(value) else f'float("{value}")'
+        return str(node)
 
     def spread(
         self, code: str, own: Sequence[Variable], over: Sequence[Variable], is_full: bool = False

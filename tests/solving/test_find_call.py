@@ -92,6 +92,22 @@ def test_a_number_among_the_inputs_is_used_by_its_name():
     assert solution(answer)(np.array([1]), 3).tolist() == [0, 1, 0]
 
 
+@pytest.mark.parametrize("fill", [-np.inf, np.inf, np.nan])
+def test_what_is_not_finite_matches_only_itself(fill):
+    for want, inputs in [
+        ([1, fill, 3, fill], {"x": np.array([1.0, 2, 3, 4]), "idx": np.array([3, 1])}),
+        ([fill, 7, fill, 5], {"v": np.array([5.0, 7]), "idx": np.array([3, 1])}),
+    ]:
+        found = sr.find_call(want, **inputs)
+        assert found and all(np.array_equal(solution(each)(**inputs), want, equal_nan=True) for each in found)
+
+
+def test_a_product_beyond_floats_is_no_obstacle():
+    v, idx = np.arange(40) * 10**9 + 1, np.arange(40) % 2 * (np.arange(40) > 37)
+    want = [v[idx == 0].sum(), v[-1]]
+    assert sr.find_call(want, v=v, idx=idx)[0].formula == "out[idx[i]] += v[i]"
+
+
 def test_a_mask_is_counted_in_integers():
     inputs = {"mask": np.array([True, True, True, False, False]), "idx": np.array([0, 0, 2, 1, 2])}
     answer, *_ = sr.find_call([2, 0, 1], **inputs)
