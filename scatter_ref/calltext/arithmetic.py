@@ -134,7 +134,7 @@ def _common_dtype(maker: Maker, apply: Callable[[Any, Any], Any], operands: list
     """The dtype that a framework other than NumPy brings both sides to."""
     dtype, *lower = sorted(_dtypes(operands), key=kind_level, reverse=True)
     if lower and (apply is operator.pow or not _lifts(maker, lower[0], dtype)):
-        raise maker.unsure(f"arithmetic between {lower[0]} and {dtype}; cast one side")
+        raise maker.unsure(f"arithmetic between {lower[0]} and {dtype}", "Cast one side")
     has_booleans = any(np.asarray(x).dtype == bool for x in operands)
     if has_booleans and apply not in (operator.eq, operator.ne):
         if maker.dialect.strict or apply in (operator.sub, operator.floordiv, operator.mod):

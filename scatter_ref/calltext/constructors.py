@@ -53,8 +53,8 @@ class Maker:
     def raises(self, what: str) -> Raises:
         return Raises(f"{title(self.origin)} raises an error for {what}")
 
-    def unsure(self, what: str) -> Unknown:
-        return Unknown(f"call text cannot tell how {title(self.origin)} handles {what}")
+    def unsure(self, what: str, remedy: str = "") -> Unknown:
+        return Unknown(f"call text cannot tell how {title(self.origin)} handles {what}", remedy)
 
     def require_kernel(self, name: str, dtype: DType) -> None:
         if re.fullmatch(self.dialect.lacks.get(name, ""), dtype.name):
@@ -191,7 +191,7 @@ class Maker:
     def typed(self, dtype: str, *data: Any) -> Tensor:
         """`torch.LongTensor([1, 2])` and its siblings."""
         if len(data) != 1 or not isinstance(data[0], list | tuple | Tensor):
-            raise Unknown("called with sizes, this gives uninitialised values; use zeros(...)")
+            raise Unknown("called with sizes, this gives uninitialised values", "Use zeros(...)")
         if isinstance(data[0], Tensor) and data[0].origin == self.origin and data[0].array.dtype != dtype:
             raise self.unsure("a tensor of another dtype here")
         return self.asarray(data[0], dtype)

@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple, Self
 
 from ..catalog.call import Call
 
 
 class Advice(StrEnum):
-    """Endings of a cause that hold only where Python is installed. Another front end words them itself."""
+    """Last sentences that hold only where Python is installed. Another front end words them itself."""
 
-    NAME_THE_FRAMEWORK = "or pass --framework on the command line"
-    LOAD_ARRAYS = "paste the values, or load them"
-    INSTALL_ML_DTYPES = "needs the ml_dtypes package, which is not installed"
+    NAME_THE_FRAMEWORK = "Or pass --framework on the command line."
+    LOAD_ARRAYS = "Paste the values, or load them."
+    INSTALL_ML_DTYPES = "Install it with pip."
     RUN_THE_SCRIPT = "For code that call text cannot follow, use `scatter-ref run`."
     FIND_THE_CALL = (
         "For one call that does what this loop does, give its inputs and output to `scatter-ref find`, "
@@ -32,69 +32,59 @@ class Notice(NamedTuple):
         return f"{place}: {self.text}"
 
 
-class Unknown(ValueError):
+class CallTextError(ValueError):
+    """Text that is not call text: the `reason`, then a sentence with any `remedy`, then any `advice`.
+
+    `line` and `column` count from 1. `calls` were read before it, with these `notices`.
+    """
+
+    advice: Advice | None = None
+    calls: Sequence[Call] = ()
+    notices: Sequence[Notice] = ()
+
+    def __init__(self, reason: str, remedy: str = "", advice: Advice | None = None) -> None:
+        self.reason, self.remedy, self.advice = reason, remedy, advice or self.advice
+        self.line, self.column, self._is_placed = 1, 1, False
+
+    def at(self, line: int, column: int) -> Self:
+        """The first place that it is given counts, since that is the innermost."""
+        if not self._is_placed:
+            self.line, self.column, self._is_placed = line, column, True
+        return self
+
+    def cause(self, words: Mapping[Advice, str] | None = None) -> str:
+        """The message without its place, in a front end's own `words` for the advice."""
+        advice = words[self.advice] if words and self.advice else self.advice
+        *sentences, last = filter(None, (self.reason, self.remedy, advice))
+        return " ".join([*(text if text.endswith("?") else f"{text}." for text in sentences), last])
+
+    def __str__(self) -> str:
+        return f"line {self.line}, column {self.column}: {self.cause()}"
+
+
+class Raises(CallTextError):
+    """Code for which its framework raises an error."""
+
+    advice = Advice.RUN_THE_SCRIPT
+
+
+class Unknown(CallTextError):
     """Code that may be sound, but whose value call text does not know. Its line may be skipped."""
+
+    advice: Advice | None = Advice.RUN_THE_SCRIPT
 
 
 class Undefined(Unknown):
     """Something that the text never gives, such as a name's value. Running it would not help."""
 
+    advice = None
 
-class Unsupported(Unknown):
+
+def unsupported(what: str, guess: str = "") -> Unknown:
     """A value that call text does not compute, though the frameworks may well do so."""
-
-    def __init__(self, what: str, guess: str = "") -> None:
-        lead = f"Did you mean {guess}? If not, replace" if guess else "Replace"
-        super().__init__(
-            f"call text does not support {what}. {lead} it with the values that it gives, as `.tolist()` "
-            "prints them, or delete the line if no scatter or gather needs it"
-        )
-
-
-class Raises(ValueError):
-    """Code for which its framework raises an error."""
-
-
-def advising_a_run(cause: str) -> str:
-    if cause.endswith(tuple(Advice)):
-        return cause
-    return f"{cause}{'' if cause.endswith('?') else '.'} {Advice.RUN_THE_SCRIPT}"
-
-
-class CallTextError(ValueError):
-    """Text that is not call text. `line` and `column` count from 1.
-
-    `calls` were read before it, with these `notices`.
-    """
-
-    calls: Sequence[Call] = ()
-    notices: Sequence[Notice] = ()
-
-    def __init__(self, cause: str, line: int = 1, column: int = 1) -> None:
-        super().__init__(f"line {line}, column {column}: {cause}")
-        self.cause, self.line, self.column = cause, line, column
-
-    def worded(self, words: Mapping[Advice, str]) -> str:
-        """The cause, with a front end's own `words` for any advice that it ends with."""
-        for advice in Advice:
-            if self.cause.endswith(advice):
-                return self.cause.removesuffix(advice) + words[advice]
-        return self.cause
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.cause, self.line, self.column), vars(self)
-
-
-class UnreadError(CallTextError):
-    """An `Unknown` with its place in the text."""
-
-    @property
-    def reason(self) -> str:
-        """The cause without any advice."""
-        return self.cause.partition(". ")[0].partition("; ")[0]
-
-    def advising_a_search(self) -> "UnreadError":
-        if not self.cause.endswith(Advice.RUN_THE_SCRIPT):
-            return self
-        cause = self.cause.removesuffix(Advice.RUN_THE_SCRIPT) + Advice.FIND_THE_CALL
-        return UnreadError(cause, self.line, self.column)
+    lead = f"{guess} If not, replace" if guess else "Replace"
+    return Unknown(
+        f"call text does not support {what}",
+        f"{lead} it with the values that it gives, as `.tolist()` prints them, or delete the line if no "
+        "scatter or gather needs it",
+    )

@@ -16,16 +16,7 @@ from ..catalog.statement import is_changed_in_place, read_statement
 from . import arithmetic
 from .constructors import CONSTRUCTORS, IGNORED_KEYWORDS, Maker, whole
 from .dialects import dialect_of
-from .errors import (
-    CallTextError,
-    Notice,
-    Raises,
-    Undefined,
-    Unknown,
-    UnreadError,
-    Unsupported,
-    advising_a_run,
-)
+from .errors import CallTextError, Notice, Raises, Undefined, Unknown, unsupported
 from .jax_numpy import REWRITES
 from .limits import MAX_NESTING, Budget
 from .memory import Memory
@@ -42,7 +33,6 @@ from .spellings import (
     function_op,
     method_names,
     method_ops,
-    nearest,
     no_op,
     usual_meaning,
     which_is_meant,
@@ -93,7 +83,7 @@ class Evaluator:
         self.maker = Maker(None, budget, self.memory)
         self.recorder = Recorder(budget, self.memory)
         self.notices = list(source.notices)
-        self.skipped: list[UnreadError] = []
+        self.skipped: list[Unknown] = []
         self.done: set[ast.AST] = set()
         self.stand_ins: dict[Tensor, Notice] = {}
         self.used: set[Tensor] = set()
@@ -109,13 +99,9 @@ class Evaluator:
         """Report what goes wrong inside, NumPy's complaints included, at this node's place in the text."""
         try:
             yield
-        except CallTextError:
+        except CallTextError as error:
+            error.at(*self.source.place(node))
             raise
-        except Unknown as error:
-            cause = str(error) if isinstance(error, Undefined) else advising_a_run(str(error))
-            raise UnreadError(cause, *self.source.place(node)) from None
-        except Raises as error:
-            raise self.source.error(advising_a_run(str(error)), node) from None
         except RecursionError:
             raise self.source.error(f"this is nested deeper than the limit of {MAX_NESTING}", node) from None
         except (ValueError, TypeError, IndexError, ArithmeticError, MemoryError) as error:
@@ -144,9 +130,9 @@ class Evaluator:
 
     def _no_value(self, node: ast.expr) -> Unknown:
         if not isinstance(node, ast.Name):
-            return Unsupported(f"{ast.unparse(node):.80}")
+            return unsupported(f"{ast.unparse(node):.80}")
         variables = [name for name, value in self.names.items() if not isinstance(value, Symbol)]
-        return Undefined(f"there is no value named {node.id:.80}{did_you_mean(node.id, variables)}")
+        return Undefined(f"there is no value named {node.id:.80}", did_you_mean(node.id, variables))
 
     def evaluate(self, node: ast.expr) -> Any:
         if self._depth > MAX_NESTING:
@@ -192,8 +178,8 @@ class Evaluator:
                 # The device changes no value, so the condition need not be read.
                 if all(_may_be_device(side) and is_device(self.value(side)) for side in (first, second)):
                     return SOME_DEVICE
-                raise Unknown("`if` can choose only between devices; write the value that you mean")
-        raise Unsupported(_SYNTAX.get(type(getattr(node, "op", node)), "this kind of expression"))
+                raise Unknown("`if` can choose only between devices", "Write the value that you mean")
+        raise unsupported(_SYNTAX.get(type(getattr(node, "op", node)), "this kind of expression"))
 
     def _variable(self, name: str) -> Any:
         self.recorder.settle()
@@ -260,11 +246,11 @@ class Evaluator:
         origin = owner.origin if isinstance(owner, Tensor) else None
         own = dialect_of(origin).methods
         if own is not None and name in names and name not in own:
-            raise Unsupported(f"the {what} {name} on {title(origin)} arrays")
+            raise unsupported(f"the {what} {name} on {title(origin)} arrays")
         if name not in names:
             offered = {*names} if own is None else own & {*names}
             offered |= method_names(origin) if what == "method" else set()
-            raise Unsupported(f"the {what} {name:.80}", nearest(name, offered))
+            raise unsupported(f"the {what} {name:.80}", did_you_mean(name, offered))
         return self._tensor(owner)
 
     def _subscript(self, node: ast.Subscript) -> Any:
@@ -325,8 +311,7 @@ class Evaluator:
         args, kwargs = self._items(node.args), {}
         for keyword in node.keywords:
             if keyword.arg is None:
-                with self.at(keyword.value):
-                    raise Unknown("write the keywords out, without **")
+                raise Unknown("write the keywords out, without **").at(*self.source.place(keyword.value))
             if keyword.arg in kwargs:
                 raise self.source.error(f"{keyword.arg} is given twice", keyword.value)
             where = keyword.arg in ("device", "place")
@@ -366,7 +351,7 @@ class Evaluator:
         if (function := self._plain_function(symbol)) is None:
             error = no_function(symbol, node)
             # Calls of ops among its arguments still count.
-            with suppress(UnreadError):
+            with suppress(Unknown):
                 self.arguments(node)
             raise error
         if not exists(symbol):

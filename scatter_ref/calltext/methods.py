@@ -48,7 +48,7 @@ def _view(maker: Maker, x: Tensor, *sizes: Any, shape: Any = None) -> Tensor:
         raise maker.unsure("a view of an empty array")
     made = _reshape(maker, x, *sizes, shape=shape)
     if maker.dialect.torch_style and x.array.size and not np.may_share_memory(made.array, x.array):
-        raise Unknown("this array's strides may not allow a view; use reshape")
+        raise Unknown("this array's strides may not allow a view", "Use reshape")
     return made
 
 
@@ -111,7 +111,7 @@ def _repeat(maker: Maker, x: Tensor, *counts: Any, axis: Any = None) -> Tensor:
             raise maker.raises("these arguments of repeat")
         return _tile(maker, x, *counts)
     if maker.dialect.torch_style is None or len(counts) != 1:
-        raise Unknown("repeat differs between frameworks; use tile, or np.repeat(x, count, axis=...)")
+        raise Unknown("repeat differs between frameworks", "Use tile, or np.repeat(x, count, axis=...)")
     maker.budget.spend((*x.array.shape, whole(counts[0])))
     return maker.tensor(np.repeat(x.array, whole(counts[0]), None if axis is None else whole(axis)))
 
@@ -150,7 +150,7 @@ def _transpose(maker: Maker, x: Tensor, *axes: Any) -> Tensor:
     if len(axes) == 2 and maker.dialect.torch_style:
         return maker.tensor(x.array.swapaxes(*map(whole, axes)))
     if len(axes) == 2 and maker.dialect.torch_style is None:
-        raise Unknown("transpose(a, b) differs between frameworks; use .T or permute")
+        raise Unknown("transpose(a, b) differs between frameworks", "Use .T or permute")
     if not maker.dialect.transpose_permutes:
         raise maker.raises("a transpose that is not of two axes")
     return _permute(maker, x, *axes)
@@ -274,7 +274,7 @@ METHODS: dict[str, Callable[..., Any]] = {
 
 def _element_count(x: Tensor) -> int:
     if not x.dialect.size_counts:
-        raise Unknown("size is a method here; write size()")
+        raise Unknown("size is a method here", "Write size()")
     return x.array.size
 
 

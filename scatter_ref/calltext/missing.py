@@ -5,9 +5,9 @@ import re
 
 from .constructors import CONSTRUCTORS
 from .dialects import dialect_of
-from .errors import Advice, Undefined, Unknown, Unsupported
+from .errors import Advice, Undefined, Unknown, unsupported
 from .methods import METHODS
-from .spellings import nearest, ops_of
+from .spellings import did_you_mean, ops_of
 from .values import Symbol, named_dtype
 from .wrappers import node_as_call
 
@@ -23,19 +23,20 @@ def exists(symbol: Symbol) -> bool:
     return symbol.name in dialect.functions
 
 
-def no_function(symbol: Symbol, node: ast.Call) -> ValueError:
+def no_function(symbol: Symbol, node: ast.Call) -> Unknown:
     if symbol.path.startswith(("torch_scatter.", "torch_geometric.")) and "scatter" in symbol.path:
         return Unknown(
-            f"{symbol.path:.80} is not a supported op. The nearest op is torch.scatter_reduce, which "
-            "takes the target first and does not broadcast the index"
+            f"{symbol.path:.80} is not a supported op",
+            "The nearest op is torch.scatter_reduce, which takes the target first and does not broadcast "
+            "the index",
         )
     if symbol.name == "make_node" and (call := node_as_call(node)):
-        return Undefined(f"make_node runs nothing. After the lines that make its inputs, write {call}")
+        return Undefined("make_node runs nothing", f"After the lines that make its inputs, write {call}")
     if _UNREPEATABLE.search(symbol.path):
-        return Unknown(f"{symbol.name} gives other values on each run; {Advice.LOAD_ARRAYS}")
+        return Unknown(f"{symbol.name} gives other values on each run", advice=Advice.LOAD_ARRAYS)
     dialect, known = dialect_of(symbol.framework), ops_of(symbol.framework)
     if dialect.functions is not None:
         known += [f"{dialect.module or symbol.framework}.{name}" for name in dialect.functions]
     elif "." not in symbol.path:
         known += [name for name in (*CONSTRUCTORS, *METHODS) if "." not in name]
-    return Unsupported(f"the function {symbol.path:.80}", nearest(symbol.path, known))
+    return unsupported(f"the function {symbol.path:.80}", did_you_mean(symbol.path, known))

@@ -160,7 +160,7 @@ class _Reader:
             self._depth = max(self._depth + (token[0] in "([{") - (token[0] in ")]}"), 0)
             if self._depth > MAX_NESTING:
                 cause = f"brackets are nested deeper than the limit of {MAX_NESTING}"
-                raise CallTextError(cause, number, token.start() + 1)
+                raise CallTextError(cause).at(number, token.start() + 1)
         self._continued = code.endswith("\\")
         return margin
 

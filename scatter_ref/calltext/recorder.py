@@ -141,7 +141,7 @@ def _check_target(call: Call, target: Tensor) -> None:
     if not isinstance(array, np.ndarray) or not array.flags.writeable or repeats:
         raise Unknown("this writes in place to a broadcast view, a read-only array or a scalar")
     if not framework.numpy_arrays and any(overlap(array, other.array) for other in inputs):
-        raise Unknown("this writes to memory that it also reads; pass a copy")
+        raise Unknown("this writes to memory that it also reads", "Pass a copy")
     if not array.flags.c_contiguous and call.arguments.get(names.axis, 0) is None:
         raise Unknown("this writes through a flat view of an array that is not contiguous")
 

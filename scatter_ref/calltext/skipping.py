@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .errors import Notice, Unknown, UnreadError
+from .errors import Advice, Notice, Unknown
 from .expressions import Evaluator
 from .limits import MAX_SKIPPED
 from .methods import METHODS
@@ -41,12 +41,12 @@ _READING_METHODS = re.compile(
 _DESCRIPTIONS = ("shape", "dtype", "device", "ndim", "size")
 
 
-def skip(evaluator: Evaluator, statement: ast.stmt, error: UnreadError) -> None:
+def skip(evaluator: Evaluator, statement: ast.stmt, error: Unknown) -> None:
     """Raise `error` if the statement may hold a scatter, or change what any later line means."""
     if len(evaluator.skipped) == MAX_SKIPPED:
         raise ValueError(f"the text exceeds the limit of {MAX_SKIPPED} skipped statements")
-    if _loops_by_hand(statement):
-        error = error.advising_a_search()
+    if error.advice is Advice.RUN_THE_SCRIPT and _loops_by_hand(statement):
+        error = Unknown(error.reason, error.remedy, Advice.FIND_THE_CALL).at(error.line, error.column)
     evaluator.skipped.append(error)
     evaluator.recorder.settle()
     names = evaluator.names

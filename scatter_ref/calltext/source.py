@@ -39,7 +39,7 @@ class Source:
         except SyntaxError as error:
             line = min(max(error.lineno or 1, 1), len(self.lines))
             column = self._margins[line - 1] + max(error.offset or 1, 1)
-            raise CallTextError(_syntax_cause(error, self.lines[line - 1]), line, column) from None
+            raise CallTextError(_syntax_cause(error, self.lines[line - 1])).at(line, column) from None
         except (RecursionError, MemoryError):
             raise CallTextError(f"an expression is nested deeper than the limit of {MAX_NESTING}") from None
         except ValueError:
@@ -49,7 +49,7 @@ class Source:
         return node.lineno, self._column(node.lineno, node.col_offset) + 1
 
     def error(self, cause: str, node: ast.expr | ast.stmt) -> CallTextError:
-        return CallTextError(cause, *self.place(node))
+        return CallTextError(cause).at(*self.place(node))
 
     def span(self, node: ast.expr | ast.keyword) -> tuple[int, int]:
         """Where the node starts and ends, as indices into the pasted text."""

@@ -10,7 +10,7 @@ import numpy as np
 from ..catalog import FRAMEWORKS, OPS
 from ..core.framework import Framework
 from ..core.rules import listed
-from .errors import Advice, Raises, Unknown
+from .errors import Advice, CallTextError, Raises, Unknown
 from .values import PLAIN, IndexedSlices, Tensor
 
 
@@ -112,11 +112,12 @@ def method_ops(
     return list(offers.values())
 
 
-def which_is_meant(name: str, ops: list[str]) -> ValueError:
+def which_is_meant(name: str, ops: list[str]) -> CallTextError:
     titles = listed([OPS[op].entry.framework.title for op in ops], "and")
-    return ValueError(
-        f"{titles} both have a method {name}, and they differ on this call. Which is meant? "
-        f"Write {listed([f'{op}(...)' for op in ops])}, {Advice.NAME_THE_FRAMEWORK}"
+    return CallTextError(
+        f"{titles} both have a method {name}, and they differ on this call",
+        f"Which is meant? Write {listed([f'{op}(...)' for op in ops])}",
+        Advice.NAME_THE_FRAMEWORK,
     )
 
 
@@ -142,15 +143,11 @@ def subscript_op(target: Any, index: Any, adds: bool) -> tuple[str, Any]:
 
 
 def no_op(word: str, known: Iterable[str]) -> Unknown:
-    return Unknown(f"call text does not support the op {word:.80}{did_you_mean(word, known)}")
+    return Unknown(f"call text does not support the op {word:.80}", did_you_mean(word, known))
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    return f". Did you mean {guess}?" if (guess := nearest(word, known)) else ""
-
-
-def nearest(word: str, known: Iterable[str]) -> str:
-    """What may have been meant, if anything."""
+    """Ask it, if anything is close."""
     known = sorted(known)
     # A prefix that two names share would make any two look alike.
     prefix = word[: word.rfind(".") + 1]
@@ -160,7 +157,7 @@ def nearest(word: str, known: Iterable[str]) -> str:
         ending = word.removeprefix(prefix)[:80] if endings else word[:80]
         matches = difflib.get_close_matches(ending, endings or known, n=1, cutoff=0.8)
         close = [prefix + match if endings else match for match in matches]
-    return listed(close) if close else ""
+    return f"Did you mean {listed(close)}?" if close else ""
 
 
 def _origin(value: Any) -> str | None:

@@ -17,7 +17,7 @@ from ..core.arrays import Array
 from ..core.rules import listed
 from .arithmetic import Number, binary
 from .constructors import whole
-from .errors import Advice, CallTextError, Notice, Unknown, UnreadError
+from .errors import Advice, CallTextError, Notice, Unknown
 from .expressions import Evaluator
 from .limits import Budget
 from .methods import SOME_DEVICE
@@ -100,7 +100,7 @@ def parse_value(text: str, *, arrays: Mapping[str, Array] | None = None) -> Any:
                 with evaluator.at(node):
                     value = evaluator.value(node)
                     if evaluator.stand_ins:
-                        raise ValueError(f"this gives other values on each run; {Advice.LOAD_ARRAYS}")
+                        raise CallTextError("this gives other values on each run", advice=Advice.LOAD_ARRAYS)
                     evaluator.maker.read(value)
                     evaluator.recorder.settle()
                     return unwrap(value)
@@ -115,7 +115,7 @@ def read_values(text: str, *, arrays: Mapping[str, Array] | None = None) -> dict
         if evaluator.skipped:
             raise evaluator.skipped[0]
         if evaluator.stand_ins:
-            raise CallTextError(f"a random value gives no example; {Advice.LOAD_ARRAYS}")
+            raise CallTextError("a random value gives no example", advice=Advice.LOAD_ARRAYS)
         evaluator.recorder.settle()
         return {
             name: unwrap(value)
@@ -145,7 +145,7 @@ def _read_all(evaluator: Evaluator, statements: list[ast.stmt]) -> None:
             with evaluator.at(statement):
                 if not (ends_line and use_output(evaluator, statement)):
                     _read(evaluator, statement)
-        except UnreadError as error:
+        except Unknown as error:
             with evaluator.at(statement):
                 skip(evaluator, statement, error)
 
@@ -161,7 +161,7 @@ def _runs_plainly(evaluator: Evaluator, statement: ast.stmt) -> bool:
             ):
                 return False
             contexts = [item.context_expr for item in items]
-            with contextlib.suppress(UnreadError):
+            with contextlib.suppress(Unknown):
                 functions = [
                     evaluator.evaluate(c.func) if isinstance(c, ast.Call) else None for c in contexts
                 ]
@@ -251,7 +251,7 @@ def _assign_in_list(
     """Do what Python does. It is also a call of NumPy's op, if that gives the same."""
     changed = list(items)
     if adds and not (type(index) is int and isinstance(items[index], Number)):
-        raise Unknown("`+=` can add only to a number in a list; make the list an array")
+        raise Unknown("`+=` can add only to a number in a list", "Make the list an array")
     if isinstance(index, slice):
         changed[index] = read_sequence(evaluator.maker, value)
     elif -len(items) <= index < len(items):
@@ -284,5 +284,6 @@ def _variants(evaluator: Evaluator, compare: str) -> list[Call]:
                 case _:
                     raise CallTextError("each part must be keyword arguments, such as overwrite=False")
         except CallTextError as error:
-            raise CallTextError(f"in the compare part {part.strip()!r:.60}, {error.cause}") from None
+            reason = f"in the compare part {part.strip()!r:.60}, {error.reason}"
+            raise CallTextError(reason, error.remedy, error.advice) from None
     return recorder.calls

@@ -14,7 +14,7 @@ from ..core.arrays import DTYPES, Array, DType, kind
 from ..core.framework import Framework
 from ..jax.lax import ScatterDimensionNumbers
 from .dialects import Dialect, dialect_of
-from .errors import Advice, Raises, Unknown, UnreadError
+from .errors import Advice, CallTextError, Raises, Unknown
 
 # The framework of a list, or of an array whose constructor names none.
 PLAIN = FRAMEWORKS["numpy"]
@@ -91,7 +91,7 @@ class Jitted(Instance):
 class Unread:
     """What a skipped statement assigns. It may share memory with what it `holds`, and run `definitions`."""
 
-    error: UnreadError
+    error: Unknown
     holds: list[Any]
     definitions: list[Any]
 
@@ -138,7 +138,7 @@ def named_dtype(symbol: Symbol) -> DType | None:
         with contextlib.suppress(ImportError):
             importlib.import_module("ml_dtypes")
         if name not in np.sctypeDict:
-            raise ValueError(f"bfloat16 {Advice.INSTALL_ML_DTYPES}")
+            raise CallTextError("bfloat16 needs the ml_dtypes package", advice=Advice.INSTALL_ML_DTYPES)
     return np.dtype(name)
 
 
@@ -154,7 +154,7 @@ def read_dtype(value: Any, origin: str | None) -> DType:
         if (dtype := named_dtype(Symbol(meaning))) is not None:
             return framework_of(origin).narrowed(dtype)
     shown = f"{name!r:.40}" if isinstance(name, str) else "this"
-    raise Unknown(f"{shown} is not a dtype; the dtypes are {', '.join(DTYPES)}")
+    raise Unknown(f"{shown} is not a dtype", f"The dtypes are {', '.join(DTYPES)}")
 
 
 def framework_of(origin: str | None) -> Framework:

@@ -74,7 +74,7 @@ def refusal(text, **options):
 def test_the_message_points_at_the_cause(text, cause):
     before = text.partition("▸")[0].split("\n")
     error = refusal(text.replace("▸", ""))
-    assert cause in error.cause
+    assert cause in error.cause()
     assert (error.line, error.column) == (len(before), len(before[-1]) + 1)
     assert str(pickle.loads(pickle.dumps(error))) == str(error)
 
@@ -117,14 +117,14 @@ def test_the_message_points_at_the_cause(text, cause):
 def test_a_limit_is_enforced_before_the_memory_is_taken(text):
     tracemalloc.start()
     try:
-        assert "limit" in refusal(text).cause
+        assert "limit" in refusal(text).cause()
         assert tracemalloc.get_traced_memory()[1] < 50_000_000
     finally:
         tracemalloc.stop()
 
 
 def test_many_allowed_arrays_add_up_to_a_limit():
-    assert "in all" in refusal("x = zeros(10**6, bool)\n" * 40).cause
+    assert "in all" in refusal("x = zeros(10**6, bool)\n" * 40).cause()
 
 
 def test_loaded_arrays_raise_the_limit():
@@ -134,11 +134,11 @@ def test_loaded_arrays_raise_the_limit():
 
 @pytest.mark.parametrize("compare", ["a=", "1", "a=1) + (2", "shape=[10**12]", "a=nothing"])
 def test_a_bad_compare_is_named(compare):
-    assert "in the compare part" in refusal("tf.scatter_nd([[0]], [1], [2])", compare=compare).cause
+    assert "in the compare part" in refusal("tf.scatter_nd([[0]], [1], [2])", compare=compare).cause()
 
 
 def test_compare_takes_one_call():
-    assert "single call" in refusal("torch.gather([1], 0, [0])\n" * 2, compare="dim=0").cause
+    assert "single call" in refusal("torch.gather([1], 0, [0])\n" * 2, compare="dim=0").cause()
 
 
 ATOMS = """x i 0 1 -1 2 10**12 2**63 1e400 1.5 1j nan True None ... 'sum' [] () [0] [1,0] [[0]] [[0,1],[1,0]]

@@ -234,6 +234,10 @@ def test_the_command_line_says_the_notices(capsys):
     ]
 
 
+def test_a_notice_has_the_whole_reason_and_no_remedy():
+    assert said(START + "zeros(2, dtype='a. b; c')" + USE) == ["line 2: skipped, as 'a. b; c' is not a dtype"]
+
+
 def test_an_onnx_node_is_told_the_call_to_write():
     text = 'node = onnx.helper.make_node("ScatterElements", inputs=["x", "i", "v"], outputs=["y"], axis=1)'
     assert declined(text).endswith("write onnx.ScatterElements(x, i, v, axis=1)")

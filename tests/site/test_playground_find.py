@@ -96,7 +96,7 @@ def test_a_cell_of_want_never_changes_an_input():
         ("x = [[1], [2, 3]]\nwant = [1]", "x"),
         ("x = None\nwant = [1]", "x"),
         ("x = [1]\nwant = lambda x: x", "call text"),
-        ("x = torch.rand(2)\nwant = [1]", "paste the values"),
+        ("x = torch.rand(2)\nwant = [1]", "Paste the values"),
         (LOOP, "This tab runs no code"),
     ],
 )
