@@ -11,7 +11,7 @@ from ..core.arrays import DType, compare, is_half, kind, kind_level
 from .constructors import Maker
 from .errors import Unknown
 from .limits import MAX_INTEGER_BITS
-from .values import Tensor, default_dtype
+from .values import BARE, NUMPY, Tensor, origin_of
 
 BINARY: dict[type[ast.AST], Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
@@ -86,14 +86,14 @@ def _with_64_bit_integers(apply: Callable[[Any, Any], Any], left: Any, right: An
 
 
 def _on_arrays(apply: Callable[[Any, Any], Any], left: Any, right: Any, maker: Maker) -> Tensor:
-    tensors = [x for x in (left, right) if isinstance(x, Tensor) and x.origin]
-    origins = {x.origin for x in tensors if not x.dialect.is_numpy}
-    if len(origins) > 1:
+    origins = {origin_of(left), origin_of(right)} - {BARE}
+    foreign = {origin for origin in origins if not origin.numpy_arrays}
+    if len(foreign) > 1:
         raise Unknown("this mixes arrays from two frameworks")
-    maker = maker.of(next(iter(origins or {x.origin for x in tensors}), None))
+    maker = maker.of(next(iter(foreign or origins), BARE))
     operands = [_operand(maker, x) for x in (left, right)]
     maker.budget.spend(np.broadcast_shapes(*map(np.shape, operands)))
-    if maker.dialect.is_numpy:
+    if maker.is_numpy:
         operands = list(_with_64_bit_integers(apply, *operands))
         return maker.new(
             compare(apply, *operands) if apply in _COMPARISONS else apply(*operands), left, right
@@ -101,7 +101,7 @@ def _on_arrays(apply: Callable[[Any, Any], Any], left: Any, right: Any, maker: M
     dtype = _common_dtype(maker, apply, operands)
     for side, given, operand in zip(("left", "right"), (left, right), operands, strict=True):
         # NumPy then does the work, and only for an array on the right.
-        by_numpy = maker.dialect.shares_with_numpy and getattr(given, "origin", None) == "numpy"
+        by_numpy = maker.dialect.shares_with_numpy and origin_of(given) is NUMPY
         is_array = by_numpy and not isinstance(operand, Number)
         if is_array and (side == "left" or {dtype} != _dtypes(operands) or apply in _COMPARISONS):
             raise maker.unsure(f"a NumPy array on the {side}")
@@ -113,9 +113,9 @@ def _on_arrays(apply: Callable[[Any, Any], Any], left: Any, right: Any, maker: M
 
 
 def _operand(maker: Maker, value: Any) -> Any:
-    if isinstance(value, Tensor) and value.dialect.is_numpy and isinstance(value.array, np.generic):
+    if isinstance(value, Tensor) and value.origin.numpy_arrays and isinstance(value.array, np.generic):
         value = maker.number(value)
-    if isinstance(value, list | tuple) and not (maker.dialect.is_numpy or maker.dialect.strict):
+    if isinstance(value, list | tuple) and not (maker.is_numpy or maker.dialect.strict):
         raise maker.unsure("a list as an operand")
     return value if isinstance(value, Number) else maker.read(value)
 
@@ -145,10 +145,10 @@ def _common_dtype(maker: Maker, apply: Callable[[Any, Any], Any], operands: list
         if kind_level(number) > kind_level(dtype):
             if maker.dialect.strict:
                 raise maker.raises(f"combining this number with {dtype}")
-            wider = default_dtype(number, maker.origin)
+            wider = maker.default_dtype(number)
             dtype = np.result_type(dtype, wider) if kind(dtype) == "f" else wider
     if apply is operator.truediv and dtype.kind in "biu":
-        return maker.floating(maker.dialect.quotients.get(dtype.itemsize))
+        return maker.dtype(maker.dialect.quotients.get(dtype.itemsize), float)
     return dtype
 
 

@@ -8,17 +8,20 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import DTYPES, Array, DType, Shape, kind, kind_level
-from .dialects import dialect_of
+from ..core.framework import Framework
 from .errors import Raises, Unknown
 from .limits import Budget
 from .memory import Memory
-from .values import Symbol, Tensor, default_dtype, framework_of, leaves, read_dtype, title, unwrap
+from .values import BARE, NUMPY, Symbol, Tensor, leaves, named_dtype, origin_of, unwrap
 
 # These say where an array lives or how it is differentiated, and do not change its values.
 IGNORED_KEYWORDS = frozenset(
     {"device", "place", "requires_grad", "stop_gradient", "grad_fn", "trainable", "name", "weak_type"}
     | {"pin_memory", "non_blocking"}
 )
+# A function that has a parameter on the right also takes it under the name on the left.
+SYNONYMS = {"axis": "dim", "end": "stop", "limit": "stop", "delta": "step"}
+_PYTHON_TYPES = {"int": "int64", "float": "float64", "complex": "complex128"}
 
 
 def whole(value: Any) -> int:
@@ -41,20 +44,20 @@ def read_shape(*sizes: Any) -> Shape:
 
 
 class Maker:
-    """The constructors of one framework, or NumPy's where `origin` is None."""
+    """The constructors of one framework, and how it reads arrays and dtypes."""
 
-    def __init__(self, origin: str | None, budget: Budget, memory: Memory) -> None:
+    def __init__(self, origin: Framework, budget: Budget, memory: Memory) -> None:
         self.origin, self.budget, self.memory = origin, budget, memory
-        self.dialect, self.framework = dialect_of(origin), framework_of(origin)
+        self.dialect, self.is_numpy = origin.dialect, origin.numpy_arrays
 
-    def of(self, origin: str | None) -> "Maker":
+    def of(self, origin: Framework) -> "Maker":
         return Maker(origin, self.budget, self.memory)
 
     def raises(self, what: str) -> Raises:
-        return Raises(f"{title(self.origin)} raises an error for {what}")
+        return Raises(f"{self.origin.title} raises an error for {what}")
 
     def unsure(self, what: str, remedy: str = "") -> Unknown:
-        return Unknown(f"call text cannot tell how {title(self.origin)} handles {what}", remedy)
+        return Unknown(f"call text cannot tell how {self.origin.title} handles {what}", remedy)
 
     def require_kernel(self, name: str, dtype: DType) -> None:
         if re.fullmatch(self.dialect.lacks.get(name, ""), dtype.name):
@@ -63,6 +66,26 @@ class Maker:
     def require_full_name(self, dtype: Any) -> None:
         if self.dialect.takes_full_names and isinstance(dtype, str | Symbol) and dtype not in DTYPES:
             raise self.raises(f"the dtype {getattr(dtype, 'name', dtype)!s:.40} here")
+
+    def default_dtype(self, numbers: Any) -> DType:
+        """The dtype that Python numbers get, which are of this type or of this dtype's kind."""
+        return (NUMPY if self.is_numpy else self.origin).default_dtype(kind(np.dtype(numbers)))
+
+    def dtype(self, given: Any, numbers: Any = None) -> DType:
+        """Read a dtype, its name, or one of Python's number types. None means the default for `numbers`."""
+        if given is None and numbers is not None:
+            return self.default_dtype(numbers)
+        if isinstance(given, np.dtype):
+            return self.origin.narrowed(given)
+        name = given.name if isinstance(given, Symbol) else given
+        if isinstance(name, str):
+            meaning = {**_PYTHON_TYPES, **self.dialect.python_types}.get(name, name)
+            if meaning is None:
+                raise self.raises(f"the dtype {name}")
+            if (dtype := named_dtype(Symbol(meaning))) is not None:
+                return self.origin.narrowed(dtype)
+        shown = f"{name!r:.40}" if isinstance(name, str) else "this"
+        raise Unknown(f"{shown} is not a dtype", f"The dtypes are {', '.join(DTYPES)}")
 
     def read(self, data: Any, dtype: Any = None) -> Array:
         """Convert to an array, without a copy where none is needed."""
@@ -78,7 +101,7 @@ class Maker:
         if array.dtype == np.int32 and any(type(item) is int for item in items):
             # NumPy's default integer has 32 bits in a browser.
             array = array.astype(np.int64)
-        wanted = self._infer(data, items, array) if dtype is None else read_dtype(dtype, self.origin)
+        wanted = self._infer(data, items, array) if dtype is None else self.dtype(dtype)
         if kind(array.dtype) == "c" and kind(wanted) not in "cb":
             raise ValueError(f"complex numbers do not fit {wanted}")
         if self.dialect.strict and not isinstance(data, Tensor) and array.size:
@@ -104,20 +127,20 @@ class Maker:
 
     def _infer(self, data: Any, items: list[Any], array: Array) -> DType:
         typed = [item for item in items if isinstance(item, Tensor)]
-        if isinstance(data, Tensor) or (typed and self.dialect.is_numpy):
-            return self.framework.narrowed(array.dtype)
-        from_numpy = {item.array.dtype.name for item in typed if item.dialect.is_numpy}
-        if "bool" in from_numpy and array.dtype != bool and not self.framework.narrows:
+        if isinstance(data, Tensor) or (typed and self.is_numpy):
+            return self.origin.narrowed(array.dtype)
+        from_numpy = {item.array.dtype.name for item in typed if item.origin.numpy_arrays}
+        if "bool" in from_numpy and array.dtype != bool and not self.origin.narrows:
             raise self.unsure("a list that mixes NumPy booleans and numbers")
         if self.dialect.untyped_items and from_numpy - {"bool", "int32", "int64", "float32", "float64"}:
             raise self.unsure("a list of NumPy scalars of this dtype")
         dtypes = {
-            self.framework.narrowed(item.array.dtype)
+            self.origin.narrowed(item.array.dtype)
             for item in typed
-            if not (item.dialect.is_numpy and kind(item.array.dtype) in self.dialect.untyped_items)
+            if not (item.origin.numpy_arrays and kind(item.array.dtype) in self.dialect.untyped_items)
         }
         if not dtypes:
-            wanted = default_dtype(array.dtype, self.origin)
+            wanted = self.default_dtype(array.dtype)
             widens = self.dialect.widens_integers and wanted.kind == "i"
             return np.dtype(np.int64) if widens and np.any(array.astype(wanted) != array) else wanted
         if len(dtypes) > 1 and not self.dialect.promotes_lists:
@@ -125,17 +148,17 @@ class Maker:
         highest = max(map(kind_level, dtypes))
         for number in {type(item) for item in items if not isinstance(item, Tensor)}:
             if not self.dialect.weak_numbers or kind_level(np.dtype(number)) > highest:
-                dtypes.add(default_dtype(np.dtype(number), self.origin))
+                dtypes.add(self.default_dtype(number))
         highest = max(map(kind_level, dtypes))
-        return self.framework.narrowed(np.result_type(*(d for d in dtypes if kind_level(d) == highest)))
+        return self.origin.narrowed(np.result_type(*(d for d in dtypes if kind_level(d) == highest)))
 
     def tensor(self, array: Any) -> Tensor:
         """Only NumPy has scalars that are not arrays."""
-        return Tensor(array if self.dialect.is_numpy else np.asarray(array), self.origin)
+        return Tensor(array if self.is_numpy else np.asarray(array), self.origin)
 
     def new(self, array: Any, *inputs: Any) -> Tensor:
         """A new array that was computed from `inputs`, with the layout that NumPy gave it."""
-        if self.dialect.is_numpy:
+        if self.is_numpy:
             return self.tensor(array)
         arrays = [item.array for item in inputs if isinstance(item, Tensor)]
         return self.tensor(self.memory.new(array, all(map(self.memory.is_in_order, arrays))))
@@ -155,7 +178,7 @@ class Maker:
         if isinstance(data, Tensor):
             if not self.dialect.negative_strides and min(data.array.strides, default=0) < 0:
                 raise self.raises("an array with negative strides")
-            if self.dialect.strict and data.origin == self.origin and array.dtype != data.array.dtype:
+            if self.dialect.strict and data.origin is self.origin and array.dtype != data.array.dtype:
                 raise self.raises("a tensor of another dtype")
         if (shape := size if shape is None else shape) is not None:
             shape = read_shape(shape)
@@ -168,15 +191,15 @@ class Maker:
     def asarray(self, data: Any, dtype: Any = None) -> Tensor:
         if not isinstance(data, Tensor):
             return self.array(data, dtype)
-        shares = self.dialect.shares_with_numpy and data.dialect.shares_with_numpy
+        shares = self.dialect.shares_with_numpy and data.origin.dialect.shares_with_numpy
         made = self.array(data, dtype, copy=not shares)
-        if self.dialect.is_numpy and not data.is_mutable and made.array.dtype == data.array.dtype:
+        if self.is_numpy and not data.is_mutable and made.array.dtype == data.array.dtype:
             made.array.flags.writeable = False
         return made
 
     def own(self, data: Any) -> Tensor:
         """The first argument of one of this framework's functions."""
-        is_own = isinstance(data, Tensor) and data.origin == self.origin and not data.is_variable
+        is_own = isinstance(data, Tensor) and data.origin is self.origin and not data.is_variable
         return data if is_own else self.asarray(data)
 
     def printed(self, value: Any = None, shape: Any = None, dtype: Any = None, numpy: Any = None) -> Tensor:
@@ -186,15 +209,7 @@ class Maker:
         """A print that shows 64 bits comes from a session that has them."""
         if dtype is None:
             return self.array(data, shape=shape)
-        return self.tensor(self.of(None).array(data, dtype, shape).array)
-
-    def typed(self, dtype: str, *data: Any) -> Tensor:
-        """`torch.LongTensor([1, 2])` and its siblings."""
-        if len(data) != 1 or not isinstance(data[0], list | tuple | Tensor):
-            raise Unknown("called with sizes, this gives uninitialised values", "Use zeros(...)")
-        if isinstance(data[0], Tensor) and data[0].origin == self.origin and data[0].array.dtype != dtype:
-            raise self.unsure("a tensor of another dtype here")
-        return self.asarray(data[0], dtype)
+        return self.tensor(self.of(BARE).array(data, dtype, shape).array)
 
     def number(self, value: Any) -> Any:
         """A fill as the framework takes it."""
@@ -202,7 +217,7 @@ class Maker:
             return value
         if re.fullmatch(self.dialect.untyped_scalars, value.array.dtype.name):
             return value.array.item()
-        if value.array.dtype != self.floating(None):
+        if value.array.dtype != self.default_dtype(float):
             raise self.unsure(f"a scalar of {value.array.dtype} here")
         return value
 
@@ -211,17 +226,6 @@ class Maker:
         self.budget.spend(shape)
         return self.tensor(np.full(shape, self.read(self.number(fill_value), dtype)))
 
-    def constant(
-        self, fill: int, *sizes: Any, dtype: Any = None, shape: Any = None, size: Any = None
-    ) -> Tensor:
-        if len(sizes) == 2 and (sizes[1] is None or isinstance(sizes[1], np.dtype | str | Symbol)):
-            dtype = sizes[1]
-            sizes = sizes[:1]
-        sizes = sizes or tuple(given for given in (shape, size) if given is not None)
-        if not sizes or (len(sizes) > 1 and self.dialect.torch_style is False):
-            raise ValueError("give the shape as one argument, such as (2, 3)")
-        return self.full(read_shape(*sizes), bool(fill), self.floating(dtype))
-
     def full_like(self, input: Any, fill_value: Any, dtype: Any = None) -> Tensor:
         like = self.read(input)
         fill = self.read(self.number(fill_value), like.dtype if dtype is None else dtype)
@@ -229,13 +233,7 @@ class Maker:
             raise self.unsure("this number as a boolean")
         return self.new(np.full_like(like, fill, fill.dtype), input)
 
-    def arange(
-        self, start: Any = 0, stop: Any = None, step: Any = 1, dtype: Any = None, **other_names: Any
-    ) -> Tensor:
-        stop = other_names.pop("end", other_names.pop("limit", stop))
-        step = other_names.pop("delta", step)
-        if other_names:
-            raise ValueError(f"there is no argument {next(iter(other_names))!r}")
+    def arange(self, start: Any = 0, stop: Any = None, step: Any = 1, dtype: Any = None) -> Tensor:
         given = [0, start, step] if stop is None else [start, stop, step]
         start, stop, step = bounds = [np.asarray(unwrap(bound)).item() for bound in given]
         if not all(isinstance(n, int | float) and math.isfinite(n) for n in bounds) or not step:
@@ -248,10 +246,10 @@ class Maker:
             if any(type(n) is bool for n in bounds):
                 raise self.unsure("a range of booleans")
             dtype = self.read(given).dtype
-        wanted = default_dtype(array.dtype, self.origin) if dtype is None else read_dtype(dtype, self.origin)
+        wanted = self.dtype(dtype, array.dtype)
         self.require_kernel("arange", wanted)
         if kind(array.dtype) == "f" and wanted.kind in "iu":
-            if self.dialect.is_numpy:
+            if self.is_numpy:
                 return self.tensor(np.arange(start, stop, step, dtype=wanted))
             if self.dialect.strict or any(n != int(n) for n in bounds):
                 raise self.unsure("a range of floats as integers")
@@ -260,38 +258,48 @@ class Maker:
     def eye(self, rows: Any, columns: Any = None, *, dtype: Any = None) -> Tensor:
         shape = whole(rows), whole(rows if columns is None else columns)
         self.budget.spend(shape)
-        self.require_kernel("eye", self.floating(dtype))
-        return self.tensor(np.eye(*shape, dtype=self.floating(dtype)))
+        self.require_kernel("eye", self.dtype(dtype, float))
+        return self.tensor(np.eye(*shape, dtype=self.dtype(dtype, float)))
 
-    def stack(self, arrays: Any, axis: Any = 0, *, dim: Any = None) -> Tensor:
+    def stack(self, arrays: Any, dim: Any = 0) -> Tensor:
         together = self.read(arrays)
-        parts = unwrap(arrays) if self.dialect.is_numpy else together
+        parts = unwrap(arrays) if self.is_numpy else together
         self.budget.spend_list_items(len(parts))
-        stacked = np.stack(list(parts), whole(axis if dim is None else dim))
+        stacked = np.stack(list(parts), whole(dim))
         return self.new(stacked.astype(together.dtype, copy=False), *leaves(arrays))
 
     def ix_(self, *indices: Any) -> tuple[Tensor, ...]:
         given = [self.read(index) for index in indices]
         # NumPy turns a mask or an empty index into its default integers, which have 32 bits in a browser.
         return tuple(
-            self.tensor(axis.astype(read_dtype("int64", self.origin)) if axis.dtype != index.dtype else axis)
+            self.tensor(axis.astype(self.dtype("int64")) if axis.dtype != index.dtype else axis)
             for index, axis in zip(given, np.ix_(*given), strict=True)
-        )
-
-    def floating(self, dtype: Any) -> DType:
-        return (
-            default_dtype(np.dtype(float), self.origin) if dtype is None else read_dtype(dtype, self.origin)
         )
 
 
 def _typed(dtype: str) -> Callable[..., Tensor]:
-    return lambda maker, *data: maker.typed(dtype, *data)
+    """`torch.LongTensor([1, 2])` and its siblings."""
+
+    def typed(maker: Maker, *data: Any) -> Tensor:
+        if len(data) != 1 or not isinstance(data[0], list | tuple | Tensor):
+            raise Unknown("called with sizes, this gives uninitialised values", "Use zeros(...)")
+        if isinstance(data[0], Tensor) and data[0].origin is maker.origin and data[0].array.dtype != dtype:
+            raise maker.unsure("a tensor of another dtype here")
+        return maker.asarray(data[0], dtype)
+
+    return typed
 
 
-def _constant(fill: int) -> Callable[..., Tensor]:
-    return lambda maker, *sizes, dtype=None, shape=None, size=None: maker.constant(
-        fill, *sizes, dtype=dtype, shape=shape, size=size
-    )
+def _constant(fill: bool) -> Callable[..., Tensor]:
+    def constant(maker: Maker, *sizes: Any, dtype: Any = None, shape: Any = None, size: Any = None) -> Tensor:
+        if len(sizes) == 2 and (sizes[1] is None or isinstance(sizes[1], np.dtype | str | Symbol)):
+            sizes, dtype = sizes[:1], sizes[1]
+        sizes = sizes or tuple(given for given in (shape, size) if given is not None)
+        if not sizes or (len(sizes) > 1 and maker.dialect.torch_style is False):
+            raise ValueError("give the shape as one argument, such as (2, 3)")
+        return maker.full(read_shape(*sizes), fill, maker.dtype(dtype, float))
+
+    return constant
 
 
 def _constant_like(fill: bool) -> Callable[..., Tensor]:
@@ -300,7 +308,7 @@ def _constant_like(fill: bool) -> Callable[..., Tensor]:
 
 def _torch_tensor(maker: Maker, data: Any, dtype: Any = None, *, size: Any = None) -> Tensor:
     items = () if isinstance(data, Tensor) else leaves(data)
-    if any(isinstance(x, Tensor) and x.origin == maker.origin for x in items):
+    if any(origin_of(x) is maker.origin for x in items):
         if any(isinstance(x, Tensor) and x.array.size != 1 for x in leaves(data)):
             raise maker.raises("a list of tensors that are not single numbers")
         if any(isinstance(x, Tensor) and x.array.ndim for x in leaves(data)):
@@ -315,7 +323,7 @@ def _paddle_full(maker: Maker, shape: Any, fill_value: Any, dtype: Any = None) -
 
 def _tf_cast(maker: Maker, x: Any, dtype: Any) -> Tensor:
     """A variable that has the dtype is returned itself."""
-    if isinstance(x, Tensor) and x.is_variable and x.array.dtype == read_dtype(dtype, maker.origin):
+    if isinstance(x, Tensor) and x.is_variable and x.array.dtype == maker.dtype(dtype):
         return x
     return maker.new(maker.read(maker.own(x), dtype))
 
@@ -342,8 +350,8 @@ CONSTRUCTORS: dict[str, Callable[..., Any]] = {
     "torch.IntTensor": _typed("int32"),
     "torch.LongTensor": _typed("int64"),
     "torch.BoolTensor": _typed("bool"),
-    "zeros": _constant(0),
-    "ones": _constant(1),
+    "zeros": _constant(False),
+    "ones": _constant(True),
     "full": Maker.full,
     "torch.full": lambda maker, size, fill_value, *, dtype=None: maker.full(size, fill_value, dtype),
     "paddle.full": _paddle_full,

@@ -8,14 +8,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from ..catalog import FRAMEWORKS, OPS, Op
+from ..catalog import FRAMEWORKS, OPS
 from ..catalog.call import Call
 from ..catalog.statement import is_changed_in_place, read_statement
+from ..core.framework import Framework
 from . import arithmetic
-from .constructors import CONSTRUCTORS, IGNORED_KEYWORDS, Maker, whole
-from .dialects import dialect_of
+from .constructors import CONSTRUCTORS, IGNORED_KEYWORDS, SYNONYMS, Maker, whole
 from .errors import CallTextError, Notice, Raises, Undefined, Unknown, unsupported
 from .jax_numpy import REWRITES
 from .limits import MAX_NESTING, Budget
@@ -39,7 +40,7 @@ from .spellings import (
 )
 from .stand_ins import STAND_INS, StandIns
 from .subscripts import has_an_array, read_part
-from .values import PLAIN, Jitted, Symbol, Tensor, Unread, leaves, named_dtype, title
+from .values import BARE, NUMPY, Jitted, Symbol, Tensor, Unread, leaves, named_dtype, origin_of
 from .wrappers import check_jitted
 
 _CONSTANTS = {
@@ -77,10 +78,10 @@ class Evaluator:
     `has_subscripted` says that an `x[index]` was met, which is a call only with `records_subscripts`.
     """
 
-    def __init__(self, source: Source, names: dict[str, Any], budget: Budget, framework: str | None) -> None:
+    def __init__(self, source: Source, names: dict[str, Any], budget: Budget, framework: Framework) -> None:
         self.source, self.names, self.budget, self.framework = source, names, budget, framework
         self.memory = Memory()
-        self.maker = Maker(None, budget, self.memory)
+        self.maker = Maker(BARE, budget, self.memory)
         self.recorder = Recorder(budget, self.memory)
         self.notices = list(source.notices)
         self.skipped: list[Unknown] = []
@@ -243,10 +244,10 @@ class Evaluator:
 
     def _having(self, owner: Any, name: str, names: Iterable[str], what: str) -> Tensor:
         """`owner` as an array, if it has this method or attribute."""
-        origin = owner.origin if isinstance(owner, Tensor) else None
-        own = dialect_of(origin).methods
+        origin = origin_of(owner)
+        own = origin.dialect.methods
         if own is not None and name in names and name not in own:
-            raise unsupported(f"the {what} {name} on {title(origin)} arrays")
+            raise unsupported(f"the {what} {name} on {origin.title} arrays")
         if name not in names:
             offered = {*names} if own is None else own & {*names}
             offered |= method_names(origin) if what == "method" else set()
@@ -270,12 +271,11 @@ class Evaluator:
         tensor = self._tensor(owner)
         if has_an_array(index) and is_changed_in_place(self.statement, node):
             self._copies[self.statement] = ast.unparse(node)
-        if has_an_array(index) and (
-            op := FRAMEWORKS[tensor.origin or self.framework or PLAIN.name].subscript
-        ):
+        framework = self.framework if tensor.origin is BARE else tensor.origin
+        if has_an_array(index) and framework.subscript:
             self.has_subscripted = True
             if self.records_subscripts:
-                return self.record(Call(op, (tensor, index)), node, writes=False)
+                return self.record(Call(framework.subscript, (tensor, index)), node, writes=False)
         return read_part(self.maker.of(tensor.origin), tensor, index)
 
     def _call(self, node: ast.Call) -> Any:
@@ -295,7 +295,7 @@ class Evaluator:
                 owner = self.evaluate(owner_node)
                 if not isinstance(owner, Symbol):
                     return self._method(owner, name, node)
-                is_package = owner.framework or owner.path in ("scatter_ref", "torch_scatter")
+                is_package = owner.framework is not BARE or owner.path in ("scatter_ref", "torch_scatter")
                 is_undefined = isinstance(owner_node, ast.Name) and owner_node.id not in self.names
                 if is_undefined and (not is_package or owner.name in CONSTRUCTORS):
                     if difflib.get_close_matches(owner.path[:80], FRAMEWORKS) and not is_package:
@@ -330,16 +330,16 @@ class Evaluator:
             if isinstance(symbol, Jitted):
                 check_jitted(symbol, call)
             if found.writes and module in self.names and "." in written and not written.endswith(found.op):
-                _require_own_target(OPS[found.op], args)
+                _require_own_target(call)
             is_real = module in self._modules_written and re.fullmatch(
-                dialect_of(symbol.framework).real_in_place, found.op
+                symbol.framework.dialect.real_in_place, found.op
             )
             is_catalog_name = written == found.op and module not in self.names and not is_real
             return self.record(call, node, found.writes and not is_catalog_name)
         self._modules_written.add(module)
         maker = self.maker.of(symbol.framework)
         if symbol.path in REWRITES:
-            call = self._apply(symbol.name, REWRITES[symbol.path], [maker], *self.arguments(node))
+            call = self._apply(symbol.name, partial(REWRITES[symbol.path], maker), *self.arguments(node))
             self.notices.append(Notice(node.lineno, f"{written} is shown as the equivalent {call.op}"))
             return self.record(call, node, writes=False)
         if symbol.path in STAND_INS:
@@ -347,7 +347,7 @@ class Evaluator:
         if symbol.path == "jax.jit" and node.args:
             keywords = {keyword.arg or "": self.value(keyword.value) for keyword in node.keywords}
             compiled = [self.evaluate(argument) for argument in node.args]
-            return self._apply(symbol.name, PLAIN_FUNCTIONS[symbol.path], [maker], compiled, keywords)
+            return self._apply(symbol.name, partial(PLAIN_FUNCTIONS[symbol.path], maker), compiled, keywords)
         if (function := self._plain_function(symbol)) is None:
             error = no_function(symbol, node)
             # Calls of ops among its arguments still count.
@@ -355,22 +355,21 @@ class Evaluator:
                 self.arguments(node)
             raise error
         if not exists(symbol):
-            cause = f"{title(symbol.framework)} has no {written}, so it is read as a generic {symbol.name}"
+            cause = f"{symbol.framework.title} has no {written}, so it is read as a generic {symbol.name}"
             self.notices.append(Notice(node.lineno, cause))
         args, kwargs = self.arguments(node)
         takes_tensors = symbol.name in METHODS or symbol.name.endswith(("_like", "stack"))
-        is_given_numpy = any(isinstance(x, Tensor) and x.origin == PLAIN.name for x in leaves(args[:1]))
+        is_given_numpy = NUMPY in map(origin_of, leaves(args[:1]))
         if takes_tensors and is_given_numpy and maker.dialect.torch_style and module in self.names:
             # In a real program, a NumPy array stands for nothing else.
             raise maker.unsure("a NumPy array here")
-        return self._apply(symbol.name, function, [maker], args, kwargs)
+        return self._apply(symbol.name, partial(function, maker), args, kwargs)
 
     def _stand_in(self, symbol: Symbol, maker: Maker, node: ast.Call) -> Tensor:
         keywords = [keyword for keyword in node.keywords if keyword.arg not in ("seed", "generator")]
         arguments = self.arguments(ast.Call(node.func, node.args, keywords))
-        made = self._apply(
-            symbol.name, STAND_INS[symbol.path], [StandIns(maker, len(self.stand_ins))], *arguments
-        )
+        draw = partial(STAND_INS[symbol.path], StandIns(maker, len(self.stand_ins)))
+        made = self._apply(symbol.name, draw, *arguments)
         cause = f"seeded values stand in for {ast.unparse(node.func)}, so your values will differ"
         self.stand_ins[made] = Notice(node.lineno, cause)
         self.notices.append(self.stand_ins[made])
@@ -382,20 +381,20 @@ class Evaluator:
             return PLAIN_FUNCTIONS.get(symbol.path) or PLAIN_FUNCTIONS[name]
         # A name such as `torch.sparse.tensor` is another function.
         module = symbol.path.rpartition(".")[0]
-        if module not in ("", symbol.framework, dialect_of(symbol.framework).module, "tf.math"):
+        if module not in ("", symbol.framework.name, symbol.framework.dialect.module, "tf.math"):
             return None
         if (dtype := named_dtype(symbol)) is not None:
             return lambda maker, value: maker.tensor(maker.read(value, dtype)[()])
-        if constructor := CONSTRUCTORS.get(f"{symbol.framework}.{name}", CONSTRUCTORS.get(name)):
+        if constructor := CONSTRUCTORS.get(f"{symbol.framework.name}.{name}", CONSTRUCTORS.get(name)):
             return constructor
         # A bare `max` is Python's own.
         if name in METHODS and name != "size" and symbol.path != "max":
             return lambda maker, x, *args, **kwargs: self._apply(
-                name, METHODS[name], [maker, maker.own(x)], list(args), kwargs
+                name, partial(METHODS[name], maker, maker.own(x)), args, kwargs
             )
         return None
 
-    def _imported(self) -> set[str | None]:
+    def _imported(self) -> set[Framework]:
         return {value.framework for value in self.names.values() if isinstance(value, Symbol)}
 
     def _method(self, owner: Any, name: str, node: ast.Call) -> Any:
@@ -412,23 +411,20 @@ class Evaluator:
         tensor = self._having(owner, name, METHODS, "method")
         if name == "to" and kwargs.get("device"):
             args.append(kwargs["device"])
-        return self._apply(name, METHODS[name], [self.maker.of(tensor.origin), tensor], args, kwargs)
+        return self._apply(name, partial(METHODS[name], self.maker.of(tensor.origin), tensor), args, kwargs)
 
-    def _apply(
-        self,
-        name: str,
-        function: Callable[..., Any],
-        leading: list[Any],
-        args: list[Any],
-        kwargs: dict[str, Any],
-    ) -> Any:
-        kwargs = {keyword: value for keyword, value in kwargs.items() if keyword not in IGNORED_KEYWORDS}
+    def _apply(self, name: str, function: partial[Any], args: Iterable[Any], given: dict[str, Any]) -> Any:
+        signature = inspect.signature(function)
+        kwargs = {keyword: value for keyword, value in given.items() if keyword not in IGNORED_KEYWORDS}
+        for keyword, ours in SYNONYMS.items():
+            if keyword in kwargs and ours in signature.parameters and ours not in kwargs:
+                kwargs[ours] = kwargs.pop(keyword)
         try:
-            inspect.signature(function).bind(*leading, *args, **kwargs)
+            signature.bind(*args, **kwargs)
         except TypeError as error:
             raise Unknown(f"these arguments do not fit {name} ({error})") from None
         self.recorder.settle()
-        return function(*leading, *args, **kwargs)
+        return function(*args, **kwargs)
 
     def _tensor(self, value: Any) -> Tensor:
         self.recorder.settle()
@@ -440,8 +436,8 @@ def _may_be_device(node: ast.expr) -> bool:
     return not isinstance(node, ast.Call) or ast.unparse(node.func).endswith("device")
 
 
-def _require_own_target(op: Op, args: list[Any]) -> None:
+def _require_own_target(call: Call) -> None:
     """A framework's real function cannot write into another's array."""
-    framework = op.entry.framework
-    if args and isinstance(args[0], Tensor) and args[0].origin not in (None, framework.name):
-        raise Raises(f"{framework.title} cannot write into an array from {title(args[0].origin)}")
+    framework = call.declared.entry.framework
+    if call.args and origin_of(call.args[0]) not in (BARE, framework):
+        raise Raises(f"{framework.title} cannot write into an array from {call.args[0].origin.title}")

@@ -11,7 +11,7 @@ import numpy as np
 from .constructors import Maker, read_shape, whole
 from .errors import Unknown
 from .ranking import greatest, position_of, top_k
-from .values import PLAIN, Symbol, Tensor, read_dtype
+from .values import NUMPY, Symbol, Tensor
 
 # What a device is called where the text does not say which it is.
 SOME_DEVICE = "gpu"
@@ -21,7 +21,7 @@ def _reshape(maker: Maker, x: Tensor, *sizes: Any, shape: Any = None) -> Tensor:
     wanted = read_shape(*sizes) if shape is None else read_shape(shape)
     if maker.dialect.zero_keeps_size:
         wanted = tuple(size or x.array.shape[axis] for axis, size in enumerate(wanted))
-    if min(wanted, default=0) < -1 and not maker.dialect.is_numpy:
+    if min(wanted, default=0) < -1 and not maker.is_numpy:
         raise maker.raises("a size below -1")
     maker.budget.spend([x.array.size])
     maker.budget.allow(wanted)
@@ -116,8 +116,8 @@ def _repeat(maker: Maker, x: Tensor, *counts: Any, axis: Any = None) -> Tensor:
     return maker.tensor(np.repeat(x.array, whole(counts[0]), None if axis is None else whole(axis)))
 
 
-def _unsqueeze(maker: Maker, x: Tensor, axis: Any = None, *, dim: Any = None) -> Tensor:
-    axes = read_shape(axis if dim is None else dim)
+def _unsqueeze(maker: Maker, x: Tensor, dim: Any) -> Tensor:
+    axes = read_shape(dim)
     if maker.dialect.unsqueezes_in_turn:
         return maker.tensor(functools.reduce(np.expand_dims, axes, x.array))
     if len(axes) != 1 and (maker.dialect.torch_style or maker.dialect.strict):
@@ -125,10 +125,10 @@ def _unsqueeze(maker: Maker, x: Tensor, axis: Any = None, *, dim: Any = None) ->
     return maker.tensor(np.expand_dims(x.array, axes))
 
 
-def _squeeze(maker: Maker, x: Tensor, axis: Any = None, *, dim: Any = None) -> Tensor:
-    if (axis := axis if dim is None else dim) is None:
+def _squeeze(maker: Maker, x: Tensor, dim: Any = None) -> Tensor:
+    if dim is None:
         return maker.tensor(x.array.squeeze())
-    axes = read_shape(axis)
+    axes = read_shape(dim)
     if maker.dialect.torch_style:
         axes = tuple(axis for axis in axes if x.array.shape[axis] == 1)
     return maker.tensor(x.array.squeeze(axes))
@@ -162,7 +162,7 @@ def _cast(maker: Maker, x: Tensor, dtype: Any) -> Tensor:
 
 
 def _astype(maker: Maker, x: Tensor, dtype: Any) -> Tensor:
-    if maker.dialect.torch_style and read_dtype(dtype, maker.origin) == x.array.dtype:
+    if maker.dialect.torch_style and maker.dtype(dtype) == x.array.dtype:
         return x
     return _cast(maker, x, dtype)
 
@@ -200,8 +200,8 @@ def _size(maker: Maker, x: Tensor, dim: Any = None) -> Any:
 def _numpy(maker: Maker, x: Tensor) -> Tensor:
     """It does not run the op behind `x`, so that `print(op(...).numpy())` can show a refusal."""
     if maker.dialect.shares_with_numpy:
-        return Tensor(lambda: x.array, PLAIN.name)
-    return Tensor(x.source if x.is_pending else _cast(maker, x, x.array.dtype).array, PLAIN.name)
+        return Tensor(lambda: x.array, NUMPY)
+    return Tensor(x.source if x.is_pending else _cast(maker, x, x.array.dtype).array, NUMPY)
 
 
 def _fill(maker: Maker, x: Tensor, value: Any) -> Tensor:
@@ -273,7 +273,7 @@ METHODS: dict[str, Callable[..., Any]] = {
 
 
 def _element_count(x: Tensor) -> int:
-    if not x.dialect.size_counts:
+    if not x.origin.dialect.size_counts:
         raise Unknown("size is a method here", "Write size()")
     return x.array.size
 

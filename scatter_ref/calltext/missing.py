@@ -4,7 +4,6 @@ import ast
 import re
 
 from .constructors import CONSTRUCTORS
-from .dialects import dialect_of
 from .errors import Advice, Undefined, Unknown, unsupported
 from .methods import METHODS
 from .spellings import did_you_mean, ops_of
@@ -16,7 +15,7 @@ _UNREPEATABLE = re.compile(r"\brand|\b(empty|normal|uniform)")
 
 def exists(symbol: Symbol) -> bool:
     """Whether a function that call text has for every framework is also this framework's own."""
-    dialect = dialect_of(symbol.framework)
+    dialect = symbol.framework.dialect
     is_shared = symbol.name in CONSTRUCTORS or symbol.name in METHODS
     if dialect.functions is None or not is_shared or symbol.name[0].isupper() or named_dtype(symbol):
         return True
@@ -34,9 +33,9 @@ def no_function(symbol: Symbol, node: ast.Call) -> Unknown:
         return Undefined("make_node runs nothing", f"After the lines that make its inputs, write {call}")
     if _UNREPEATABLE.search(symbol.path):
         return Unknown(f"{symbol.name} gives other values on each run", advice=Advice.LOAD_ARRAYS)
-    dialect, known = dialect_of(symbol.framework), ops_of(symbol.framework)
+    dialect, known = symbol.framework.dialect, ops_of(symbol.framework)
     if dialect.functions is not None:
-        known += [f"{dialect.module or symbol.framework}.{name}" for name in dialect.functions]
+        known += [f"{dialect.module or symbol.framework.name}.{name}" for name in dialect.functions]
     elif "." not in symbol.path:
         known += [name for name in (*CONSTRUCTORS, *METHODS) if "." not in name]
     return unsupported(f"the function {symbol.path:.80}", did_you_mean(symbol.path, known))

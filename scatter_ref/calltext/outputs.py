@@ -11,7 +11,7 @@ from .errors import CallTextError, Notice, Unknown
 from .expressions import Evaluator
 from .memory import changeable
 from .source import Source
-from .values import Symbol, Tensor, Unread
+from .values import BARE, Symbol, Tensor, Unread
 
 _LABEL = re.compile(r"\s*(Out\[\d*\]:|Parameter containing:|[A-Za-z_][\w ]*[=:])?\s*")
 # PyTorch prints four decimals.
@@ -56,7 +56,7 @@ def _shown_name(statement: ast.stmt) -> str | None:
 def _read(evaluator: Evaluator, output: str) -> Any:
     with contextlib.suppress(CallTextError):
         text = _LABEL.sub("", output, count=1)
-        reader = Evaluator(Source(text), {}, evaluator.budget, None)
+        reader = Evaluator(Source(text), {}, evaluator.budget, BARE)
         match reader.source.tree().body:
             case [ast.Expr(value=node)]:
                 value = reader.value(node)
@@ -70,7 +70,7 @@ def _read(evaluator: Evaluator, output: str) -> Any:
 
 def _bind(evaluator: Evaluator, name: str, printed: Any, sources: list[Any]) -> None:
     known = evaluator.names.get(name)
-    if isinstance(known, Tensor) and isinstance(printed, Tensor) and printed.origin is None:
+    if isinstance(known, Tensor) and isinstance(printed, Tensor) and printed.origin is BARE:
         printed = Tensor(printed.array.astype(known.array.dtype), known.origin)
     if isinstance(printed, Tensor):
         # A print shows neither the layout of an array nor what it is a view of.

@@ -49,7 +49,7 @@ def _dimension_numbers(maker: Maker, *args: Any, **kwargs: Any) -> Any:
 
 
 def _jit(maker: Maker, fun: Any, *, static_argnums: Any = (), static_argnames: Any = ()) -> Jitted:
-    if not isinstance(fun, Symbol) or fun.framework != maker.origin or not function_op(fun.path):
+    if not isinstance(fun, Symbol) or fun.framework is not maker.origin or not function_op(fun.path):
         raise Unknown("in call text, jit can only wrap one of the framework's scatter ops")
     return Jitted(fun.path, tuple(leaves([static_argnums, static_argnames])))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Array, kind
 from .constructors import Maker, whole
-from .values import Tensor, read_dtype
+from .values import Tensor
 
 
 class TopK(NamedTuple):
@@ -33,19 +33,18 @@ def position_of(find: Callable[..., Any]) -> Callable[..., Tensor]:
     def position(
         maker: Maker,
         x: Tensor,
-        axis: Any = None,
+        dim: Any = None,
         keepdim: Any = False,
         *,
-        dim: Any = None,
         keepdims: Any = False,
         output_type: Any = None,
     ) -> Tensor:
         if keepdim is not False and maker.dialect.torch_style is False:
             raise maker.unsure("this argument")
-        axis = next((whole(n) for n in (dim, axis, maker.dialect.argmax_axis) if n is not None), None)
+        axis = maker.dialect.argmax_axis if dim is None else whole(dim)
         if axis is not None and not x.array.ndim:
             raise maker.unsure("an axis of a scalar")
-        dtype = read_dtype(output_type or "int64", maker.origin)
+        dtype = maker.dtype(output_type or "int64")
         return maker.tensor(
             find(_ordered(maker, x, "argmax"), axis, keepdims=bool(keepdim or keepdims)).astype(dtype)
         )
@@ -61,10 +60,9 @@ def top_k(
     largest: Any = True,
     sorted: Any = True,
     *,
-    axis: Any = None,
     is_stable: bool = False,
 ) -> TopK:
-    array, count, axis = _ordered(maker, x, "topk"), whole(k), whole(dim if axis is None else axis)
+    array, count, axis = _ordered(maker, x, "topk"), whole(k), whole(dim)
     if not 0 <= count <= array.shape[axis]:
         raise ValueError(f"k is {count}, but the axis has {array.shape[axis]} elements")
     # Ranks can be negated, as unsigned values cannot.

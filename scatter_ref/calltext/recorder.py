@@ -10,13 +10,14 @@ import numpy as np
 from ..backends import check_bounds, execute
 from ..catalog import FRAMEWORKS
 from ..catalog.call import Call
-from ..core.arrays import Array, as_array
+from ..core.arrays import Array, as_array, writable_target
+from ..core.framework import Framework
 from ..core.rules import ScatterError
 from ..core.trace import same_value
 from .errors import Raises, Unknown
 from .limits import MAX_CALLS, Budget
 from .memory import Memory, overlap
-from .values import PLAIN, IndexedSlices, Symbol, Tensor, leaves, title, unwrap
+from .values import NUMPY, IndexedSlices, Symbol, Tensor, leaves, origin_of, unwrap
 
 
 class Recorder:
@@ -29,7 +30,7 @@ class Recorder:
         """Note a call, and give its result. With `writes`, later lines see the result in its target."""
         self.settle()
         framework, names = call.declared.entry.framework, call.declared.entry.names
-        origin, given = framework.arrays_of or framework.name, call.arguments
+        origin, given = FRAMEWORKS[framework.arrays_of or framework.name], call.arguments
         target = call.args[0] if call.args else given.get(names.target)
         if given.get(names.out) is not None:
             target, writes = given[names.out], True
@@ -118,11 +119,10 @@ def _tensors(values: list[Any]) -> list[Tensor]:
     return [item for item in leaves(values) if isinstance(item, Tensor)]
 
 
-def _narrowed(value: Any, origin: str) -> Any:
+def _narrowed(value: Any, origin: Framework) -> Any:
     """An argument as the framework takes it, which for JAX narrows NumPy's arrays."""
-    if isinstance(value, Tensor) and value.origin == PLAIN.name:
-        dtype = FRAMEWORKS[origin].narrowed(value.array.dtype)
-        return Tensor(value.array.astype(dtype, copy=False), value.origin)
+    if origin_of(value) is NUMPY:
+        return Tensor(value.array.astype(origin.narrowed(value.array.dtype), copy=False), NUMPY)
     return value
 
 
@@ -132,13 +132,10 @@ def _check_target(call: Call, target: Tensor) -> None:
     others = [value for name, value in call.kwargs.items() if name not in (names.target, names.out)]
     inputs = _tensors([call.args[1:], others])
     if not target.is_mutable:
-        raise Raises(f"this {title(target.origin)} array cannot be changed in place")
-    if not target.dialect.is_numpy and target.origin != framework.name:
-        raise Unknown(f"{call.op} writes in place, but this array is from {title(target.origin)}")
-    repeats = array.size and any(
-        size > 1 and not step for size, step in zip(array.shape, array.strides, strict=True)
-    )
-    if not isinstance(array, np.ndarray) or not array.flags.writeable or repeats:
+        raise Raises(f"this {target.origin.title} array cannot be changed in place")
+    if not target.origin.numpy_arrays and target.origin is not framework:
+        raise Unknown(f"{call.op} writes in place, but this array is from {target.origin.title}")
+    if writable_target.check(names.target, array):
         raise Unknown("this writes in place to a broadcast view, a read-only array or a scalar")
     if not framework.numpy_arrays and any(overlap(array, other.array) for other in inputs):
         raise Unknown("this writes to memory that it also reads", "Pass a copy")

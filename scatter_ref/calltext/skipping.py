@@ -13,7 +13,7 @@ from .expressions import Evaluator
 from .limits import MAX_SKIPPED
 from .methods import METHODS
 from .spellings import canonical, function_op, method_names, usual_meaning
-from .values import Symbol, Unread
+from .values import BARE, Symbol, Unread
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 # A statement that names one of these may change what every later line means.
@@ -197,13 +197,13 @@ class _Effects:
             return bool(_READING_BUILTINS.fullmatch(path))
         if not name or any(isinstance(argument, ast.Starred) for argument in call.args):
             return False
-        if isinstance(root, Symbol) and root.framework and path:
+        if isinstance(root, Symbol) and root.framework is not BARE and path:
             return self._function_only_reads(path, name, call)
         # NumPy's methods take `out` by position too.
         outputs = call.args if name.startswith("conj") else call.args[1:]
         if _WRITERS.fullmatch(name) or any(map(self._may_be_array, outputs)):
             return False
-        if root is None or isinstance(root, Unread) or (isinstance(root, Symbol) and not root.framework):
+        if root is None or isinstance(root, Unread) or (isinstance(root, Symbol) and root.framework is BARE):
             return name in METHODS or bool(_READING_METHODS.fullmatch(name))
         return True
 

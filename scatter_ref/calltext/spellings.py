@@ -11,7 +11,7 @@ from ..catalog import FRAMEWORKS, OPS
 from ..core.framework import Framework
 from ..core.rules import listed
 from .errors import Advice, CallTextError, Raises, Unknown
-from .values import PLAIN, IndexedSlices, Tensor
+from .values import BARE, NUMPY, IndexedSlices, Tensor, origin_of
 
 
 class Spelling(NamedTuple):
@@ -49,11 +49,11 @@ def function_op(path: str) -> Spelling | None:
     return Spelling(copying, writes=True) if copying in OPS else None
 
 
-def at_op(method: str, receiver: Any, imported: set[str | None]) -> str:
+def at_op(method: str, receiver: Any, imported: set[Framework]) -> str:
     """The op behind `x.at[index].method(...)`."""
     (framework,) = (framework for framework in FRAMEWORKS.values() if framework.at_methods)
-    if framework.name in imported and isinstance(receiver, Tensor) and receiver.origin == PLAIN.name:
-        raise Raises(f"{PLAIN.title}'s arrays have no attribute at")
+    if framework in imported and origin_of(receiver) is NUMPY:
+        raise Raises(f"{NUMPY.title}'s arrays have no attribute at")
     if (name := f"{framework.at_methods}{method}") in OPS:
         return name
     if method in ("apply", "power"):
@@ -68,12 +68,12 @@ def _method(framework: Framework, name: str) -> Spelling | None:
     return None
 
 
-def ops_of(framework: str | None) -> list[str]:
-    """The ops of one framework, or of all."""
-    return [name for name, op in OPS.items() if framework in (None, op.entry.framework.name)]
+def ops_of(framework: Framework) -> list[str]:
+    """A bare name may be that of any op."""
+    return [name for name, op in OPS.items() if framework in (BARE, op.entry.framework)]
 
 
-def method_names(whose: str | None = None, gathers: bool = True) -> set[str]:
+def method_names(whose: Framework = BARE, gathers: bool = True) -> set[str]:
     """The methods that are named as their ops are."""
     ops = [op for op in ops_of(whose) if gathers or not OPS[op].only_reads]
     names = ((OPS[op].entry.framework, op.partition(".")[2]) for op in ops)
@@ -81,31 +81,31 @@ def method_names(whose: str | None = None, gathers: bool = True) -> set[str]:
 
 
 def method_ops(
-    name: str, receiver: Any, arguments: list[Any], chosen: str | None, imported: set[str | None]
+    name: str, receiver: Any, arguments: list[Any], chosen: Framework, imported: set[Framework]
 ) -> list[Spelling]:
     """The ops that `receiver.name(...)` may be.
 
     The constructors say whose method it is, or else the `chosen` framework, or else the imports.
     """
     has_slices = bool(arguments) and isinstance(arguments[0], IndexedSlices)
-    known = {whose: found for whose, framework in FRAMEWORKS.items() if (found := _method(framework, name))}
+    known = {whose: found for whose in FRAMEWORKS.values() if (found := _method(whose, name))}
     offers = {whose: found for whose, found in known.items() if found.takes_slices == has_slices}
     if not known or has_slices:
         return list(offers.values())
     owner = _origin(receiver)
-    if owner and owner not in offers and not FRAMEWORKS[owner].numpy_arrays:
+    if owner not in offers and not owner.numpy_arrays:
         if owner in known:
             raise ValueError(f"a variable's {name} takes tf.IndexedSlices(updates, indices)")
-        if any(re.fullmatch(method.pattern, name) for method in FRAMEWORKS[owner].methods):
-            raise no_op(f"{owner}.{name}", ops_of(owner))
+        if any(re.fullmatch(method.pattern, name) for method in owner.methods):
+            raise no_op(f"{owner.name}.{name}", ops_of(owner))
         if all(found.only_reads for found in known.values()):
             # It may have one that is not in the catalog, as JAX has `take`.
             return []
-        raise ValueError(f"{FRAMEWORKS[owner].title}'s arrays have no method {name}")
+        raise ValueError(f"{owner.title}'s arrays have no method {name}")
     imported = imported & offers.keys()
-    if owner and owner not in offers and imported:
+    if owner is not BARE and owner not in offers and imported:
         # In a real program, a NumPy array stands for nothing else.
-        raise Raises(f"{FRAMEWORKS[owner].title}'s arrays have no method {name}")
+        raise Raises(f"{owner.title}'s arrays have no method {name}")
     for whose in (owner, *map(_origin, arguments), chosen, *(imported if len(imported) == 1 else ())):
         if whose in offers:
             return [offers[whose]]
@@ -123,7 +123,7 @@ def which_is_meant(name: str, ops: list[str]) -> CallTextError:
 
 def subscript_op(target: Any, index: Any, adds: bool) -> tuple[str, Any]:
     """The op behind `target[index] = ...` or `+=`, and the index as that op takes it."""
-    framework, plain = FRAMEWORKS[_origin(target) or PLAIN.name], PLAIN.assignment
+    framework, plain = _origin(target), NUMPY.assignment
     own = plain if framework.numpy_arrays else framework.assignment
     op, verb, like = (own.adds, "add", plain.adds) if adds else (own.sets, "set", plain.sets)
     if op is not None:
@@ -134,9 +134,7 @@ def subscript_op(target: Any, index: Any, adds: bool) -> tuple[str, Any]:
             raise Unknown(f"call text does not know how {framework.title} assigns to an empty array")
         if all(isinstance(part, Tensor | list | int) for part in parts):
             return op, tuple(
-                Tensor(np.array(part, ndmin=own.integer_rank), framework.name)
-                if isinstance(part, int)
-                else part
+                Tensor(np.array(part, ndmin=own.integer_rank), framework) if isinstance(part, int) else part
                 for part in parts
             )
     raise Raises(own.refusal.format(verb=verb, numpy=like))
@@ -160,7 +158,8 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     return f"Did you mean {listed(close)}?" if close else ""
 
 
-def _origin(value: Any) -> str | None:
+def _origin(value: Any) -> Framework:
+    """A list is of the framework of the first arrays in it."""
     if isinstance(value, list | tuple):
-        return next(filter(None, map(_origin, value[:8])), None)
-    return value.origin if isinstance(value, Tensor) else None
+        return next((origin for origin in map(_origin, value[:8]) if origin is not BARE), BARE)
+    return origin_of(value)

@@ -1,13 +1,12 @@
 """Seeded values that stand in for those of a random constructor, with its shape, dtype and range."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from .constructors import Maker, read_shape, whole
-from .values import Tensor, default_dtype, read_dtype, unwrap
+from .values import Tensor, unwrap
 
 _FEWEST_DECIMALS, _MOST_DECIMALS = 2, 7
 
@@ -21,13 +20,9 @@ def _shortened(values: Any) -> Any:
     return short
 
 
-@dataclass
 class StandIns:
-    maker: Maker
-    seed: int
-
-    def __post_init__(self) -> None:
-        self._generator = np.random.default_rng(self.seed)
+    def __init__(self, maker: Maker, seed: int) -> None:
+        self.maker, self._generator = maker, np.random.default_rng(seed)
 
     def _shape(self, size: Any) -> tuple[int, ...]:
         shape = () if size is None else read_shape(size)
@@ -35,15 +30,13 @@ class StandIns:
         return shape
 
     def _floats(self, values: Any, dtype: Any) -> Tensor:
-        wanted = self.maker.floating(dtype)
+        wanted = self.maker.dtype(dtype, float)
         if wanted.kind in "biuc":
             raise self.maker.unsure(f"random floats as {wanted}")
         return self.maker.tensor(np.asarray(values).astype(wanted)[()])
 
     def _integers(self, values: Any, dtype: Any) -> Tensor:
-        origin = self.maker.origin
-        wanted = default_dtype(np.dtype(int), origin) if dtype is None else read_dtype(dtype, origin)
-        return self.maker.tensor(np.asarray(values).astype(wanted)[()])
+        return self.maker.tensor(np.asarray(values).astype(self.maker.dtype(dtype, int))[()])
 
     def uniform(self, low: Any = 0, high: Any = 1, size: Any = None, dtype: Any = None) -> Tensor:
         low, high = float(unwrap(low)), float(unwrap(high))
@@ -88,7 +81,7 @@ def _torch_randint(rng: StandIns, *given: Any, size: Any = None, dtype: Any = No
 
 
 def _tf_uniform(rng: StandIns, shape: Any, minval: Any = 0, maxval: Any = None, dtype: Any = None) -> Tensor:
-    if rng.maker.floating(dtype).kind in "iu":
+    if rng.maker.dtype(dtype, float).kind in "iu":
         return rng.integers(minval, whole(maxval), shape, dtype)
     return rng.uniform(minval, 1 if maxval is None else maxval, shape, dtype)
 

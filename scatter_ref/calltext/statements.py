@@ -27,7 +27,7 @@ from .skipping import skip
 from .source import Source
 from .spellings import canonical, subscript_op
 from .subscripts import as_assigned, as_meant
-from .values import Symbol, Tensor, unwrap
+from .values import BARE, Symbol, Tensor, unwrap
 
 # A block under one of these computes what it would without it.
 _NEUTRAL_CONTEXTS = re.compile(
@@ -128,10 +128,10 @@ def read_values(text: str, *, arrays: Mapping[str, Array] | None = None) -> dict
 def _reading(text: str, framework: str | None, arrays: Mapping[str, Array] | None) -> Iterator[Evaluator]:
     supplied = {name: np.asarray(array) for name, array in (arrays or {}).items()}
     budget = Budget(sum(array.size for array in supplied.values()))
-    names = {name: Tensor(array.copy, None) for name, array in supplied.items()}
+    names = {name: Tensor(array.copy, BARE) for name, array in supplied.items()}
     # Values overflow and convert silently, as they do in the frameworks.
     with np.errstate(all="ignore"):
-        yield Evaluator(Source(text), dict(names), budget, framework)
+        yield Evaluator(Source(text), dict(names), budget, FRAMEWORKS[framework] if framework else BARE)
 
 
 def _read_all(evaluator: Evaluator, statements: list[ast.stmt]) -> None:

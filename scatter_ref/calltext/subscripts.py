@@ -6,29 +6,27 @@ from typing import Any
 
 import numpy as np
 
-from ..catalog import FRAMEWORKS
 from ..catalog.call import Call
 from ..core.arrays import kind
+from ..core.rules import ScatterError
 from .constructors import Maker
 from .errors import Unknown
 from .memory import overlap
-from .values import Tensor, title
-
-# PyTorch takes a longer list for one index array, whatever it holds.
-_LONGEST_TUPLE = 31
+from .values import BARE, NUMPY, Tensor, origin_of, unwrap
 
 
 def as_meant(owner: Any, index: Any) -> Any:
     """The subscript with a tuple wherever its framework reads a list as one."""
-    if isinstance(owner, Tensor) and owner.dialect.nested_lists_are_tuples and isinstance(index, list):
-        is_nested = any(not isinstance(part, int) and not _is_numpy_scalar(part) for part in index)
-        return tuple(index) if is_nested and len(index) <= _LONGEST_TUPLE else index
-    return index
+    return tuple(index) if origin_of(owner).dialect.is_tuple(unwrap(index)) else index
+
+
+def _parts(index: Any) -> tuple[Any, ...]:
+    return index if isinstance(index, tuple) else (index,)
 
 
 def as_assigned(owner: Any, index: Any, value: Any) -> Any:
     """The value of `owner[index] = value`: a copy, if it is another part of `owner` or just that part."""
-    parts = index if isinstance(index, tuple) else (index,)
+    parts = _parts(index)
     if isinstance(owner, Tensor) and not all(map(_is_basic, parts)):
         _check_layout(owner)
     elif isinstance(owner, Tensor) and isinstance(value, Tensor):
@@ -41,40 +39,37 @@ def as_assigned(owner: Any, index: Any, value: Any) -> Any:
 
 def _check_layout(x: Tensor) -> None:
     """Paddle's index arrays go astray on a view with steps of its own, even along an axis of size 1."""
-    if not x.dialect.indexes_views and x.array.size:
+    if not x.origin.dialect.indexes_views and x.array.size:
         plain = [x.array.itemsize * math.prod(x.array.shape[axis + 1 :]) for axis in range(x.array.ndim)]
         if list(x.array.strides) != plain:
-            raise Unknown(f"{title(x.origin)} may misread index arrays on a view that is not contiguous")
+            raise Unknown(f"{x.origin.title} may misread index arrays on a view that is not contiguous")
 
 
 def has_an_array(index: Any) -> bool:
     """Whether a subscript holds an index array or a mask, and so gives a copy."""
-    parts = index if isinstance(index, tuple) else (index,)
-    return any(isinstance(part, list) or (isinstance(part, Tensor) and part.array.ndim) for part in parts)
+    return any(isinstance(x, list) or (isinstance(x, Tensor) and x.array.ndim) for x in _parts(index))
 
 
 def _is_basic(part: Any) -> bool:
     return part is None or part is ... or type(part) in (int, slice)
 
 
-def _is_numpy_scalar(value: Any) -> bool:
-    return isinstance(value, Tensor) and isinstance(value.array, np.generic)
-
-
 def read_part(maker: Maker, x: Tensor, index: Any) -> Tensor:
-    index = as_meant(x, index)
-    parts = [_read_index(maker, part) for part in (index if isinstance(index, tuple) else (index,))]
+    parts = [_read_index(maker, part) for part in _parts(as_meant(x, index))]
     arrays = [part for part in parts if isinstance(part, np.ndarray)]
     if arrays:
         _check_arrays(maker, parts, arrays)
         _check_layout(x)
-        maker.budget.spend(_sizes(x, parts, arrays))
-    if maker.dialect.forgives_indices and (op := FRAMEWORKS[str(x.origin)].subscript):
+        # A subscript that is refused takes no memory.
+        with contextlib.suppress(ScatterError):
+            maker.budget.spend(Call(str(NUMPY.subscript), (x.array, tuple(parts))).plan.result_shape)
+    if not x.is_mutable and (op := x.origin.subscript):
+        # It has no views, so the op can read any part, and does what the framework does with a bad index.
         given = tuple(maker.read(part) if isinstance(part, int | np.ndarray) else part for part in parts)
         return maker.tensor(Call(op, (x.array, given)).run())
     if arrays:
         return maker.new(x.array[tuple(parts)], x, *map(maker.tensor, arrays))
-    if not maker.dialect.is_numpy and ... not in parts:
+    if not maker.is_numpy and ... not in parts:
         # One element is then a view too.
         parts.append(...)
     part = maker.tensor(x.array[tuple(parts)])
@@ -91,11 +86,11 @@ def _read_index(maker: Maker, part: Any) -> Any:
         return part
     if not isinstance(part, Tensor) and not maker.dialect.index_lists:
         raise maker.unsure("an index that is not an array")
-    array = maker.of(None).read(part, np.dtype(np.int64) if part in ([], ()) else None)
+    array = maker.of(BARE).read(part, np.dtype(np.int64) if part in ([], ()) else None)
     if kind(array.dtype) not in "biu":
         raise ValueError("an index must hold integers or booleans")
-    is_foreign = isinstance(part, Tensor) and not part.dialect.is_numpy
-    if maker.dialect.is_numpy and not is_foreign and not _is_numpy_scalar(part):
+    is_scalar = isinstance(part, Tensor) and isinstance(part.array, np.generic)
+    if maker.is_numpy and origin_of(part).numpy_arrays and not is_scalar:
         return array
     if array.ndim == 0 and array.dtype.kind == "i":
         return int(array)
@@ -111,15 +106,3 @@ def _check_arrays(maker: Maker, parts: list[Any], arrays: list[Any]) -> None:
     places = [place for place, part in enumerate(parts) if isinstance(part, int | np.ndarray)]
     if maker.dialect.torch_style and has_integers and places[-1] - places[0] >= len(places):
         raise maker.unsure("integers, slices and index arrays in one subscript")
-
-
-def _sizes(x: Tensor, parts: list[Any], arrays: list[Any]) -> tuple[int, int]:
-    """How many places the index arrays select, and how many elements each place has."""
-    shapes = [(np.count_nonzero(array),) if array.dtype == bool else array.shape for array in arrays]
-    basic: list[Any] = []
-    for part in parts:
-        if isinstance(part, np.ndarray):
-            basic += [slice(1)] * (part.ndim if part.dtype == bool else 1)
-        else:
-            basic.append(slice(1) if isinstance(part, int) else part)
-    return math.prod(np.broadcast_shapes(*shapes)), x.array[tuple(basic)].size

@@ -4,20 +4,21 @@ import contextlib
 import functools
 import importlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..catalog import FRAMEWORKS
-from ..core.arrays import DTYPES, Array, DType, kind
+from ..core.arrays import DTYPES, Array, DType
+from ..core.dialect import NEUTRAL
 from ..core.framework import Framework
 from ..jax.lax import ScatterDimensionNumbers
-from .dialects import Dialect, dialect_of
-from .errors import Advice, CallTextError, Raises, Unknown
+from .errors import Advice, CallTextError, Unknown
 
-# The framework of a list, or of an array whose constructor names none.
-PLAIN = FRAMEWORKS["numpy"]
+NUMPY = FRAMEWORKS["numpy"]
+# The framework of a list, and of a name or a constructor that is written with none.
+BARE = replace(NUMPY, name="", dialect=NEUTRAL)
 DTYPE_ALIASES = {
     "bool_": "bool",
     "short": "int16",
@@ -30,25 +31,20 @@ DTYPE_ALIASES = {
     "cfloat": "complex64",
     "cdouble": "complex128",
 }
-_PYTHON_TYPES = {"int": "int64", "float": "float64", "complex": "complex128"}
 
 
 class Tensor:
     """An array and the framework whose constructor made it. An op's result is computed only if it is used."""
 
-    def __init__(self, array: Any, origin: str | None, is_variable: bool = False) -> None:
+    def __init__(self, array: Any, origin: Framework, is_variable: bool = False) -> None:
         self.source: Array | Callable[[], Array] = array
         self.origin, self.is_variable = origin, is_variable
         # A slice of a variable is a copy, and yet can be assigned through.
         self.sliced_from: Tensor | None = None
 
     @property
-    def dialect(self) -> Dialect:
-        return dialect_of(self.origin)
-
-    @property
     def is_mutable(self) -> bool:
-        return self.dialect.mutable or self.is_variable
+        return self.origin.dialect.mutable or self.is_variable
 
     @property
     def is_pending(self) -> bool:
@@ -66,9 +62,8 @@ class Symbol:
     path: str
 
     @property
-    def framework(self) -> str | None:
-        root = self.path.partition(".")[0]
-        return root if root in FRAMEWORKS else None
+    def framework(self) -> Framework:
+        return FRAMEWORKS.get(self.path.partition(".")[0], BARE)
 
     @property
     def name(self) -> str:
@@ -111,8 +106,8 @@ def leaves(value: Any) -> Iterator[Any]:
         yield value
 
 
-def title(origin: str | None) -> str:
-    return (FRAMEWORKS[origin] if origin else PLAIN).title
+def origin_of(value: Any) -> Framework:
+    return value.origin if isinstance(value, Tensor) else BARE
 
 
 def unwrap(value: Any, copy: bool = False) -> Any:
@@ -130,9 +125,8 @@ def unwrap(value: Any, copy: bool = False) -> Any:
 
 def named_dtype(symbol: Symbol) -> DType | None:
     name = DTYPE_ALIASES.get(symbol.name, symbol.name)
-    if symbol.framework:
-        name = FRAMEWORKS[symbol.framework].dtype_names.get(name, name)
-    if name not in DTYPES or (symbol.framework is None and "." in symbol.path):
+    name = symbol.framework.dtype_names.get(name, name)
+    if name not in DTYPES or (symbol.framework is BARE and "." in symbol.path):
         return None
     if name == "bfloat16":
         with contextlib.suppress(ImportError):
@@ -140,28 +134,3 @@ def named_dtype(symbol: Symbol) -> DType | None:
         if name not in np.sctypeDict:
             raise CallTextError("bfloat16 needs the ml_dtypes package", advice=Advice.INSTALL_ML_DTYPES)
     return np.dtype(name)
-
-
-def read_dtype(value: Any, origin: str | None) -> DType:
-    """Read a dtype, its name, or one of Python's number types, as the framework takes it."""
-    if isinstance(value, np.dtype):
-        return framework_of(origin).narrowed(value)
-    name = value.name if isinstance(value, Symbol) else value
-    if isinstance(name, str):
-        meaning = (_PYTHON_TYPES | dict(dialect_of(origin).python_types)).get(name, name)
-        if meaning is None:
-            raise Raises(f"{title(origin)} raises an error for the dtype {name}")
-        if (dtype := named_dtype(Symbol(meaning))) is not None:
-            return framework_of(origin).narrowed(dtype)
-    shown = f"{name!r:.40}" if isinstance(name, str) else "this"
-    raise Unknown(f"{shown} is not a dtype", f"The dtypes are {', '.join(DTYPES)}")
-
-
-def framework_of(origin: str | None) -> Framework:
-    """The framework whose dtypes an array of this origin has."""
-    return PLAIN if origin is None or dialect_of(origin).is_numpy else FRAMEWORKS[origin]
-
-
-def default_dtype(dtype: DType, origin: str | None) -> DType:
-    """The dtype that a framework gives to Python numbers of this kind."""
-    return framework_of(origin).default_dtype(kind(dtype))

@@ -17,6 +17,7 @@ from .arrays import (
     lists_arrays,
     literal_as,
 )
+from .dialect import Dialect
 
 
 class Method(NamedTuple):
@@ -93,6 +94,8 @@ class Framework:
         The op behind the expression `x[index]`.
     numpy_arrays
         Its arrays are NumPy's, which in call text may stand for those of any framework.
+    dialect
+        What its own arrays do in call text.
     arrays_of
         For a library on top of another framework, the name of the one whose arrays it takes and returns.
     namespaces
@@ -129,6 +132,7 @@ class Framework:
     assignment: Assignment = field(default_factory=Assignment)
     subscript: str | None = None
     numpy_arrays: bool = False
+    dialect: Dialect = field(default_factory=Dialect)
     arrays_of: str | None = None
     namespaces: tuple[str, ...] = ()
     seeder: str | None = None

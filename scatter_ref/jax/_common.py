@@ -9,6 +9,7 @@ import numpy as np
 from ..core.addressing import Address, Operand, aligned
 from ..core.arrays import Arg, DType
 from ..core.bounds import Bounds
+from ..core.dialect import NUMPY_FUNCTIONS, NUMPY_METHODS, Dialect
 from ..core.framework import Assignment, Framework, RealCode
 from ..core.reductions import Kind, Reduction
 from ..core.rules import Fault, Rule, rule
@@ -33,6 +34,16 @@ JAX = Framework(
     at_methods="jax.at.",
     assignment=Assignment(refusal="a JAX array cannot be assigned to; write x.at[i].{verb}(v)"),
     subscript="jax.at.get",
+    dialect=Dialect(
+        module="jax.numpy",
+        functions=NUMPY_FUNCTIONS,
+        methods=NUMPY_METHODS | {"clone"},
+        mutable=False,
+        lifts_kinds=True,
+        lacks={"arange": "bool"},
+        weak_numbers=True,
+        index_lists=False,
+    ),
     real_code=RealCode("import jax\nimport jax.numpy as jnp", "jnp.array", "jax"),
     namespaces=("jax",),
     skips_bad_indices={"mode": "drop|fill|clip", "fill_value": r"\d|nan|inf|true|false"},

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..core.arrays import Arg, ArrayLike, DType, as_array, is_literal, may_be_rounded
 from ..core.bounds import WRAP
+from ..core.dialect import NUMPY_FUNCTIONS, NUMPY_METHODS, Dialect
 from ..core.framework import Assignment, Framework, Method, RealCode
 from ..core.indexing import EXPRESSION_RULES
 from ..core.rules import Fault, rule, subscript
@@ -20,6 +21,13 @@ NUMPY = Framework(
     assignment=Assignment("numpy.setitem", "numpy.setitem_iadd"),
     subscript="numpy.getitem",
     numpy_arrays=True,
+    dialect=Dialect(
+        functions=NUMPY_FUNCTIONS,
+        methods=NUMPY_METHODS,
+        lacks={"arange": "bool"},
+        real_in_place=r"numpy\.(?!setitem).*",
+        shares_with_numpy=True,
+    ),
     real_code=RealCode("import numpy as np", "np.array", "np"),
     namespaces=("numpy", "numpy.ndarray"),
     seeder="numpy.random.seed",

@@ -1,6 +1,7 @@
 """What each version of ONNX's operator set has."""
 
 from ..core.arrays import Arg, ArrayLike
+from ..core.dialect import NEUTRAL
 from ..core.framework import Framework, RealCode
 from ..core.rules import Fault, Rule, rule
 from ..core.shared_rules import index_int32_or_int64, read_integer, target_has_an_axis
@@ -11,6 +12,7 @@ ONNX = Framework(
     checked="ONNX 1.24.0 and onnxruntime 1.32.0",
     order=4,
     numpy_arrays=True,
+    dialect=NEUTRAL,
     real_code=RealCode("import numpy as np\nimport onnx\nimport onnxruntime", "np.array", "onnx", "node"),
     version_argument="opset",
 )

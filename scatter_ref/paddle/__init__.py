@@ -1,6 +1,6 @@
 """Paddle's scatter and gather ops."""
 
-from . import _tensors, geometric  # noqa: F401
+from . import geometric
 from ._elements import put_along_axis, scatter_add, scatter_reduce
 from ._fills import index_fill, masked_fill, masked_scatter
 from ._rows import gather, index_add, scatter

@@ -12,6 +12,7 @@ from ..core.framework import Assignment, Framework, Method, RealCode
 from ..core.rules import Fault, Refusal, Rule, rule
 from ..core.shared_rules import dtype_rule, same_dtype
 from ..core.torch_style import real_if_needed
+from ._tensors import DIALECT
 
 PADDLE = Framework(
     "paddle",
@@ -28,6 +29,7 @@ PADDLE = Framework(
         # Its index_put takes no 0-d arrays alone, and one element selects the same cells.
         integer_rank=1,
     ),
+    dialect=DIALECT,
     real_code=RealCode("import paddle", "paddle.to_tensor", "paddle"),
     namespaces=("paddle", "paddle.Tensor"),
     seeder="paddle.seed",

@@ -1,6 +1,6 @@
 """TensorFlow's scatter and gather ops. `scatter_update` and its siblings are those of `tf.compat.v1`."""
 
-from . import _tensors, math  # noqa: F401
+from . import math
 from ._gather import gather, gather_nd
 from ._nd import (
     scatter_nd,

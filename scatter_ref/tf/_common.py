@@ -10,6 +10,7 @@ from ..core.bounds import DROP, STRICT, Bounds
 from ..core.framework import Assignment, Framework, Method, RealCode
 from ..core.rules import Fault, Rule, rule
 from ..core.shared_rules import choice_rule, dtype_rule
+from ._tensors import DIALECT
 
 TF = Framework(
     "tf",
@@ -33,6 +34,7 @@ TF = Framework(
         refusal="a TensorFlow tensor cannot be assigned to; use tf.tensor_scatter_nd_update"
     ),
     skips_bad_indices={"bad_indices_policy": "ignore"},
+    dialect=DIALECT,
     real_code=RealCode("import tensorflow as tf", "tf.constant", "tf", variable="tf.Variable"),
     namespaces=("tensorflow", "tensorflow.compat.v1"),
 )

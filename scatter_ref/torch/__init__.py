@@ -1,6 +1,5 @@
 """PyTorch's scatter and gather ops, as functions whose first parameter is `input`."""
 
-from . import _tensors  # noqa: F401
 from ._elements import gather, scatter, scatter_, scatter_add, scatter_add_, scatter_reduce, scatter_reduce_
 from ._masks import masked_fill, masked_fill_, masked_scatter, masked_scatter_
 from ._put import index_put, index_put_, put_

@@ -18,6 +18,7 @@ from ..core.reductions import Kind, Reduction
 from ..core.rules import Fault, rule
 from ..core.shared_rules import dtype_rule
 from ..core.torch_style import flag_argument, read_number
+from ._tensors import DIALECT
 
 P = ParamSpec("P")
 
@@ -33,6 +34,7 @@ TORCH = Framework(
     methods=(Method(r"(\w+)", r"torch.\1"),),
     assignment=Assignment("torch.setitem", "torch.setitem_iadd"),
     subscript="torch.getitem",
+    dialect=DIALECT,
     real_code=RealCode("import torch", "torch.tensor", "torch", "method"),
     namespaces=("torch", "torch.Tensor"),
     seeder="torch.manual_seed",

@@ -39,9 +39,7 @@ from ._common import (
     number_fits,
     read_scalar,
 )
-
-# A longer list is always one index.
-_LONGEST_LIST_OF_PARTS = 31
+from ._tensors import lists_parts
 
 indexed_has_kernel = replace(
     has_kernel,
@@ -86,18 +84,12 @@ def promotes(values: Arg, target: Arg) -> Fault | None:
     return has_kernel.check(values) if target.dtype.kind in "iu" else None
 
 
-def _lists_parts(index: Any) -> bool:
-    """Whether `index` is a list that torch takes for a tuple, as NumPy once did."""
-    is_short_list = isinstance(index, list) and len(index) <= _LONGEST_LIST_OF_PARTS
-    return is_short_list and not all(map(is_number, index))
-
-
 def _read_parts(index: Any) -> list[Part]:
     def plain(part: Any) -> Any:
         # Unlike a 0-d array of uint8, NumPy's scalar is a position and no mask.
         return int(part) if isinstance(part, np.uint8) else part
 
-    is_tuple = isinstance(index, tuple) or _lists_parts(index)
+    is_tuple = isinstance(index, tuple) or lists_parts(index)
     parts = read_parts("index", tuple(map(plain, index)) if is_tuple else plain(index))
     positive_steps(parts)
     return parts

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from conformance import pasted
-from scatter_ref.calltext import CallTextError, dialects, parse, read
+from scatter_ref.calltext import CallTextError, parse, read
+from scatter_ref.catalog import FRAMEWORKS
 from scatter_ref.explanation import Explanation
 
 
@@ -30,7 +31,7 @@ def test_random_programs_agree_with_the_real_framework(framework, programs):
 
 
 def test_the_comparison_sees_a_wrong_dialect(monkeypatch):
-    monkeypatch.setitem(dialects._DIALECTS, "numpy", dialects._DIALECTS["torch"])
+    monkeypatch.setitem(vars(FRAMEWORKS["numpy"]), "dialect", FRAMEWORKS["torch"].dialect)
     lines = ["v0 = np.zeros(2)", "v1 = v0.flatten()", "v1.fill_(1)"]
     with pasted.Worker("conformance.adapters.numpy") as worker:
         assert "is read, but raises" in pasted.mismatch(worker, "numpy", lines, Counter())
