@@ -103,7 +103,7 @@ def _on_arrays(apply: Callable[[Any, Any], Any], left: Any, right: Any, maker: M
         # NumPy then does the work, and only for an array on the right.
         by_numpy = maker.dialect.shares_with_numpy and origin_of(given) is NUMPY
         is_array = by_numpy and not isinstance(operand, Number)
-        if is_array and (side == "left" or {dtype} != _dtypes(operands) or apply in _COMPARISONS):
+        if is_array and (side == "left" or [dtype] != _dtypes(operands) or apply in _COMPARISONS):
             raise maker.unsure(f"a NumPy array on the {side}")
     if not (
         apply.__name__ in maker.dialect.scaling_operators and any(isinstance(x, Number) for x in operands)
@@ -120,8 +120,8 @@ def _operand(maker: Maker, value: Any) -> Any:
     return value if isinstance(value, Number) else maker.read(value)
 
 
-def _dtypes(operands: list[Any]) -> set[DType]:
-    return {x.dtype for x in operands if not isinstance(x, Number)}
+def _dtypes(operands: list[Any]) -> list[DType]:
+    return list(dict.fromkeys(x.dtype for x in operands if not isinstance(x, Number)))
 
 
 def _lifts(maker: Maker, lower: DType, higher: DType) -> bool:

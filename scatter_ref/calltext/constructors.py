@@ -293,7 +293,7 @@ def _typed(dtype: str) -> Callable[..., Tensor]:
 def _constant(fill: bool) -> Callable[..., Tensor]:
     def constant(maker: Maker, *sizes: Any, dtype: Any = None, shape: Any = None, size: Any = None) -> Tensor:
         if len(sizes) == 2 and (sizes[1] is None or isinstance(sizes[1], np.dtype | str | Symbol)):
-            sizes, dtype = sizes[:1], sizes[1]
+            dtype, sizes = sizes[1], sizes[:1]
         sizes = sizes or tuple(given for given in (shape, size) if given is not None)
         if not sizes or (len(sizes) > 1 and maker.dialect.torch_style is False):
             raise ValueError("give the shape as one argument, such as (2, 3)")

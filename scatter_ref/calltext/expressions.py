@@ -24,7 +24,6 @@ from .memory import Memory
 from .methods import ATTRIBUTES, METHODS, SOME_DEVICE, is_device
 from .missing import exists, no_function
 from .plain import PLAIN_FUNCTIONS, read_sequence, read_slice
-from .ranking import TopK
 from .recorder import Recorder
 from .source import Source
 from .spellings import (
@@ -40,7 +39,7 @@ from .spellings import (
 )
 from .stand_ins import STAND_INS, StandIns
 from .subscripts import has_an_array, read_part
-from .values import BARE, NUMPY, Jitted, Symbol, Tensor, Unread, leaves, named_dtype, origin_of
+from .values import BARE, NUMPY, Jitted, Symbol, Tensor, TopK, Unread, leaves, named_dtype, origin_of
 from .wrappers import check_jitted
 
 _CONSTANTS = {

@@ -8,10 +8,10 @@ from .arithmetic import bounded
 from .constructors import Maker, read_shape, whole
 from .errors import Unknown
 from .methods import SOME_DEVICE
-from .ranking import TopK, top_k_of_rows
+from .ranking import top_k_of_rows
 from .spellings import function_op
 from .subscripts import read_part
-from .values import IndexedSlices, Instance, Jitted, Symbol, Tensor, leaves, unwrap
+from .values import IndexedSlices, Instance, Jitted, Symbol, Tensor, TopK, leaves, unwrap
 
 
 def read_slice(*bounds: Any) -> slice:

@@ -1,18 +1,13 @@
 """`argmax` and `topk`, which make the index of many a scatter, and `max`, which sizes its target."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Array, kind
 from .constructors import Maker, whole
-from .values import Tensor
-
-
-class TopK(NamedTuple):
-    values: Tensor
-    indices: Tensor
+from .values import Tensor, TopK
 
 
 def _ordered(maker: Maker, x: Tensor, kernel: str) -> Array:

@@ -17,7 +17,7 @@ from ..core.trace import same_value
 from .errors import Raises, Unknown
 from .limits import MAX_CALLS, Budget
 from .memory import Memory, overlap
-from .values import NUMPY, IndexedSlices, Symbol, Tensor, leaves, origin_of, unwrap
+from .values import NUMPY, IndexedSlices, Symbol, Tensor, TopK, leaves, origin_of, unwrap
 
 
 class Recorder:
@@ -108,7 +108,7 @@ class Recorder:
     def _admit(self, value: Any) -> None:
         if isinstance(value, Tensor):
             self._budget.spend(value.array.shape)
-        elif isinstance(value, Symbol | IndexedSlices | np.dtype):
+        elif isinstance(value, Symbol | IndexedSlices | TopK | np.dtype):
             raise ValueError("an op's arguments are arrays, numbers, strings and slices")
         elif isinstance(value, list | tuple):
             for item in value:

@@ -98,6 +98,11 @@ class IndexedSlices(NamedTuple):
     indices: Any
 
 
+class TopK(NamedTuple):
+    values: Tensor
+    indices: Tensor
+
+
 def leaves(value: Any) -> Iterator[Any]:
     if isinstance(value, list | tuple):
         for item in value:
