@@ -10,10 +10,10 @@ from numpy.random import Generator
 from scatter_ref import ScatterError
 from scatter_ref.catalog.call import Call
 from scatter_ref.core.arrays import kind
-from scatter_ref.porting.listing import module
+from scatter_ref.porting.modules import module
 from scatter_ref.porting.notes import Topic, find_notes
-from scatter_ref.porting.problem import Arrays
-from scatter_ref.porting.recipe import Port
+from scatter_ref.porting.port import Port
+from scatter_ref.porting.source_call import Arrays
 from scatter_ref.porting.translation import ports_of
 
 from ..answers import Answer, Died, Refused, agreement, describe, identical, reference
@@ -44,7 +44,7 @@ def check(call: Call, target: str, ask: Ask, rng: Generator, edges: bool) -> Ite
     def answer(arrays: Arrays) -> Answer:
         return ask(Call(target, tuple(map(np.array, arrays.values())), {"code": code}))
 
-    trials = [(own, own.problem.arrays if is_valid(own.problem, own.problem.arrays) else None)]
+    trials = [(own, own.source.arrays if is_valid(own.source, own.source.arrays) else None)]
     trials += [
         (port, varied(port, rng, edges)) for port in [*ports, *[own] * (LEAST_VARIATIONS - len(ports))]
     ]
@@ -54,7 +54,7 @@ def check(call: Call, target: str, ask: Ask, rng: Generator, edges: bool) -> Ite
         if "NaN" in topics:
             with np.errstate(invalid="ignore"):
                 arrays = {i: np.where(a != a, np.ones((), a.dtype), a) for i, a in arrays.items()}
-        tried, theirs = port.problem.call_with(arrays), answer(arrays)
+        tried, theirs = port.source.call_with(arrays), answer(arrays)
         if _agrees(port, topics, tried, theirs):
             yield "runs" if port is own else "recast runs", ""
         else:
@@ -82,7 +82,7 @@ def _agrees(port: Port, topics: Collection[Topic], call: Call, theirs: Answer) -
         if "Signed zero" in topics or kind(ours.dtype) == "c":
             excused |= a == b
         if "Rounding" in topics or kind(ours.dtype) == "c":
-            dtypes = (*port.problem.plan.dtypes, port.dtype)
+            dtypes = (*port.source.plan.dtypes, port.dtype)
             error = 16 * max(float(ml_dtypes.finfo(dtype).eps) for dtype in dtypes)
             excused |= np.isclose(a, b, rtol=error, atol=10 * error) | ~(np.isfinite(a) & np.isfinite(b))
     return agreement(call, ours, np.where(excused, ours, theirs)) is not None

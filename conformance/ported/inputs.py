@@ -14,8 +14,8 @@ from scatter_ref.catalog.call import Call
 from scatter_ref.catalog.samples import sample
 from scatter_ref.catalog.samples.values import pick, values
 from scatter_ref.core.arrays import Shape
-from scatter_ref.porting.problem import Arrays, Input, Problem
-from scatter_ref.porting.recipe import Port
+from scatter_ref.porting.port import Port
+from scatter_ref.porting.source_call import Arrays, Input, SourceCall
 
 from ..answers import Refused, reference
 
@@ -47,43 +47,43 @@ def calls_of(op: str, seed: int = SEED, count: int = CALLS) -> Iterator[tuple[Ca
 
 def varied(port: Port, rng: Generator, edges: bool) -> Arrays | None:
     """Other valid arrays of the port's ranks and dtypes, if some turn up. Only the reference judges."""
-    problem, own = port.problem, port.problem.arrays
+    source, own = port.source, port.source.arrays
     for _ in range(TRIES):
         resized = {size: 0 if rng.random() < 0.05 else int(rng.integers(1, 6)) for size in range(30)}
         reach, arrays = pick(rng, ((-7, 7), (-2, 2), (0, 3), (0, 2), (-1, 1), (0, 1))), {}
         for given, array in own.items():
             shape = [resized.get(n, n) for n in array.shape]
             shape = [pick(rng, (1, 1, n + 1, max(n - 1, 0))) if rng.random() < 0.15 else n for n in shape]
-            if given not in problem.indices:
+            if given not in source.indices:
                 # Casts of huge floats to integers are undefined.
                 arrays[given] = values(
-                    rng, edges and given.dtype == problem.plan.dtypes[2], tuple(shape), given.dtype
+                    rng, edges and given.dtype == source.plan.dtypes[2], tuple(shape), given.dtype
                 )
                 continue
-            if problem.style == "tuple":
-                shape[-1] = problem.depth
+            if source.style == "tuple":
+                shape[-1] = source.depth
             dtype = given.dtype
             # A model, unlike a function with parameters, keeps the dtype of its index.
             if dtype.name in ("int32", "int64") and port.code.parameters:
                 dtype = np.dtype(pick(rng, ("int32", "int64")))
             low = reach[0] if dtype.kind == "i" else 0
             arrays[given] = np.asarray(rng.integers(low, reach[1], shape)).astype(dtype)
-        if is_valid(port.problem, arrays):
+        if is_valid(port.source, arrays):
             return arrays
     return None
 
 
-def is_valid(problem: Problem, arrays: Arrays) -> bool:
+def is_valid(source: SourceCall, arrays: Arrays) -> bool:
     """Valid, and not only because the op skips its checks where nothing is selected."""
-    if isinstance(reference(problem.call_with(arrays)), Refused):
+    if isinstance(reference(source.call_with(arrays)), Refused):
         return False
-    plan = problem.call_with(arrays).plan
+    plan = source.call_with(arrays).plan
     if plan.address.size and all(array.size for array in arrays.values()):
         return True
     # With two cells on each empty axis, the op shows what it would have checked.
     try:
         filled = {i: np.ones([n or 2 for n in a.shape], a.dtype) for i, a in arrays.items()}
-        meant = problem.call_with(filled).plan.address
+        meant = source.call_with(filled).plan.address
     except ScatterError:
         return False
     space, sizes = plan.address.shape, plan.address.target_shape
@@ -91,27 +91,27 @@ def is_valid(problem: Problem, arrays: Arrays) -> bool:
         return False
     for axis, coordinate, _ in meant.indexed():
         # A slice that is empty at every size hides the op's bounds from that call too.
-        low, high = (coordinate.bounds if meant.size else problem.bounds).accepted(sizes[axis], 1)
-        for index in (arrays[given] for given in problem.indices):
-            values = index[..., axis - problem.axis] if problem.style == "tuple" else index
+        low, high = (coordinate.bounds if meant.size else source.bounds).accepted(sizes[axis], 1)
+        for index in (arrays[given] for given in source.indices):
+            values = index[..., axis - source.axis] if source.style == "tuple" else index
             if (low is not None and (values < low).any()) or (high is not None and (values > high).any()):
                 return False
-    return _shapes_fit(problem, arrays, space, sizes)
+    return _shapes_fit(source, arrays, space, sizes)
 
 
-def _shapes_fit(problem: Problem, arrays: Arrays, space: Shape, sizes: Shape) -> bool:
-    others = [d for d in range(len(space)) if d != problem.axis]
-    if problem.style == "axis" and any(space[d] > sizes[d] for d in others):
+def _shapes_fit(source: SourceCall, arrays: Arrays, space: Shape, sizes: Shape) -> bool:
+    others = [d for d in range(len(space)) if d != source.axis]
+    if source.style == "axis" and any(space[d] > sizes[d] for d in others):
         return False
-    if not isinstance(problem.updates, Input):
+    if not isinstance(source.updates, Input):
         return True
-    pairs = list(zip(arrays[problem.updates].shape[::-1], space[::-1], strict=False))
-    match problem.updates_fit:
+    pairs = list(zip(arrays[source.updates].shape[::-1], space[::-1], strict=False))
+    match source.updates_fit:
         case "crop":
             return all(
-                have >= need if problem.style == "axis" else have >= need > 0 or have == need
+                have >= need if source.style == "axis" else have >= need > 0 or have == need
                 for have, need in pairs
             )
         case "broadcast":
             return all(have in (1, need) for have, need in pairs)
-    return problem.updates_fit == "cycle" or all(have == need for have, need in pairs)
+    return source.updates_fit == "cycle" or all(have == need for have, need in pairs)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scatter_ref import ScatterError
 from scatter_ref.catalog import OPS
-from scatter_ref.porting.listing import module
+from scatter_ref.porting.modules import module
 from scatter_ref.porting.translation import ports_of
 
 from .inputs import calls_of

@@ -12,7 +12,7 @@ from .writer import Writer
 
 def settle(w: Writer, job: Job, wraps: bool, drops: bool = False) -> Job:
     """Write what is missing from an op that may wrap a negative index, and may drop a bad one."""
-    source, zero, one = job.problem.bounds, w.integer(0), w.integer(1)
+    bounds, zero, one = job.source.bounds, w.integer(0), w.integer(1)
 
     def wrapped(index: Value, size: Value) -> Value:
         return w.function("where", w.binary(index, "<", zero), w.binary(index, "+", size), index)
@@ -24,22 +24,22 @@ def settle(w: Writer, job: Job, wraps: bool, drops: bool = False) -> Job:
     reads_along = job.kind is None and isinstance(job.place, Along)
     if is_moved(job) and not reads_along:
         steps.return_if_empty(w, job, job.target)
-    if source.wrap and (source.below != "refuse" or not wraps):
+    if bounds.wrap and (bounds.below != "refuse" or not wraps):
         job = _rewrite(w, job, wrapped)
-    if source.above == "modulo":
+    if bounds.above == "modulo":
         return _rewrite(
             w, job, lambda index, size: w.binary(index, "%", w.nonzero(size) if reads_along else size)
         )
-    if source.above == "clip":
+    if bounds.above == "clip":
         return _rewrite(w, job, clipped)
-    if source.below == "drop":
-        return replace(job, bounds=replace(source, above="drop")) if drops else _drop(w, job)
-    return replace(job, bounds=replace(source, wrap=source.wrap or wraps))
+    if bounds.below == "drop":
+        return replace(job, bounds=replace(bounds, above="drop")) if drops else _drop(w, job)
+    return replace(job, bounds=replace(bounds, wrap=bounds.wrap or wraps))
 
 
 def is_moved(job: Job) -> bool:
     """Whether the source moves a bad index onto its axis. `settle` then returns early on an empty target."""
-    return job.problem.bounds.above in ("clip", "modulo")
+    return job.source.bounds.above in ("clip", "modulo")
 
 
 def _rewrite(w: Writer, job: Job, change: Callable[[Value, Value], Value]) -> Job:

@@ -11,7 +11,7 @@ from ..catalog import UpdatesFit
 from ..core.arrays import Array, DType
 from ..core.bounds import Bounds
 from ..core.reductions import Kind
-from .problem import Problem
+from .source_call import SourceCall
 
 INT64 = np.dtype(np.int64)
 
@@ -117,7 +117,7 @@ class Job:
         What turns the last op's result into the source's, in order.
     """
 
-    problem: Problem
+    source: SourceCall
     kind: Kind | None
     dtype: DType
     given: Value

@@ -20,9 +20,9 @@ from ..core.plan import Plan
 from ..core.reductions import Reduction, combine
 from ..core.rules import Refusal, subscript
 from .job import INT64
-from .problem import Arrays, Input
-from .recipe import ARITHMETIC, Port
-from .witness import colliding
+from .port import ARITHMETIC, Port
+from .small_inputs import colliding
+from .source_call import Arrays, Input
 from .writer import plain
 
 Topic = Literal["Bad index", "Order", "NaN", "Signed zero", "Rounding"]
@@ -50,40 +50,40 @@ class Note:
 
 def find_notes(ports: Sequence[Port]) -> list[Note]:
     """`ports` share their code. Each topic on numbers is shown in the first dtype that it applies to."""
-    if (arrays := colliding(ports[0].problem, 2)) is None:
+    if (arrays := colliding(ports[0].source, 2)) is None:
         return []
     on_numbers: dict[Topic, Note] = {}
     with np.errstate(all="ignore"):
         for port in ports:
             for note in _numerics(port):
-                where = "" if port is ports[0] else f"in {port.problem.data[0].dtype}, "
+                where = "" if port is ports[0] else f"in {port.source.data[0].dtype}, "
                 on_numbers.setdefault(note.topic, replace(note, claim=where + note.claim))
         return [*_bad_indices(ports[0], arrays), *_order(ports[0], arrays), *on_numbers.values()]
 
 
 def _bad_indices(port: Port, arrays: Arrays) -> Iterator[Note]:
-    problem = port.problem
-    if not problem.indices or (index := problem.indices[0]).dtype.kind not in "iu":
+    source = port.source
+    if not source.indices or (index := source.indices[0]).dtype.kind not in "iu":
         return
-    plan, limits = problem.call_with(arrays).plan, np.iinfo(index.dtype)
-    position = [part for part in problem.parts if isinstance(part, Input | int)].index(index)
+    plan, limits = source.call_with(arrays).plan, np.iinfo(index.dtype)
+    position = [part for part in source.parts if isinstance(part, Input | int)].index(index)
     size = [plan.address.target_shape[axis] for axis, _, _ in plan.address.indexed()][position]
 
     def pointing_at(value: int, dtype: DType = index.dtype) -> Arrays:
         changed = arrays[index].astype(dtype)
-        changed[(..., 0) if problem.style == "tuple" else ...] = value
+        changed[(..., 0) if source.style == "tuple" else ...] = value
         return arrays | {index: changed}
 
-    below = (-size - 1, "an index before the start") if problem.bounds.wrap else (-1, "a negative index")
+    below = (-size - 1, "an index before the start") if source.bounds.wrap else (-1, "a negative index")
     for value, what in (below, (size, "an index past the end")):
         if not limits.min <= value <= limits.max:
             continue
-        refused = problem.call_with(bad := pointing_at(value)).plan
+        refused = source.call_with(bad := pointing_at(value)).plan
         coordinates = tuple(replace(c, bounds=port.kernel.bounds) for c in refused.address.coordinates)
         as_ported = replace(refused, address=replace(refused.address, coordinates=coordinates))
         if (result := _result(as_ported)) is None or _result(refused) is not None:
             continue
-        claim = f"{problem.call.op} raises an error for {what}, but the port"
+        claim = f"{source.call.op} raises an error for {what}, but the port"
         if plan.is_gather and value != -1:
             yield Note("Bad index", f"{claim} reads a fill value or the nearest cell.", bad)
         else:
@@ -92,15 +92,15 @@ def _bad_indices(port: Port, arrays: Arrays) -> Iterator[Note]:
             yield Note("Bad index", f"{claim} {deed}.", bad, cell, (result.flat[cell],))
     if port.kernel.truncates_indices and index.dtype.name in ("int32", "int64"):
         huge, cell, result = pointing_at(2**32, INT64), _first_cell(plan), execute(plan)
-        wanted = _result(problem.call_with(huge).plan)
+        wanted = _result(source.call_with(huge).plan)
         if wanted is not None and wanted.shape == result.shape and wanted.flat[cell] != result.flat[cell]:
             claim = f"{port.title} reads only the low 32 bits of an index, so 2**32 lands on 0."
             yield Note("Bad index", claim, huge, cell, (result.flat[cell],))
 
 
 def _order(port: Port, arrays: Arrays) -> Iterator[Note]:
-    plan = port.problem.call_with(arrays).plan
-    if not plan.reduction.overwrites or not isinstance(port.problem.updates, Input):
+    plan = port.source.call_with(arrays).plan
+    if not plan.reduction.overwrites or not isinstance(port.source.updates, Input):
         return
     cell, old, values = _first_hit(plan)
     if plan.reduction.old == "reread":
@@ -108,14 +108,14 @@ def _order(port: Port, arrays: Arrays) -> Iterator[Note]:
     values = np.unique(values.astype(plan.dtypes[2]))
     if len(values) > 1:
         claim = (
-            f"where indices repeat, neither {port.problem.call.op} nor {port.title} promises which update "
+            f"where indices repeat, neither {port.source.call.op} nor {port.title} promises which update "
             f"wins, so {_cell_name(plan, cell)} may be {' or '.join(map(_number, values))}."
         )
         yield Note("Order", claim, arrays, cell, tuple(values))
 
 
 def _numerics(port: Port) -> Iterator[Note]:
-    plan, name = port.problem.plan, port.problem.call.op
+    plan, name = port.source.plan, port.source.call.op
     (step, work, _), how = plan.dtypes, plan.reduction.kind
     if kind(work) == "f" and how in ("min", "max"):
         cause = f"{name} and {port.title} treat"
@@ -136,8 +136,8 @@ def _numerics(port: Port) -> Iterator[Note]:
 
 def _search(port: Port, topic: Topic, cause: str, numbers: Sequence[float], count: int = 2) -> Iterator[Note]:
     """Try each of `numbers` as the old value and as `count` updates, until the results differ."""
-    target, updates = port.problem.target, port.problem.updates
-    if (arrays := colliding(port.problem, count) or colliding(port.problem, 2)) is None:
+    target, updates = port.source.target, port.source.updates
+    if (arrays := colliding(port.source, count) or colliding(port.source, 2)) is None:
         return
     ties: Sequence[Tie] = ("old", "new") if port.kernel.tie == "either" else (port.kernel.tie,)
     for old, *new in itertools.product(numbers, repeat=1 + count):
@@ -146,7 +146,7 @@ def _search(port: Port, topic: Topic, cause: str, numbers: Sequence[float], coun
             tried[target] = np.full(arrays[target].shape, old, target.dtype)
         if isinstance(updates, Input) and (kind(updates.dtype) in "fc" or topic == "Rounding"):
             tried[updates] = np.resize(np.array(new).astype(updates.dtype), arrays[updates].shape)
-        plan = port.problem.call_with(tried).plan
+        plan = port.source.call_with(tried).plan
         cell, before, values = _first_hit(plan)
         ours, outcomes = execute(plan).flat[cell], [_in_port(port, plan, before, values, tie) for tie in ties]
         for theirs in outcomes:

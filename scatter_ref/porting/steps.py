@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from .job import INT64, Along, Dims, Job, Slices, Subscript, Tuples, Value
-from .problem import WHOLE
+from .source_call import WHOLE
 from .writer import Writer
 
 
@@ -18,7 +18,7 @@ def rebound(w: Writer, old: Value, new: Value) -> Value:
 
 def return_if_empty(w: Writer, job: Job, tested: Value) -> None:
     assert job.given.dtype is not None
-    dtype = job.problem.plan.dtypes[2]
+    dtype = job.source.plan.dtypes[2]
     if job.kind is None:
         zeros = w.full(index_tensors(w, job).space, np.zeros((), dtype), job.given)
         w.return_if_empty(tested, zeros)
@@ -167,7 +167,7 @@ def to_coordinates(w: Writer, job: Job) -> Job:
             return replace(job, place=Subscript((*shared, *columns), full=range(batch, batch + depth)))
         case Along(_, axis):
             job = long_indices(w, job) if job.target.rank > 1 else index_tensors(w, job)
-            index, is_mutual = job.index, job.problem.index_fit == "mutual"
+            index, is_mutual = job.index, job.source.index_fit == "mutual"
             sized = job.target if is_mutual else index
             parts = (
                 index if d == axis else _walk(w, d, w.size(sized, d), index.rank - d - 1)

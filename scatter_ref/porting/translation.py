@@ -11,10 +11,10 @@ from ..catalog import Op, find, suggestion
 from ..catalog.call import Call
 from ..core.arrays import to_host
 from ..core.rules import Fault, Refusal, ScatterError, rule
-from .listing import comment, labelled_module, module
+from .modules import comment, labelled_module, module
 from .notes import find_notes
-from .problem import read_problem
-from .recipe import Port, write
+from .port import Port, write
+from .source_call import read_source_call
 from .targets import WRITERS
 
 # Each target under its short name and its title, such as "tf" and "tensorflow".
@@ -34,11 +34,11 @@ def ports_of(call: Call, to: str) -> list[Port]:
         known_target(to)
         execute(call.plan.map_arrays(to_host))
         writer = WRITERS[TARGETS[to.lower()]]
-        ports = [write(read_problem(call), writer)]
+        ports = [write(read_source_call(call), writer)]
     # Code without parameters returns a model, which has one dtype.
-    for problem in ports[0].problem.in_other_dtypes() if ports[0].code.parameters else ():
+    for source in ports[0].source.in_other_dtypes() if ports[0].code.parameters else ():
         with contextlib.suppress(Refusal):
-            ports.append(write(problem, writer))
+            ports.append(write(source, writer))
     return [port for port in ports if port.code == ports[0].code]
 
 
@@ -64,7 +64,7 @@ def translate(op: str | Callable[..., Any], /, *args: Any, to: str, **kwargs: An
 
     `ported` takes the call's arrays in order. It holds for any valid values and sizes of their ranks, in the
     dtypes that it lists. For "onnx", `ported()` returns a model with those inputs. A call with no faithful
-    recipe raises `ScatterError`.
+    port raises `ScatterError`.
 
     >>> print(sr.translate("tf.scatter_add", [[1, 2], [3, 4]], [1, 1], [[5, 6], [7, 8]], to="torch").code)
     import torch

@@ -10,7 +10,7 @@ from ..core.arrays import Array, DType
 from ..core.framework import Framework
 from ..core.reductions import Kind
 from .job import INT64, Dims, Indexing, Job, Kernel, NamedSizes, Sizes, Value
-from .problem import WHOLE, Input, Problem
+from .source_call import WHOLE, Input, SourceCall
 
 
 class Code(NamedTuple):
@@ -43,7 +43,7 @@ class Writer(Protocol):
     takes_numbers: ClassVar[bool] = False
     mixes_integers: ClassVar[bool] = False
 
-    def __init__(self, problem: Problem) -> None: ...
+    def __init__(self, source: SourceCall) -> None: ...
 
     # Its own ops
 
@@ -54,7 +54,7 @@ class Writer(Protocol):
         """Whether its `where` works in `dtype`."""
         return True
 
-    def whole(self, problem: Problem, place: Indexing, sizes: Sizes) -> tuple[Value, Kernel] | None:
+    def whole(self, source: SourceCall, place: Indexing, sizes: Sizes) -> tuple[Value, Kernel] | None:
         """The result, if one op both makes a target that starts with `sizes` and fills it."""
         return None
 

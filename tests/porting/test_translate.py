@@ -187,7 +187,7 @@ def test_notes_name_what_differs(text, to, topics):
         ("torch.index_add([1j], 0, [0], [2j])", "onnx", "complex64"),
     ],
 )
-def test_a_call_with_no_faithful_recipe_is_refused(text, to, words):
+def test_a_call_with_no_faithful_port_is_refused(text, to, words):
     with pytest.raises(sr.ScatterError, match=words) as refusal:
         translated(text, to)
     assert refusal.value.rule == "portable"

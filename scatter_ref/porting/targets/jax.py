@@ -8,7 +8,7 @@ from ...core.bounds import Bounds
 from ...core.reductions import Kind
 from .. import bad_indices, steps
 from ..job import INT64, Along, Indexing, Job, Kernel, Sizes, Slices, Value
-from ..problem import Input, Problem
+from ..source_call import Input, SourceCall
 from .numpy import UFUNCS, NumpyWriter, arrange
 from .python import PythonWriter
 from .segments import SEGMENT_OPS, starts_from_identity
@@ -29,30 +29,30 @@ class JaxWriter(PythonWriter):
         # `int` is the widest integer that is enabled.
         return Value(f"{value}.astype(int)", value.rank, dtype=INT64)
 
-    def whole(self, problem: Problem, place: Indexing, sizes: Sizes) -> tuple[Value, Kernel] | None:
-        data, bounds, how = problem.updates, problem.bounds, problem.reduction.kind
+    def whole(self, source: SourceCall, place: Indexing, sizes: Sizes) -> tuple[Value, Kernel] | None:
+        data, bounds, how = source.updates, source.bounds, source.reduction.kind
         if not isinstance(place, Slices) or place.index.rank != 1 or not isinstance(data, Input):
             return None
-        if bounds.wrap or not starts_from_identity(problem, floats="infinite"):
+        if bounds.wrap or not starts_from_identity(source, floats="infinite"):
             return None
         mode = ', mode="clip"' if bounds.below == "clip" else ""
         call = f"jax.ops.segment_{SEGMENT_OPS[how]}({data.name}, {place.index}, {sizes[0]}{mode})"
-        return Value(call, problem.rank), Kernel(replace(bounds, above=bounds.below), tie="signed")
+        return Value(call, source.rank), Kernel(replace(bounds, above=bounds.below), tie="signed")
 
     def prepare(self, job: Job) -> Job:
         if job.kind is None or job.bounds.above == "modulo":
             job = bad_indices.settle(self, job, wraps=True)
-        elif _mode(job) and all(index.rank == 0 for index in job.problem.indices):
+        elif _mode(job) and all(index.rank == 0 for index in job.source.indices):
             # In every mode, JAX refuses a lone integer on an empty axis.
             steps.return_if_empty(self, job, job.target)
-        stays_along = job.kind is None or (job.kind == "assign" and job.problem.index_fit == "broadcast")
+        stays_along = job.kind is None or (job.kind == "assign" and job.source.index_fit == "broadcast")
         return arrange(self, job, stays_along)
 
     def kernel(self, job: Job) -> Kernel:
-        source = job.problem.bounds
-        bounds = (
-            Bounds(True, "drop", "drop") if source.below == "refuse" else replace(source, above=source.below)
-        )
+        bounds = job.source.bounds
+        if bounds.below == "refuse":
+            bounds = Bounds(True, "drop", "drop")
+        bounds = replace(bounds, above=bounds.below)
         return Kernel(bounds, tie="signed", regroups=job.kind == "div", truncates_indices=bool(_mode(job)))
 
     def scatter(self, job: Job, target: Value, updates: Value, kind: Kind, old: bool = True) -> Value:
@@ -66,7 +66,7 @@ class JaxWriter(PythonWriter):
 
 def _mode(job: Job) -> str:
     """The arguments that make a scatter treat a bad index as the source does, where there are any."""
-    source = job.problem.bounds
-    if job.kind is None or source.below not in ("drop", "clip"):
+    bounds = job.source.bounds
+    if job.kind is None or bounds.below not in ("drop", "clip"):
         return ""
-    return f', mode="{source.below}"' + ("" if source.wrap else ", wrap_negative_indices=False")
+    return f', mode="{bounds.below}"' + ("" if bounds.wrap else ", wrap_negative_indices=False")

@@ -42,7 +42,7 @@ class NumpyWriter(PythonWriter):
         return Kernel(job.bounds, tie="old" if job.dtype.name == "float16" else "new")
 
     def scatter(self, job: Job, target: Value, updates: Value, kind: Kind, old: bool = True) -> Value:
-        place, is_within = job.place, job.problem.index_fit == "within"
+        place, is_within = job.place, job.source.index_fit == "within"
         if target.name in self.parameters:
             target = self.let("result", self._own(target))
         if isinstance(place, Along):

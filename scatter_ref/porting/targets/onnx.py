@@ -12,7 +12,7 @@ from ...core.arrays import COMMON_DTYPES, Array, DType
 from ...core.reductions import Kind
 from .. import bad_indices, steps
 from ..job import INT64, Along, Dims, Job, Kernel, NamedSizes, Sizes, Slices, Tuples, Value, rank_of
-from ..problem import INT64_MAX, WHOLE, Input, Problem
+from ..source_call import INT64_MAX, WHOLE, Input, SourceCall
 from ..writer import Code, Writer, plain
 from .python import forwards
 
@@ -58,9 +58,9 @@ class OnnxWriter(Writer):
     kinds = ("assign", "add", "mul", "min", "max")
     lacks = ("complex64", "complex128")
 
-    def __init__(self, problem: Problem) -> None:
-        self._problem = problem
-        self._taken = {"ported", "output", *(given.name for given in problem.inputs)}
+    def __init__(self, source: SourceCall) -> None:
+        self._source = source
+        self._taken = {"ported", "output", *(given.name for given in source.inputs)}
         # The definition of each name: a node, or a constant's type and values.
         self._nodes: dict[str, str] = {}
         self._constants: dict[str, tuple[str, str]] = {}
@@ -81,7 +81,7 @@ class OnnxWriter(Writer):
             return job
         if isinstance(place, Slices) and (place.axis or job.target.rank == 1):
             return steps.to_along(self, job)
-        if not isinstance(place, Along) or job.problem.index_fit == "mutual":
+        if not isinstance(place, Along) or job.source.index_fit == "mutual":
             job = steps.long_indices(self, job)
             job = job if isinstance(place, Tuples) else steps.to_tuples(self, job)
         return steps.spread(self, job)
@@ -188,7 +188,7 @@ class OnnxWriter(Writer):
             f"{kind.format(n)} = {{{values}}}" for n, (kind, values) in self._constants.items() if n in used
         ]
         constants = [*self._named.values(), *constants]
-        inputs = ", ".join(map(self._input, self._problem.inputs))
+        inputs = ", ".join(map(self._input, self._source.inputs))
         signature = f"ported ({inputs}) => ({_declared('output', dtype, sizes)})"
         model = "\n".join(
             [HEADER, signature, *([f"<{', '.join(constants)}>"] if constants else []), "{", body_text, "}"]
@@ -198,8 +198,8 @@ class OnnxWriter(Writer):
 
     def _input(self, given: Input) -> str:
         sizes: list[object] = ["?"] * given.rank
-        if self._problem.style == "tuple" and given in self._problem.indices:
-            sizes[-1] = self._problem.depth
+        if self._source.style == "tuple" and given in self._source.indices:
+            sizes[-1] = self._source.depth
         return _declared(given.name, given.dtype, sizes)
 
     # The vocabulary

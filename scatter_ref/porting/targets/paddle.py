@@ -22,11 +22,11 @@ class PaddleWriter(PythonWriter):
 
     def prepare(self, job: Job) -> Job:
         how = job.kind
-        only_adds = how == "add" and job.problem.reduction.old == "combine"
+        only_adds = how == "add" and job.source.reduction.old == "combine"
         job = steps.index_tensors(self, bad_indices.settle(self, steps.apply_scale(self, job), wraps=True))
         if how is not None and job.bounds.below == "drop":
             steps.return_if_empty(self, job, job.target)
-        if isinstance(job.place, Along) and job.problem.index_fit != "mutual":
+        if isinstance(job.place, Along) and job.source.index_fit != "mutual":
             return job if job.fit == "crop" else steps.spread(self, job)
         if not isinstance(job.place, Slices):
             if isinstance(job.place, Tuples) and job.place.batch:

@@ -11,7 +11,7 @@ import numpy as np
 from ...core.arrays import COMMON_DTYPES, Array, DType
 from .. import steps
 from ..job import INT64, Along, Dims, Job, NamedSizes, Sizes, Slices, Subscript, Tuples, Value, rank_of
-from ..problem import WHOLE, Problem
+from ..source_call import WHOLE, SourceCall
 from ..writer import Code, Writer, plain
 
 EXACT_IN_FLOAT32 = 2**24
@@ -47,8 +47,8 @@ class PythonWriter(Writer):
     imports: ClassVar[tuple[str, ...]]
     slices_backwards: ClassVar[bool] = True
 
-    def __init__(self, problem: Problem) -> None:
-        self.parameters = tuple(given.name for given in problem.inputs)
+    def __init__(self, source: SourceCall) -> None:
+        self.parameters = tuple(given.name for given in source.inputs)
         self.lines: list[str] = []
 
     def finish(self, result: Value, dtype: DType) -> Code:
@@ -219,7 +219,7 @@ class PythonWriter(Writer):
 
     def gather(self, job: Job) -> Value:
         if isinstance(place := job.place, Along):
-            is_within = job.problem.index_fit == "within"
+            is_within = job.source.index_fit == "within"
             view = self.under(job.target, place.index, place.axis) if is_within else job.target
             return self.call("take_along_axis", view.rank, view, place.index, f"axis={place.axis}")
         return Value(f"{job.target}[{self.subscript(job)}]", job.rank)

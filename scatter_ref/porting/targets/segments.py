@@ -5,16 +5,16 @@ from typing import Literal
 import numpy as np
 
 from ...core.arrays import float_limits, kind
-from ..problem import NewTarget, Problem
+from ..source_call import NewTarget, SourceCall
 
 SEGMENT_OPS = {"add": "sum", "mul": "prod", "min": "min", "max": "max"}
 
 
-def starts_from_identity(problem: Problem, floats: Literal["finite", "infinite"]) -> bool:
+def starts_from_identity(source: SourceCall, floats: Literal["finite", "infinite"]) -> bool:
     """Whether the source reduces into leading axes that start as the reduction's identity."""
-    assert isinstance(problem.target, NewTarget)
-    fill, how = problem.target.fill, problem.reduction.kind
-    if how not in SEGMENT_OPS or problem.reduction.old != "combine" or problem.axis:
+    assert isinstance(source.target, NewTarget)
+    fill, how = source.target.fill, source.reduction.kind
+    if how not in SEGMENT_OPS or source.reduction.old != "combine" or source.axis:
         return False
     if how in ("add", "mul") or fill.dtype == bool:
         return bool(fill == (how in ("mul", "min")))

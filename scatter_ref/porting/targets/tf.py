@@ -9,7 +9,7 @@ from ...core.arrays import Array, DType
 from ...core.reductions import Kind
 from .. import bad_indices, steps
 from ..job import Dims, Indexing, Job, Kernel, NamedSizes, Sizes, Slices, Subscript, Tuples, Value, rank_of
-from ..problem import Input, NewTarget, Problem, refuse
+from ..source_call import Input, NewTarget, SourceCall, refuse
 from .python import PythonWriter
 from .segments import SEGMENT_OPS, starts_from_identity
 
@@ -27,22 +27,22 @@ class TfWriter(PythonWriter):
             return kind not in ("min", "max")
         return dtype.kind != "b" or kind in (None, "assign")
 
-    def whole(self, problem: Problem, place: Indexing, sizes: Sizes) -> tuple[Value, Kernel] | None:
-        data, bounds = problem.updates, problem.bounds
+    def whole(self, source: SourceCall, place: Indexing, sizes: Sizes) -> tuple[Value, Kernel] | None:
+        data, bounds = source.updates, source.bounds
         assert not isinstance(place, Subscript)
-        if not isinstance(data, Input) or problem.updates_fit != "exact" or not problem.indices:
+        if not isinstance(data, Input) or source.updates_fit != "exact" or not source.indices:
             return None
-        is_plain = starts_from_identity(problem, floats="finite")
+        is_plain = starts_from_identity(source, floats="finite")
         if is_plain and isinstance(place, Slices) and (bounds.below, bounds.above) == ("drop", "refuse"):
-            name = f"math.unsorted_segment_{SEGMENT_OPS[problem.reduction.kind]}"
-            return self.call(name, problem.rank, data.name, place.index, sizes[0]), Kernel(bounds, tie="new")
-        if is_plain and problem.reduction.kind == "add" and _refuses_alike(problem):
+            name = f"math.unsorted_segment_{SEGMENT_OPS[source.reduction.kind]}"
+            return self.call(name, source.rank, data.name, place.index, sizes[0]), Kernel(bounds, tie="new")
+        if is_plain and source.reduction.kind == "add" and _refuses_alike(source):
             arguments = (place.index, data.name, self.shape(sizes), IGNORE if bounds.below == "drop" else "")
-            return self.call("scatter_nd", problem.rank, *arguments), Kernel(bounds)
+            return self.call("scatter_nd", source.rank, *arguments), Kernel(bounds)
         return None
 
     def prepare(self, job: Job) -> Job:
-        if not _refuses_alike(job.problem):
+        if not _refuses_alike(job.source):
             self._spare_empty_outputs(job)
         job = bad_indices.settle(self, job, wraps=False, drops=bool(_policy(job)))
         job = steps.apply_scale(self, steps.index_tensors(self, job))
@@ -59,13 +59,13 @@ class TfWriter(PythonWriter):
 
     def _spare_empty_outputs(self, job: Job) -> None:
         """Its tuple ops refuse an empty output unless the index is empty too."""
-        problem = job.problem
+        source = job.source
         if job.kind is None:
-            if problem.style == "tuple" and problem.rank > problem.axis + problem.depth:
+            if source.style == "tuple" and source.rank > source.axis + source.depth:
                 self.return_if_empty(job.target, self.full(job.space, np.zeros((), job.dtype), job.target))
         elif not bad_indices.is_moved(job):
-            has_slices = problem.style != "axis" and problem.rank > problem.depth
-            if has_slices or problem.bounds.below == "drop":
+            has_slices = source.style != "axis" and source.rank > source.depth
+            if has_slices or source.bounds.below == "drop":
                 steps.return_if_empty(self, job, job.target)
 
     def _axis_first(self, job: Job, axis: int) -> Job:
@@ -172,10 +172,10 @@ class TfWriter(PythonWriter):
 
 def _policy(job: Job) -> str:
     """The argument that drops bad indices, where the source does and the op has it."""
-    return IGNORE if job.kind not in ("assign", "mul") and job.problem.bounds.above == "drop" else ""
+    return IGNORE if job.kind not in ("assign", "mul") and job.source.bounds.above == "drop" else ""
 
 
-def _refuses_alike(problem: Problem) -> bool:
+def _refuses_alike(source: SourceCall) -> bool:
     """Whether the source refuses the same empty outputs, as TensorFlow's own tuple ops do."""
-    makes_nothing = isinstance(problem.target, NewTarget) and 0 in problem.target.sizes
-    return problem.style == "tuple" and not problem.bounds.wrap and not makes_nothing
+    makes_nothing = isinstance(source.target, NewTarget) and 0 in source.target.sizes
+    return source.style == "tuple" and not source.bounds.wrap and not makes_nothing

@@ -28,7 +28,7 @@ class TorchWriter(PythonWriter):
         return dtype.kind in "iu" or (dtype.kind == "c" and kind in ("add", "sub", "mul"))
 
     def prepare(self, job: Job) -> Job:
-        how, old, fit = job.kind, job.problem.reduction.old, job.problem.index_fit
+        how, old, fit = job.kind, job.source.reduction.old, job.source.index_fit
         fills = how == "assign" and job.updates.number is not None and old != "reread"
         has_tuple_op = how in (None, "assign", "add")
         if isinstance(job.place, Along) and fit != "mutual":

@@ -1,4 +1,4 @@
-"""Read a call as a problem that has ranks and dtypes but no sizes.
+"""Read the call that is to be ported, as ranks and dtypes but no sizes.
 
 A plan describes one call. A port must serve every call of the same ranks, so it also needs to know how far
 the op lets the shapes of its arguments differ.
@@ -75,7 +75,7 @@ Part: TypeAlias = Input | int | slice | EllipsisType | None
 
 
 @dataclass(frozen=True)
-class Problem:
+class SourceCall:
     """Everything that the generated code may depend on.
 
     plan
@@ -142,38 +142,38 @@ class Problem:
         call = self.call.without(self.call.declared.entry.names.out)
         return call.replace(**{given.key: array for given, array in arrays.items()})
 
-    def in_other_dtypes(self) -> Iterator["Problem"]:
+    def in_other_dtypes(self) -> Iterator["SourceCall"]:
         """The call on data of each other common dtype that the op takes, if its data has one dtype."""
         own, arrays = {given.dtype.name for given in self.data}, self.arrays
         for dtype in COMMON_DTYPES:
             if len(own) == 1 and dtype not in own:
                 zeros = {i: np.broadcast_to(np.zeros((), dtype), arrays[i].shape) for i in self.data}
                 with contextlib.suppress(Refusal, ScatterError):
-                    yield read_problem(self.call_with(zeros))
+                    yield read_source_call(self.call_with(zeros))
 
 
-def read_problem(call: Call) -> Problem:
-    problem = _read(call)
-    filled = {i: np.ones(at_least_one(a.shape), i.dtype) for i, a in problem.arrays.items() if not a.size}
+def read_source_call(call: Call) -> SourceCall:
+    source = _read(call)
+    filled = {i: np.ones(at_least_one(a.shape), i.dtype) for i, a in source.arrays.items() if not a.size}
     if filled:
         # Ops cut corners on empty arrays, so the plan is taken from a call that has none.
         try:
-            problem = _read(problem.call_with(filled))
+            source = _read(source.call_with(filled))
         except ScatterError:
             empty = next(iter(filled)).name
             refuse(empty, f"the call is valid only because {empty} is empty", "Port one that has elements.")
-    if problem.bounds is DROP and not problem.plan.address.size:
+    if source.bounds is DROP and not source.plan.address.size:
         name = call.declared.entry.names.index
         refuse(name, f"{name} selects nothing, so the op never looks at it", "Port a call that has elements.")
-    _check_dtypes(problem)
-    if isinstance(problem.target, NewTarget) and None in problem.target.sizes:
-        _check_index_has_a_greatest(problem)
-    return replace(problem, call=call)
+    _check_dtypes(source)
+    if isinstance(source.target, NewTarget) and None in source.target.sizes:
+        _check_index_has_a_greatest(source)
+    return replace(source, call=call)
 
 
-def _check_index_has_a_greatest(problem: Problem) -> None:
+def _check_index_has_a_greatest(source: SourceCall) -> None:
     """A port that sizes its result by the greatest index fails on an empty one, so the op must too."""
-    emptied = problem.call_with({given: array[:0] for given, array in problem.arrays.items() if array.ndim})
+    emptied = source.call_with({given: array[:0] for given, array in source.arrays.items() if array.ndim})
     with contextlib.suppress(ScatterError):
         _, fit = emptied.plan, emptied.declared.entry.fit
         rows = fit and fit.rows
@@ -184,7 +184,7 @@ def at_least_one(shape: Shape) -> Shape:
     return tuple(max(size, 1) for size in shape)
 
 
-def _read(call: Call) -> Problem:
+def _read(call: Call) -> SourceCall:
     op, arguments, plan = call.declared, call.arguments, call.plan
     address, indexed = plan.address, list(plan.address.indexed())
     _check_addressing(op, plan)
@@ -227,7 +227,7 @@ def _read(call: Call) -> Problem:
         target = Input(plan.target.name, plan.target.ndim, plan.target.dtype)
     order = list(arguments)
     inputs = [given for given in (target, *parts, updates) if isinstance(given, Input)]
-    return Problem(
+    return SourceCall(
         call=call,
         plan=plan,
         inputs=tuple(sorted(inputs, key=lambda given: order.index(given.argument))),
@@ -329,8 +329,8 @@ def _read_made(plan: Plan, fit: Fit, arguments: Mapping[str, Any]) -> NewTarget:
     return NewTarget(fill, (None if arguments.get(fit.rows) is None else target.shape[0],), target.ndim - 1)
 
 
-def _check_dtypes(problem: Problem) -> None:
-    plan, reduction = problem.plan, problem.reduction
+def _check_dtypes(source: SourceCall) -> None:
+    plan, reduction = source.plan, source.reduction
     if plan.updates is None:
         return
     (step, work, result), name, given = plan.dtypes, plan.updates.name, plan.updates.array.dtype
@@ -342,10 +342,10 @@ def _check_dtypes(problem: Problem) -> None:
     if step != work and kind(work) in "biu":
         # Integer sums and products wrap alike at every width. Nothing else survives an early cast.
         wraps_alike = kind(work) != "b" and kind(step) in "iu" and reduction.kind not in ("min", "max")
-        if not wraps_alike and not _is_exact(problem.updates, work):
+        if not wraps_alike and not _is_exact(source.updates, work):
             detail = f"each step is computed in {step} and cast back to {work}, which no other scatter does"
             refuse(name, detail, mend)
-    if not plan.address.size and given != work and isinstance(problem.updates, Input):
+    if not plan.address.size and given != work and isinstance(source.updates, Input):
         refuse(name, f"the call selects nothing, so it does not show how {given} becomes {work}", mend)
 
 

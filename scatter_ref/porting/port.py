@@ -1,13 +1,13 @@
-"""Build any reduction from the scatters that a target has."""
+"""Write one port, and build its reduction from the scatters that the other framework has."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..core.arrays import COMMON_DTYPES, DType, is_half, kind
-from . import reading, steps
+from . import first_steps, steps
 from .job import Job, Kernel, Value
-from .problem import Problem, refuse
+from .source_call import SourceCall, refuse
 from .writer import Code, Writer
 
 ARITHMETIC = ("add", "sub", "mul", "div", "mean")
@@ -17,39 +17,39 @@ ARITHMETIC = ("add", "sub", "mul", "div", "mean")
 class Port:
     """The code for a call in the framework `title`, the dtype it computes in, and how its scatter behaves."""
 
-    problem: Problem
+    source: SourceCall
     title: str
     code: Code
     dtype: DType
     kernel: Kernel
 
 
-def write(problem: Problem, writer: type[Writer]) -> Port:
-    w, result_dtype = writer(problem), problem.plan.dtypes[2]
-    _check_recipe(problem, w)
-    dtype, place = _working_dtype(problem, w), reading.read_place(w, problem)
-    sizes = reading.read_sizes(w, problem, place)
-    if sizes and dtype == result_dtype and (whole := w.whole(problem, place, sizes)):
+def write(source: SourceCall, writer: type[Writer]) -> Port:
+    w, result_dtype = writer(source), source.plan.dtypes[2]
+    _check_portable(source, w)
+    dtype, place = _working_dtype(source, w), first_steps.read_place(w, source)
+    sizes = first_steps.read_sizes(w, source, place)
+    if sizes and dtype == result_dtype and (whole := w.whole(source, place, sizes)):
         result, kernel = whole
     else:
-        job = w.prepare(reading.read_job(w, problem, place, sizes, dtype))
+        job = w.prepare(first_steps.read_job(w, source, place, sizes, dtype))
         result, kernel = w.gather(job) if job.kind is None else _reduce(w, job), w.kernel(job)
         for undo in job.undo:
             result = undo(result)
-    return Port(problem, w.framework.title, w.finish(result, result_dtype), dtype, kernel)
+    return Port(source, w.framework.title, w.finish(result, result_dtype), dtype, kernel)
 
 
-def _check_recipe(problem: Problem, w: Writer) -> None:
-    title, how, work = w.framework.title, problem.reduction.kind, problem.plan.dtypes[1]
-    for given in problem.inputs:
+def _check_portable(source: SourceCall, w: Writer) -> None:
+    title, how, work = w.framework.title, source.reduction.kind, source.plan.dtypes[1]
+    for given in source.inputs:
         if given.dtype.name in w.lacks:
             refuse(
                 given.name,
                 f"{given.name} is {given.dtype}, which {title} cannot compute with",
                 "Cast it first.",
             )
-    for index in problem.indices:
-        if index.dtype == np.uint64 and problem.bounds.above != "refuse":
+    for index in source.indices:
+        if index.dtype == np.uint64 and source.bounds.above != "refuse":
             detail = f"{index.name} is uint64, and its greatest values would turn negative in {title}"
             refuse(index.name, detail, "Cast it to int64 first.")
     if how == "div" and kind(work) in "iu":
@@ -62,12 +62,12 @@ def _check_recipe(problem: Problem, w: Writer) -> None:
         refuse("to", detail, "Cast the data to int32, int64, float32 or float64 first.")
 
 
-def _working_dtype(problem: Problem, w: Writer) -> DType:
+def _working_dtype(source: SourceCall, w: Writer) -> DType:
     """The source's working dtype, or a wider one where the target has no kernel for it."""
-    reduction, work = problem.reduction, problem.plan.dtypes[1]
-    how = None if problem.updates is None else reduction.kind
+    reduction, work = source.reduction, source.plan.dtypes[1]
+    how = None if source.updates is None else reduction.kind
     rounds_once = reduction.widen_half and is_half(work) and how in ARITHMETIC
-    cannot_blank = how is None and problem.bounds.below == "drop" and not w.selects(work)
+    cannot_blank = how is None and source.bounds.below == "drop" and not w.selects(work)
     if w.supports(work, how) and not rounds_once and not cannot_blank:
         return work
     if is_half(work):
@@ -80,7 +80,7 @@ def _working_dtype(problem: Problem, w: Writer) -> DType:
 
 
 def _reduce(w: Writer, job: Job) -> Value:
-    reduction, how = job.problem.reduction, job.kind
+    reduction, how = job.source.reduction, job.kind
     assert how is not None
     if reduction.old == "reread":
         job = steps.with_updates(w, job, w.binary(w.gather(job), "+", job.updates))

@@ -9,31 +9,31 @@ from ..core.addressing import along_axis, by_slice, by_tuple
 from ..core.arrays import Arg, Array, Shape
 from ..core.indexing import by_expression
 from ..core.rules import Refusal, ScatterError
-from .problem import WHOLE, Arrays, Input, NewTarget, Part, Problem, at_least_one
+from .source_call import WHOLE, Arrays, Input, NewTarget, Part, SourceCall, at_least_one
 
 # An axis may outgrow the call's own up to this, to reach a slice that the call misses.
 LONGEST_AXIS = 12
 
 
-def colliding(problem: Problem, count: int) -> Arrays | None:
+def colliding(source: SourceCall, count: int) -> Arrays | None:
     """`count` updates go to one cell where the ranks allow it. None if the call's constants, such as a size
     of 0, let no small input write anything.
     """
-    sizes = _target_shape(problem)
-    shapes = {index: _index_shape(problem, index, count) for index in problem.indices}
-    if isinstance(target := problem.target, Input):
-        shapes[target] = _line(target.rank, count) if problem.flat_target else sizes
-    if isinstance(updates := problem.updates, Input):
-        padded = (1,) * updates.rank + _space(problem, sizes, shapes)
+    sizes = _target_shape(source)
+    shapes = {index: _index_shape(source, index, count) for index in source.indices}
+    if isinstance(target := source.target, Input):
+        shapes[target] = _line(target.rank, count) if source.flat_target else sizes
+    if isinstance(updates := source.updates, Input):
+        padded = (1,) * updates.rank + _space(source, sizes, shapes)
         shapes[updates] = padded[len(padded) - updates.rank :]
 
     def filled(given: Input) -> Array:
         numbers = np.array([1] if given is target else [2, 3] if given is updates else [0])
         return np.resize((numbers % 2 if given.dtype == bool else numbers).astype(given.dtype), shapes[given])
 
-    arrays = {given: filled(given) for given in problem.inputs}
+    arrays = {given: filled(given) for given in source.inputs}
     try:
-        execute(plan := problem.call_with(arrays).plan)
+        execute(plan := source.call_with(arrays).plan)
     except (Refusal, ScatterError):
         return None
     return arrays if plan.address.size and plan.target.size else None
@@ -43,13 +43,13 @@ def _line(rank: int, length: int, axis: int = -1) -> Shape:
     return tuple(length if d == axis % rank else 1 for d in range(rank))
 
 
-def _target_shape(problem: Problem) -> Shape:
-    if isinstance(made := problem.target, NewTarget):
+def _target_shape(source: SourceCall) -> Shape:
+    if isinstance(made := source.target, NewTarget):
         return (*(size or 1 for size in made.sizes), *[1] * made.trailing)
-    parts: list[Part] = [*[WHOLE] * problem.axis, *problem.parts * problem.depth]
-    if problem.style == "expression":
-        parts = [part for part in problem.parts if part is not None and part is not ...]
-    return tuple(map(_least_size, parts + [WHOLE] * problem.rank, problem.plan.address.target_shape))
+    parts: list[Part] = [*[WHOLE] * source.axis, *source.parts * source.depth]
+    if source.style == "expression":
+        parts = [part for part in source.parts if part is not None and part is not ...]
+    return tuple(map(_least_size, parts + [WHOLE] * source.rank, source.plan.address.target_shape))
 
 
 def _least_size(part: Part, given: int) -> int:
@@ -63,28 +63,28 @@ def _least_size(part: Part, given: int) -> int:
     return 2
 
 
-def _index_shape(problem: Problem, index: Input, count: int) -> Shape:
-    if problem.style == "tuple":
-        return (*_line(index.rank - 1, count if index.rank - 1 > problem.axis else 1), problem.depth)
-    if isinstance(problem.target, Input) and not problem.target.rank:
+def _index_shape(source: SourceCall, index: Input, count: int) -> Shape:
+    if source.style == "tuple":
+        return (*_line(index.rank - 1, count if index.rank - 1 > source.axis else 1), source.depth)
+    if isinstance(source.target, Input) and not source.target.rank:
         return (1,) * index.rank
-    if problem.flat_index and problem.updates_fit != "cycle":
+    if source.flat_index and source.updates_fit != "cycle":
         return _line(index.rank, count, 0)
-    return _line(index.rank, count, problem.axis if problem.style == "axis" else -1)
+    return _line(index.rank, count, source.axis if source.style == "axis" else -1)
 
 
-def _space(problem: Problem, sizes: Shape, shapes: dict[Input, Shape]) -> Shape:
+def _space(source: SourceCall, sizes: Shape, shapes: dict[Input, Shape]) -> Shape:
     def zeros(part: Input | int) -> Arg:
         shape = shapes[part] if isinstance(part, Input) else ()
-        return Arg("index", np.zeros(math.prod(shape) if problem.flat_index else shape, int))
+        return Arg("index", np.zeros(math.prod(shape) if source.flat_index else shape, int))
 
-    parts = [zeros(part) if isinstance(part, Input | int) else part for part in problem.parts]
-    if problem.style == "expression":
+    parts = [zeros(part) if isinstance(part, Input | int) else part for part in source.parts]
+    if source.style == "expression":
         target = Arg("target", np.broadcast_to(0, at_least_one(sizes)))
-        return by_expression(target, "index", parts, problem.bounds).shape
+        return by_expression(target, "index", parts, source.bounds).shape
     (index,) = (part for part in parts if isinstance(part, Arg))
-    if problem.style == "tuple":
-        return by_tuple(sizes, index, problem.bounds, problem.axis).shape
-    return (along_axis if problem.style == "axis" else by_slice)(
-        sizes, problem.axis, index, problem.bounds
+    if source.style == "tuple":
+        return by_tuple(sizes, index, source.bounds, source.axis).shape
+    return (along_axis if source.style == "axis" else by_slice)(
+        sizes, source.axis, index, source.bounds
     ).shape
