@@ -17,8 +17,9 @@ from ..core.arrays import Arg, Array, DType, kind
 from ..core.bounds import STRICT
 from ..core.literals import ALWAYS_WRITTEN_OUT, spell
 from ..core.plan import Plan
-from ..core.reductions import Reduction, combine
-from ..core.rules import Refusal, subscript
+from ..core.reductions import Reduction
+from ..core.rules import Refusal
+from ..words.formula import cell_name
 from .job import INT64
 from .port import ARITHMETIC, Port
 from .small_inputs import colliding
@@ -103,9 +104,7 @@ def _order(port: Port, arrays: Arrays) -> Iterator[Note]:
     if not plan.reduction.overwrites or not isinstance(port.source.updates, Input):
         return
     cell, old, values = _first_hit(plan)
-    if plan.reduction.old == "reread":
-        values = combine(old.astype(values.dtype), values, plan.reduction)
-    values = np.unique(values.astype(plan.dtypes[2]))
+    values = np.unique(plan.left_by(plan.converted(values), old))
     if len(values) > 1:
         claim = (
             f"where indices repeat, neither {port.source.call.op} nor {port.title} promises which update "
@@ -207,7 +206,7 @@ def _first_hit(plan: Plan) -> tuple[int, Array, Array]:
 
 
 def _cell_name(plan: Plan, cell: int) -> str:
-    return subscript("result", np.unravel_index(cell, plan.result_shape))
+    return cell_name("result", cell, plan.result_shape)
 
 
 def _number(value: Array) -> str:

@@ -16,10 +16,10 @@ from ..core.arrays import Array, kind
 from ..core.framework import Framework, RealCode
 from ..core.literals import indented, spell
 from ..explanation import Explanation
+from .targets.onnx import declared
 
 # Every op and mode that onnxruntime has is in this opset.
 _OPSET = 24
-_ONNX_TYPES = {"float32": "float", "float64": "double"}
 
 
 class CodeLine(NamedTuple):
@@ -150,10 +150,7 @@ class ExampleWriter:
         version = str(self._framework.version_argument)
         opset = min(call.with_defaults[version], _OPSET)
         arrays = {name: value for name, value in arguments.items() if isinstance(value, np.ndarray)}
-        inputs = ", ".join(
-            f"{_ONNX_TYPES.get(a.dtype.name, a.dtype.name)}{list(a.shape)} {self.argument(name, a)}"
-            for name, a in arrays.items()
-        )
+        inputs = ", ".join(declared(self.argument(name, a), a.dtype, a.shape) for name, a in arrays.items())
         attributes = ", ".join(
             f"{n} = {spell(v)}" for n, v in arguments.items() if n not in {*arrays, version}
         )

@@ -46,7 +46,7 @@ OPERATORS = {
 FUNCTIONS = {"where": "Where", "minimum": "Min", "maximum": "Max"}
 
 
-def _declared(name: str, dtype: DType, sizes: Sequence[object]) -> str:
+def declared(name: str, dtype: DType, sizes: Sequence[object]) -> str:
     shape = f"[{', '.join(map(str, sizes))}]" if sizes else ""
     return f"{TYPES[dtype.name][0]}{shape} {name}"
 
@@ -126,7 +126,7 @@ class OnnxWriter(Writer):
 
     def _constant(self, array: Array) -> Value:
         numbers = [int(n) if array.dtype == bool else plain(np.asarray(n)) for n in array.reshape(-1)]
-        definition = (_declared("{}", array.dtype, array.shape), ", ".join(map(repr, numbers)))
+        definition = (declared("{}", array.dtype, array.shape), ", ".join(map(repr, numbers)))
         name = next((name for name, known in self._constants.items() if known == definition), None)
         if name is None:
             words: dict[complex, str] = {0: "zero", 1: "one", -1: "minus_one"}
@@ -165,10 +165,10 @@ class OnnxWriter(Writer):
             kept, chosen = self._fresh("unchanged"), f"$if{k}$"
             lines = [
                 f"{chosen} = If ({is_empty}) <",
-                f"    then_branch = skip () => ({_declared(kept, dtype, sizes)}) {{",
+                f"    then_branch = skip () => ({declared(kept, dtype, sizes)}) {{",
                 f"        {kept} = Identity({unchanged})",
                 "    },",
-                f"    else_branch = run () => ({_declared(last, dtype, sizes)}) {{",
+                f"    else_branch = run () => ({declared(last, dtype, sizes)}) {{",
                 *(f"        {line}" for line in body),
                 "    }",
                 ">",
@@ -189,7 +189,7 @@ class OnnxWriter(Writer):
         ]
         constants = [*self._named.values(), *constants]
         inputs = ", ".join(map(self._input, self._source.inputs))
-        signature = f"ported ({inputs}) => ({_declared('output', dtype, sizes)})"
+        signature = f"ported ({inputs}) => ({declared('output', dtype, sizes)})"
         model = "\n".join(
             [HEADER, signature, *([f"<{', '.join(constants)}>"] if constants else []), "{", body_text, "}"]
         )
@@ -200,7 +200,7 @@ class OnnxWriter(Writer):
         sizes: list[object] = ["?"] * given.rank
         if self._source.style == "tuple" and given in self._source.indices:
             sizes[-1] = self._source.depth
-        return _declared(given.name, given.dtype, sizes)
+        return declared(given.name, given.dtype, sizes)
 
     # The vocabulary
 

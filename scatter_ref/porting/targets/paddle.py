@@ -1,21 +1,20 @@
 """Paddle: `put_along_axis`, which has every reduction, and the narrower ops where they fit."""
 
 from ...catalog import FRAMEWORKS
-from ...core.arrays import COMMON_DTYPES, Array, DType
+from ...core.arrays import COMMON_DTYPES, DType
 from ...core.reductions import Kind
 from .. import bad_indices, steps
-from ..job import Along, Dims, Job, Kernel, Slices, Subscript, Tuples, Value
-from .python import PythonWriter
+from ..job import Along, Job, Kernel, Slices, Subscript, Tuples, Value
+from .torch_like import TorchLikeWriter
 
 REDUCE = {"add": "add", "mul": "mul", "min": "amin", "max": "amax", "mean": "mean"}
 
 
-class PaddleWriter(PythonWriter):
+class PaddleWriter(TorchLikeWriter):
     framework = FRAMEWORKS["paddle"]
     xp, imports = "paddle", ("import paddle",)
-    kinds = ("assign", "add", "mul", "min", "max", "mean")
+    constructor, clamp = "to_tensor", "clip"
     lacks = ("uint16", "uint32", "uint64", "complex64", "complex128")
-    slices_backwards = False
 
     def supports(self, dtype: DType, kind: Kind | None) -> bool:
         return dtype.name in COMMON_DTYPES
@@ -76,12 +75,6 @@ class PaddleWriter(PythonWriter):
     def dtype(self, dtype: DType) -> str:
         return f'"{dtype.name}"'
 
-    def tensor(self, number: Array, like: Value | None = None) -> Value:
-        return self.call("to_tensor", 0, self.number(number), f"dtype={like}.dtype" if like else "")
-
-    def sizes(self, dims: Dims) -> Value:
-        return self.let("sizes", self.call("to_tensor", 1, self.dims(dims)))
-
     def binary(self, left: Value, symbol: str, right: Value) -> Value:
         if symbol == "*" and right.number is not None:
             # With a bare number, Paddle rounds it to float64 and adds +0 to the product.
@@ -90,8 +83,3 @@ class PaddleWriter(PythonWriter):
 
     def negative(self, value: Value) -> Value:
         return self.binary(value, "*", self.integer(-1))
-
-    def function(self, name: str, *values: Value) -> Value:
-        if name == "where":
-            return super().function(name, *values)
-        return Value(f"{values[0]}.clip({'max' if name == 'minimum' else 'min'}={values[1]})", values[0].rank)

@@ -3,14 +3,12 @@
 import ast
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
 
 from ...core.arrays import COMMON_DTYPES, Array, DType
-from .. import steps
-from ..job import INT64, Along, Dims, Job, NamedSizes, Sizes, Slices, Subscript, Tuples, Value, rank_of
+from ..job import Along, Dims, Job, NamedSizes, Sizes, Subscript, Tuples, Value, rank_of
 from ..source_call import WHOLE, SourceCall
 from ..writer import Code, Writer, plain
 
@@ -45,7 +43,6 @@ class PythonWriter(Writer):
 
     xp: ClassVar[str]
     imports: ClassVar[tuple[str, ...]]
-    slices_backwards: ClassVar[bool] = True
 
     def __init__(self, source: SourceCall) -> None:
         self.parameters = tuple(given.name for given in source.inputs)
@@ -139,8 +136,6 @@ class PythonWriter(Writer):
         return self.sliced(self.call("arange", 1, size), part)
 
     def sliced(self, vector: Value, part: slice) -> Value:
-        if (part.step or 1) < 0 and not self.slices_backwards:
-            vector, part = Value(f"{vector}.flip(0)", 1), forwards(part)
         return vector if part == WHOLE else Value(f"{vector}[{spell_slice(part)}]", 1)
 
     def cast(self, value: Value, dtype: DType) -> Value:
@@ -223,17 +218,3 @@ class PythonWriter(Writer):
             view = self.under(job.target, place.index, place.axis) if is_within else job.target
             return self.call("take_along_axis", view.rank, view, place.index, f"axis={place.axis}")
         return Value(f"{job.target}[{self.subscript(job)}]", job.rank)
-
-    def to_rows(self, job: Job) -> Job:
-        """Merge the axes that tuples or coordinates choose into one, for an op that takes only slices."""
-        place, target = job.place, job.target
-        if isinstance(place, Tuples) and place.depth == 1:
-            return replace(job, place=Slices(self.let("rows", steps.column(place.index, 0)), 0))
-        assert isinstance(place, Tuples | Subscript)
-        depth = place.depth if isinstance(place, Tuples) else len(place.parts)
-        rows = self.let("rows", Value(f"{target}.flatten(0, {depth - 1})", target.rank - depth + 1))
-        # Looking the row numbers up, rather than computing them, keeps each axis's wrapping and bounds check.
-        table = self.let("numbers", self.reshape(self.arange(self.size(rows, 0)), [Dims(target, 0, depth)]))
-        numbers = self.let("numbers", replace(self.gather(replace(job, target=table)), dtype=INT64))
-        job = replace(job, target=rows, place=Slices(numbers, 0))
-        return job.undone_by(lambda done: self.reshape(done, [Dims(target)]))

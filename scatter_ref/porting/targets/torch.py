@@ -1,20 +1,19 @@
 """PyTorch: the scatter family along an axis, the index family by slice, and `index_put` by tuple."""
 
 from ...catalog import FRAMEWORKS
-from ...core.arrays import COMMON_DTYPES, Array, DType, is_half
+from ...core.arrays import COMMON_DTYPES, DType, is_half
 from ...core.reductions import Kind
 from .. import bad_indices, steps
-from ..job import Along, Dims, Job, Kernel, Sizes, Slices, Subscript, Tuples, Value, rank_of
-from .python import PythonWriter
+from ..job import Along, Job, Kernel, Sizes, Slices, Subscript, Tuples, Value, rank_of
+from .torch_like import TorchLikeWriter
 
 REDUCE = {"add": "sum", "mul": "prod", "min": "amin", "max": "amax", "mean": "mean"}
 
 
-class TorchWriter(PythonWriter):
+class TorchWriter(TorchLikeWriter):
     framework = FRAMEWORKS["torch"]
     xp, imports = "torch", ("import torch",)
-    kinds = ("assign", "add", "mul", "min", "max", "mean")
-    slices_backwards = False
+    constructor, clamp = "tensor", "clamp"
     takes_numbers = mixes_integers = True
 
     def supports(self, dtype: DType, kind: Kind | None) -> bool:
@@ -100,12 +99,6 @@ class TorchWriter(PythonWriter):
     def numel(self, value: Value) -> str:
         return f"{value}.numel()"
 
-    def tensor(self, number: Array, like: Value | None = None) -> Value:
-        return self.call("tensor", 0, self.number(number), f"dtype={like}.dtype" if like else "")
-
-    def sizes(self, dims: Dims) -> Value:
-        return self.let("sizes", self.call("tensor", 1, self.dims(dims)))
-
     def cast(self, value: Value, dtype: DType) -> Value:
         return Value(
             f"{value}.long()" if dtype.name == "int64" else f"{value}.to({self.dtype(dtype)})", value.rank
@@ -113,10 +106,3 @@ class TorchWriter(PythonWriter):
 
     def broadcast_to(self, value: Value, shape: Sizes) -> Value:
         return Value(f"{value}.expand({self.shape(shape)})", rank_of(shape))
-
-    def function(self, name: str, *values: Value) -> Value:
-        if name == "where":
-            return super().function(name, *values)
-        return Value(
-            f"{values[0]}.clamp({'max' if name == 'minimum' else 'min'}={values[1]})", values[0].rank
-        )
