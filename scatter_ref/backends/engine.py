@@ -15,6 +15,7 @@ from ..core.arrays import (
     may_overlap,
     namespace,
     on_device,
+    position_of,
     to_device,
     to_host,
     writable_target,
@@ -123,7 +124,7 @@ def _scatter_in_place(backend: Backend, plan: Plan, into: Array) -> None:
 def _check_bounds(backend: Backend, plan: Plan) -> None:
     """Refuse the bad index that comes first in the order of the updates."""
     faults = [
-        (_unravel(flat, indexed.view.shape), indexed)
+        (position_of(flat, indexed.view.shape), indexed)
         for indexed in backend.indexed_axes
         if (flat := backend.first_outside(indexed)) is not None
     ]
@@ -146,11 +147,7 @@ def _position_in_argument(index: Operand, at: Shape) -> Shape:
     """Find, in the array that the caller gave, the index that is used at a position of the update space."""
     position = tuple(axis.position if isinstance(axis, Fixed) else at[axis] for axis in index.axes)
     if index.flat:
-        position = _unravel(position[0] % index.array.size, index.array.shape)
+        position = position_of(position[0] % index.array.size, index.array.shape)
     if index.mask_cells is None:
         return position
-    return _unravel(int(index.mask_cells.reshape(index.array.shape)[position]), index.argument.shape)
-
-
-def _unravel(flat: int, shape: Shape) -> Shape:
-    return tuple(map(int, np.unravel_index(flat, shape)))
+    return position_of(int(index.mask_cells.reshape(index.array.shape)[position]), index.argument.shape)

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from ..core.arrays import position_of
 from ..core.plan import Plan
 from ..core.rules import subscript
-from ..words.formula import position_of
 from .precision import joint_precision
 
 # The roundings of a mean's division, either way, stay below one part in this many times the roundoff.

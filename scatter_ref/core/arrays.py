@@ -175,6 +175,10 @@ def private_copy(array: Array) -> Array:
     return copy if copy.shape == array.shape else np.broadcast_to(copy, array.shape)
 
 
+def position_of(flat: int, shape: Shape) -> tuple[int, ...]:
+    return tuple(map(int, np.unravel_index(flat, shape))) if shape else ()
+
+
 def reindexed(flat: Any, shape: Shape, other: Shape) -> Any:
     """Flat positions in `shape` as those in `other`, where one of the two broadcasts to the other."""
     if shape == other:

@@ -224,7 +224,7 @@ class Rows:
     def position(self, head: int) -> tuple[str, ...]:
         """Where a row lands, with a slice on each axis that it carries."""
         address, target = self.plan.address, self.plan.target
-        if address.target_shape != target.shape:
+        if self.plan.is_flat:
             return tuple(map(str, np.unravel_index(head, target.shape)))
         parts = []
         at = np.unravel_index(head, target.shape)

@@ -3,9 +3,7 @@
 import operator
 from typing import Any
 
-import numpy as np
-
-from .arrays import Arg, Array, ArrayLike, Shape, read_index
+from .arrays import Arg, Array, ArrayLike, Shape, position_of, read_index
 from .rules import Fault, Rule, listed, rule
 
 
@@ -164,4 +162,4 @@ def depth_fault(index: Arg, target: Arg, least: int, most: int) -> Fault | None:
 
 def first_true(mask: Array) -> tuple[int, ...] | None:
     """The first position that a NumPy or CuPy mask marks. No array leaves the device."""
-    return tuple(map(int, np.unravel_index(int(mask.argmax()), mask.shape))) if mask.any() else None
+    return position_of(int(mask.argmax()), mask.shape) if mask.any() else None

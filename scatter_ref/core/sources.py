@@ -1,8 +1,6 @@
 """Which cells of its arguments a cell of an op's result is made from."""
 
-import numpy as np
-
-from .arrays import Arg
+from .arrays import Arg, position_of
 from .trace import Trace
 
 
@@ -20,4 +18,4 @@ def sources_of(trace: Trace, flat: int) -> list[tuple[str, tuple[int, ...]]]:
 
 
 def _named(arg: Arg, flat: int) -> tuple[str, tuple[int, ...]]:
-    return arg.name, tuple(map(int, np.unravel_index(flat, arg.shape))) if arg.ndim else ()
+    return arg.name, position_of(flat, arg.shape)

@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from .addressing import Fixed
-from .arrays import Array, Shape, reindexed, without_repeats
+from .arrays import Array, Shape, position_of, reindexed, without_repeats
 from .plan import Plan
 from .reductions import replaces
 from .rows import Rows
@@ -229,7 +229,7 @@ class Trace:
 
     def write(self, number: int) -> Write:
         address = self.plan.address
-        at = tuple(map(int, np.unravel_index(number, self.write_shape))) if address.shape else ()
+        at = position_of(number, self.write_shape)
         position = tuple(p if axis in self.write_axes else None for axis, p in enumerate(at))
         elements = self.elements_of(number)
         lookups = tuple(self._lookup(axis, at) for axis, _, _ in address.indexed())
@@ -237,12 +237,11 @@ class Trace:
 
     def cell(self, flat: int, elements: Array | None = None) -> Cell:
         """The history of one cell of a scatter's result. A caller may know the `elements` that reach it."""
-        assert self.result is not None
         elements = self.grouped.elements_at(flat) if elements is None else elements
         values = self.value_of(elements)
-        old, result = self.plan.target.array.flat[flat], self.result.flat[flat]
-        position = tuple(map(int, np.unravel_index(flat, self.result.shape))) if self.result.ndim else ()
+        old, result = self.plan.target.array.flat[flat], self.flat_result[flat]
         others = self._others(old, values, result) if elements.size else ()
+        position = position_of(flat, self.plan.result_shape)
         return Cell(position, old, elements, values, result, self._winner(old, values), others)
 
     def _lookup(self, axis: int, at: tuple[int, ...]) -> Lookup:

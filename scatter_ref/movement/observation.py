@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..catalog import FRAMEWORKS
-from ..core.arrays import Arg, kind
+from ..core.arrays import Arg, kind, position_of
 from ..core.movement import Movement, Origin, Term
 from ..core.rules import Refusal
 from ..draw import Annotations, Drawable, Scene
@@ -20,7 +20,7 @@ from ..draw.movements.view import movement_scene
 from ..reports.as_text import movement_report
 from ..words.arguments import spelt
 from ..words.caption import movement_caption
-from ..words.formula import flat_cell, position_of
+from ..words.formula import flat_cell
 from ..words.wording import in_language
 from .confirmation import Confirmation, with_pickers
 from .function_call import FunctionCall, as_numpy, outputs_of

@@ -9,13 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Array, Shape, kind
+from ..core.arrays import Array, Shape, kind, position_of
 from ..core.rows import BATCH
 from ..core.rules import ScatterError
 from ..core.trace import Trace
 from ..findings import Finding
 from ..words.arithmetic import equation
-from ..words.formula import position_of
 from ..words.panel import Panel
 
 VERSION = 1

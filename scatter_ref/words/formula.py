@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.addressing import Fixed, Operand
-from ..core.arrays import Arg, Shape
+from ..core.arrays import Arg, Shape, position_of
 from ..core.expressions import Bounded, Expression, Number, Read, Variable, apply, total
 from ..core.formula import Formula
 from ..core.plan import Plan
@@ -18,10 +18,6 @@ from .wording import say
 
 def variable(axis: int) -> str:
     return "ijkl"[axis] if axis < 4 else f"i{axis}"
-
-
-def position_of(flat: int, shape: Shape) -> tuple[int, ...]:
-    return tuple(map(int, np.unravel_index(flat, shape))) if shape else ()
 
 
 def flat_cell(position: int | Sequence[int], shape: Shape) -> int:

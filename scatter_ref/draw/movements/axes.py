@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...core.arrays import Shape
+from ...core.arrays import Shape, position_of
 from ...core.movement import CellId
-from ...words.formula import position_of
 from ...words.movement import carried
 from ...words.wording import listing, say
 from .annotations import Axis, Subject

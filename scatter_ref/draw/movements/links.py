@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...core.arrays import position_of
 from ...core.movement import CellId
 from ...core.rules import subscript
-from ...words.formula import position_of
 from ...words.movement import carried
 from ..layout import Region, enclosed
 from ..palette import HUES

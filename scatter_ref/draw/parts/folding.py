@@ -3,8 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from ...core.arrays import Shape
-from ...words.formula import position_of
+from ...core.arrays import Shape, position_of
 
 WHOLE_UP_TO = 64
 FOLDED_UP_TO = 400

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
-from ...words.formula import position_of
+from ...core.arrays import position_of
 from ...words.wording import say
 from ..layout import Region, centred, code, column, enclosed, framed, label, prose, wrap
 from ..metrics import text_width

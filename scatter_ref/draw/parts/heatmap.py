@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from ...core.arrays import Array
-from ...words.formula import position_of
+from ...core.arrays import Array, position_of
 from ...words.story import Story
 from ...words.wording import has_prose, joined, say
 from ..layout import Region, column, label, prose, row, wrap

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...words.formula import position_of
+from ...core.arrays import position_of
 from ...words.story import Story
 from ...words.wording import say
 from ..layout import Region, column, enclosed, prose, wrap
