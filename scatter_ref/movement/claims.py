@@ -18,8 +18,8 @@ _MOST_USES = 1024
 _SLACK = 0.02
 _LARGEST_DENOMINATOR = 64
 
-# A weight, and the places in the vector of the data's values that it multiplies.
-Terms = tuple[tuple[float, tuple[int, ...]], ...]
+# Each term's weight, and the places in the vector of the data's values that it multiplies.
+Polynomial = tuple[tuple[float, tuple[int, ...]], ...]
 
 
 class Claim(NamedTuple):
@@ -27,7 +27,7 @@ class Claim(NamedTuple):
 
     how: How
     uses: tuple[int, ...]
-    terms: Terms = ()
+    terms: Polynomial = ()
 
 
 class Response(NamedTuple):
@@ -82,7 +82,7 @@ def _polynomials(response: Response) -> Iterator[Claim]:
     rises = (high - before).real / (HIGH - base)
     noise = 4 * epsilon * (max(abs(before), np.abs(high).max()) + np.abs(rises).sum())
     offset = _plainest(at_zero.real, epsilon * abs(at_zero))
-    constant: Terms = ((offset, ()),) if offset else ()
+    constant: Polynomial = ((offset, ()),) if offset else ()
     slopes = (high - low).real / (HIGH - LOW)
     # Round weights first. Those of a trained layer are not round.
     for slack in (noise, noise / 64) if (np.abs(rises - slopes) <= noise).all() else ():
@@ -142,7 +142,7 @@ def _is_stored(wanted: Array, cells: Array) -> Array:
     return same_value(stored, cells) & ~np.iscomplex(wanted)
 
 
-def _is_near(terms: Terms, values: Array, cells: Array) -> Array:
+def _is_near(terms: Polynomial, values: Array, cells: Array) -> Array:
     wide = values.astype(np.result_type(values, np.float64))
     groups = []
     for _, alike in itertools.groupby(terms, lambda term: len(term[1])):

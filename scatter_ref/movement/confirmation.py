@@ -4,6 +4,7 @@ import bisect
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -163,7 +164,7 @@ class Confirmation:
         pools = []
         for column in range(columns):
             entries = arg.array.reshape(-1, columns)[:, column]
-            end = bisect.bisect(range(stop), False, key=lambda n, c=column: is_out_of_range(c, n))  # type: ignore[misc]
+            end = bisect.bisect(range(stop), False, key=partial(is_out_of_range, column))
             if end < min(stop, 2):
                 raise ValueError(f"{formula} leaves {arg.name} no choice.")
             start = -end if entries.min() < 0 else 0
@@ -172,16 +173,15 @@ class Confirmation:
 
     def _run(self, changes: Changes) -> Array | None:
         """None if the function refuses these, or gives them another shape. A formula is silent on those."""
-        try:
-            actual = self.call.run(changes)[self.number]
-        except Exception:
-            return None
-        return actual if actual.shape == self.output.shape else None
+        own = (self.call.attempt(changes) or [])[self.number :]
+        return own[0] if own and own[0].shape == self.output.shape else None
+
+    def _arrays(self, changes: Changes) -> dict[str, Array]:
+        return {arg.name: _widened(changes.get(n, arg.array)) for n, arg in enumerate(self.call.inputs)}
 
     def _evaluated(self, formula: Formula, changes: Changes) -> Array | None:
-        arrays = {arg.name: _widened(changes.get(n, arg.array)) for n, arg in enumerate(self.call.inputs)}
         try:
-            return formula.evaluate(arrays)
+            return formula.evaluate(self._arrays(changes))
         except IndexError:
             return None
 
@@ -190,8 +190,8 @@ class Confirmation:
             return False
         # The origins were held to the last digits. What is left to find is a wrong cell, which is far off.
         rough = float(float_limits(actual.dtype).eps) if kind(actual.dtype) in "fc" else 0
-        sizes = [np.abs(_widened(changes.get(n, arg.array))) for n, arg in enumerate(self.call.inputs)]
-        scale = max(each[np.isfinite(each)].max(initial=1) for each in (np.abs(expected * 1.0), *sizes))
+        sizes = map(np.abs, (expected * 1.0, *self._arrays(changes).values()))
+        scale = max(each[np.isfinite(each)].max(initial=1) for each in sizes)
         with np.errstate(all="ignore"):
             is_near = np.abs(expected - _widened(actual)) <= max(8 * rough, 1e-5) * scale
         return bool((is_near | same_value(expected, actual)).all())
@@ -239,8 +239,5 @@ def _exchanged(index: Array, rng: Generator, repeats: bool) -> Array:
 def _drawn(index: Array, pools: Sequence[Array], places: Array) -> Array:
     """An index whose entries are those at these places of the pools, which its cells take in turn."""
     columns = zip(pools, places.reshape(-1, len(pools)).T, strict=True)
-    return (
-        np.column_stack([pool[at % len(pool)] for pool, at in columns])
-        .astype(index.dtype)
-        .reshape(index.shape)
-    )
+    entries = np.column_stack([pool[at % len(pool)] for pool, at in columns])
+    return entries.astype(index.dtype).reshape(index.shape)

@@ -2,17 +2,17 @@
 
 import inspect
 import itertools
+import math
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Arg, Array, as_array
 from ..core.trace import same_value
 from .copies import Copier
-from .tensors import copy_of, is_numbers, is_tensor, like, values_of
+from .tensors import copy_of, is_numbers, is_tensor, like, parts_of, values_of
 
 MOST_INPUT_CELLS = 1024
 MOST_OUTPUT_CELLS = 4096
@@ -20,14 +20,11 @@ MOST_OUTPUT_CELLS = 4096
 _INDEX_NAME = re.compile(r"(^|(?<!_or)_)(ind|index|indices|idx|ids|mask|cond|condition)\d*$")
 
 
-@dataclass(frozen=True, eq=False)
-class ArrayArgument:
-    """One array of the call: an argument, or an item of one. `key` is the argument's place or keyword."""
+class ArrayArgument(NamedTuple):
+    """One array of the call: an argument, or an item of one."""
 
     name: str
     argument: str
-    key: int | str
-    item: int | None
     tensor: Any
 
 
@@ -35,30 +32,20 @@ class FunctionCall:
     """Only a copy of the function is run, on copies of the arguments, so it may write into any of them."""
 
     def __init__(self, function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> None:
-        self._given: dict[int | str, Any] = {**dict(enumerate(args)), **kwargs}  # type: ignore[dict-item]
-        self.names: dict[int | str, str] = {
-            **dict(enumerate(_names(function, len(args)))),
-            **{k: k for k in kwargs},
-        }
-        self._places = self._with_lists(list(self._leaves()))
+        self.settings = [*zip(_names(function, len(args)), args, strict=True), *kwargs.items()]
         firsts: dict[int, ArrayArgument] = {}
-        for place in self._places:
-            firsts.setdefault(id(place.tensor), place)
+        for leaf in _array_arguments(self.settings):
+            firsts.setdefault(id(leaf.tensor), leaf)
         # An array that is passed twice is one input, and each run gets one array in both places.
         self.leaves = list(firsts.values())
-        _require_few(
-            sum(int(np.prod(_shape(leaf.tensor))) for leaf in self.leaves), MOST_INPUT_CELLS, "arguments"
-        )
+        _require_few((leaf.tensor for leaf in self.leaves), MOST_INPUT_CELLS, "arguments")
         self.inputs = tuple(Arg(leaf.name, values_of(leaf.name, leaf.tensor)) for leaf in self.leaves)
         self._overlaps = list(_overlaps(self.leaves))
         # Arrays are copied for each run. The rest is copied once, or a random generator would repeat itself.
         copier = Copier()
         self._function = copier.copy("The function", function)
-        self._copies = {key: copier.copy(self.names[key], value) for key, value in self._given.items()}
-
-    @property
-    def settings(self) -> list[tuple[str, Any]]:
-        return [(self.names[key], value) for key, value in self._given.items()]
+        self._copies = [(value, copier.copy(name, value)) for name, value in self.settings]
+        self._positional, self._keywords = len(args), list(kwargs)
 
     def name_of(self, tensor: Any) -> str | None:
         """Of the input that is this very object."""
@@ -66,28 +53,14 @@ class FunctionCall:
 
     def returned(self, changed: Mapping[int, Array]) -> Any:
         """What the function returns when some inputs have other values. For None, its first array after."""
-        given = {
-            key: list(value) if self._holds_tensors(value) else value for key, value in self._copies.items()
-        }
         tensors = [
             like(leaf.tensor, changed[n]) if n in changed else copy_of(leaf.tensor)
             for n, leaf in enumerate(self.leaves)
         ]
         stand_ins = {id(leaf.tensor): tensor for leaf, tensor in zip(self.leaves, tensors, strict=True)}
-        for place in self._places:
-            if place.item is None:
-                given[place.key] = stand_ins[id(place.tensor)]
-            else:
-                given[place.key][place.item] = stand_ins[id(place.tensor)]
-        given |= {
-            k: tuple(given[k])
-            for k, v in self._given.items()
-            if isinstance(v, tuple) and self._holds_tensors(v)
-        }
-        args = [value for key, value in given.items() if isinstance(key, int)]
-        returned = self._function(
-            *args, **{key: value for key, value in given.items() if isinstance(key, str)}
-        )
+        values = [_with_stand_ins(given, copied, stand_ins) for given, copied in self._copies]
+        kwargs = dict(zip(self._keywords, values[self._positional :], strict=True))
+        returned = self._function(*values[: self._positional], **kwargs)
         for written, other in () if changed else self._overlaps:
             name = self.inputs[written].name
             if not same_value(values_of(name, tensors[written]), self.inputs[written].array).all():
@@ -101,33 +74,47 @@ class FunctionCall:
         with np.errstate(all="ignore"):
             return [output.array for output in outputs_of(self.returned(changed))]
 
-    @staticmethod
-    def _holds_tensors(value: object) -> bool:
-        return isinstance(value, list | tuple) and any(map(is_tensor, value))
+    def attempt(self, changed: Mapping[int, Array]) -> list[Array] | None:
+        """None if the function refuses these values."""
+        try:
+            return self.run(changed)
+        except Exception:
+            return None
 
-    def _leaves(self) -> Iterator[ArrayArgument]:
-        for key, value in self._given.items():
-            name = self.names[key]
-            if is_tensor(value):
-                yield ArrayArgument(name, name, key, None, value)
-            elif self._holds_tensors(value):
-                items = ((n, item) for n, item in enumerate(value) if is_tensor(item))
-                yield from (ArrayArgument(f"{name}[{n}]", name, key, n, item) for n, item in items)
-            elif isinstance(value, dict | list | tuple) and _hides_tensors(value):
-                raise ValueError(
-                    f"{name} holds arrays in a nested container. Pass them as arguments or in one list."
-                )
 
-    def _with_lists(self, tensors: list[ArrayArgument]) -> list[ArrayArgument]:
-        """A list is a setting, such as a shape, unless it is named like an index or is the only data."""
-        lists = [
-            ArrayArgument(self.names[key], self.names[key], key, None, value)
-            for key, value in self._given.items()
-            if isinstance(value, list) and not self._holds_tensors(value)
-        ]
-        indices = [each for each in lists if _INDEX_NAME.search(each.name) and is_numbers(each.tensor)]
-        data = tensors or [each for each in lists if each not in indices][:1]
-        return sorted([*data, *indices], key=lambda each: list(self._given).index(each.key))
+def _array_arguments(settings: Sequence[tuple[str, Any]]) -> Iterator[ArrayArgument]:
+    """A list is a setting, such as a shape, unless it is named like an index or is the only data."""
+    has_data = any(_has_tensors(value) for _, value in settings)
+    for name, value in settings:
+        if is_tensor(value):
+            yield ArrayArgument(name, name, value)
+        elif _lists_tensors(value):
+            yield from (ArrayArgument(f"{name}[{n}]", name, t) for n, t in enumerate(value) if is_tensor(t))
+        elif _has_tensors(value):
+            raise ValueError(
+                f"{name} holds arrays in a nested container. Pass them as arguments or in one list."
+            )
+        elif isinstance(value, list):
+            is_index = _INDEX_NAME.search(name) and is_numbers(value)
+            if is_index or not has_data:
+                yield ArrayArgument(name, name, value)
+            has_data = has_data or not is_index
+
+
+def _with_stand_ins(given: Any, copied: Any, stand_ins: Mapping[int, Any]) -> Any:
+    """The copy of an argument, with each array that was `given` replaced by its stand-in."""
+    if not _lists_tensors(given):
+        return stand_ins.get(id(given), copied)
+    items = [stand_ins.get(id(item), own) for item, own in zip(given, copied, strict=True)]
+    return tuple(items) if isinstance(given, tuple) else items
+
+
+def _lists_tensors(value: object) -> bool:
+    return isinstance(value, list | tuple) and any(map(is_tensor, value))
+
+
+def _has_tensors(value: object) -> bool:
+    return any(map(is_tensor, parts_of(value)))
 
 
 def _overlaps(leaves: Sequence[ArrayArgument]) -> Iterator[tuple[int, int]]:
@@ -137,7 +124,7 @@ def _overlaps(leaves: Sequence[ArrayArgument]) -> Iterator[tuple[int, int]]:
 
 def outputs_of(returned: Any) -> list[Arg]:
     named = list(_flattened("out", returned))
-    _require_few(sum(int(np.prod(_shape(value))) for _, value in named), MOST_OUTPUT_CELLS, "results")
+    _require_few((value for _, value in named), MOST_OUTPUT_CELLS, "results")
     return [Arg(name, values_of(name, value)) for name, value in named]
 
 
@@ -152,7 +139,7 @@ def as_numpy(returned: Any, arrays: Iterator[Array]) -> Any:
 
 
 def _is_sequence_of_outputs(value: object) -> bool:
-    return isinstance(value, tuple) or (isinstance(value, list) and _hides_tensors(value))
+    return isinstance(value, tuple) or (isinstance(value, list) and _has_tensors(value))
 
 
 def _flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:
@@ -167,17 +154,8 @@ def _flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:
         yield name, value
 
 
-def _hides_tensors(value: object) -> bool:
-    if isinstance(value, dict | list | tuple):
-        return any(map(_hides_tensors, value.values() if isinstance(value, dict) else value))
-    return is_tensor(value)
-
-
-def _shape(value: Any) -> tuple[int, ...]:
-    return tuple(value.shape) if is_tensor(value) else np.shape(value)
-
-
-def _require_few(cells: int, most: int, what: str) -> None:
+def _require_few(arrays: Iterable[Any], most: int, what: str) -> None:
+    cells = sum(math.prod(array.shape if is_tensor(array) else np.shape(array)) for array in arrays)
     if cells > most:
         raise ValueError(
             f"The function's {what} have {cells:,} cells, and the limit is {most:,}, "

@@ -13,7 +13,7 @@ from ..core.arrays import Array, float_limits, kind
 from ..core.movement import CellId, Origin, Term
 from ..core.trace import same_value
 from .claims import HIGH, LOW, Claim, Response, candidates, equal_sources, has_one_rank, holds
-from .trials import CannotTell, Trials
+from .trials import CannotTell, Trial, Trials
 
 _SCALES = (1.0, 1e-3, 1e4)
 # The product of two such numbers is still a float32.
@@ -30,7 +30,7 @@ class _Runs:
     cells: Sequence[Array]
 
     @classmethod
-    def of(cls, runs: Sequence[tuple[Array, Sequence[Array]]]) -> "_Runs":
+    def of(cls, runs: Sequence[Trial]) -> "_Runs":
         outputs = (np.stack(same) for same in zip(*(outputs for _, outputs in runs), strict=True))
         cells = [cell for output in outputs for cell in output.reshape(len(runs), -1).T]
         return cls(np.stack([values for values, _ in runs]), cells)
@@ -48,8 +48,8 @@ class _Inquiry:
     def __init__(self, trials: Trials, own_outputs: Sequence[Array]) -> None:
         self.trials, self.places, self.rng = trials, trials.places, np.random.default_rng(0)
         size = len(self.places)
-        self.own = _Runs.of([(trials.own, own_outputs), *trials.runs_on_integers(self.rng)])
-        self.ordinary = _Runs.of([self._run(values) for values in self._ordinary_values()])
+        self.own = _Runs.of([Trial(trials.own, own_outputs), *trials.runs_on_integers(self.rng)])
+        self.ordinary = _Runs.of([trials.run(values) for values in self._ordinary_values()])
         self.extreme = [_Runs.of(runs)] if (runs := list(self._extreme_runs())) else []
         base = 1 + (self.rng.permutation(size) + 0.5) / size
         self.base = base.astype(np.result_type(trials.own.real, np.float32)).astype(np.float64)
@@ -93,9 +93,8 @@ class _Inquiry:
                 best = located.get((at.cell, rivals))
                 winner = min(equal, key=lambda r: (r != best, (at.array, rivals, r) in taken))
                 taken.add((at.array, rivals, winner))
-                origin = (Origin("chosen") if rivals in ranked else origin)._replace(
-                    winner=winner, rivals=rivals
-                )
+                origin = Origin("chosen") if rivals in ranked else origin
+                origin = origin._replace(winner=winner, rivals=rivals)
             completed.append(origin)
         return completed
 
@@ -145,7 +144,7 @@ class _Inquiry:
         if sources not in self._with_others_changed:
             kept = np.isin(np.arange(len(self.places)), sources)
             pairs = zip([self.trials.own, *rows], [*rows, rows[0]], strict=True)
-            runs = [self._run(np.where(kept, own, other)) for own, other in pairs]
+            runs = [self.trials.run(np.where(kept, own, other)) for own, other in pairs]
             self._with_others_changed[sources] = _Runs.of(runs)
         changed = self._with_others_changed[sources].cells[cell]
         is_same = same_value(changed[1:], self.ordinary.cells[cell])
@@ -153,7 +152,7 @@ class _Inquiry:
 
     @cached_property
     def _own_as_floats(self) -> _Runs:
-        return _Runs.of([self._run(self.trials.own)])
+        return _Runs.of([self.trials.run(self.trials.own)])
 
     @cached_property
     def _moved_at_extremes(self) -> Array:
@@ -163,11 +162,9 @@ class _Inquiry:
                 moved |= ~same_value(self._each_set_to(value), self.before)
         return moved
 
-    def _run(self, values: Array) -> tuple[Array, list[Array]]:
-        return self.trials.held(values), self.trials.run(values)
-
     def _wide(self, values: Array) -> Array:
-        return np.concatenate([each.reshape(-1).astype(np.complex128) for each in self.trials.run(values)])
+        outputs = self.trials.run(values).outputs
+        return np.concatenate([each.reshape(-1).astype(np.complex128) for each in outputs])
 
     def _each_set_to(self, value: complex) -> Array:
         """A row of the outputs' cells for each input cell that is changed."""
@@ -188,7 +185,7 @@ class _Inquiry:
         own = np.unique(self.trials.own.real)[:_MOST_OWN_NUMBERS].tolist()
         return list(dict.fromkeys([-1.0, 1.0, 2.0, *map(float, settings), *own]))
 
-    def _extreme_runs(self) -> Iterator[tuple[Array, list[Array]]]:
+    def _extreme_runs(self) -> Iterator[Trial]:
         """A function may refuse such values, which makes no claim about the others false."""
         values = self.trials.random(self.rng)
         half = self.rng.permutation(len(values)) % 2 == 0
@@ -197,7 +194,7 @@ class _Inquiry:
         rows += [np.full(len(values), number) for number in self._numbers_at_hand()]
         for row in () if self.trials.is_confined else rows:
             try:
-                yield self._run(row)
+                yield self.trials.run(row)
             except CannotTell as stop:
                 if stop.obstacle != "refusal":
                     raise

@@ -1,6 +1,7 @@
 """Tensors of any library: telling them, copying them, and making one like another."""
 
 import copy
+from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
@@ -13,6 +14,15 @@ from ..core.foreign import converter_of
 def is_tensor(value: object) -> bool:
     is_other = isinstance(value, np.generic | type | ModuleType)
     return not is_other and hasattr(value, "shape") and hasattr(value, "dtype")
+
+
+def parts_of(value: Any) -> Iterator[Any]:
+    """All that nested lists, tuples and dicts hold."""
+    if isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from parts_of(item)
+    else:
+        yield value
 
 
 def is_numbers(value: object) -> bool:

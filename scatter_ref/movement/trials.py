@@ -4,6 +4,8 @@ import itertools
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +28,13 @@ class CannotTell(Exception):
         self.obstacle = obstacle
 
 
+class Trial(NamedTuple):
+    """One run: the data's values, as its dtypes held them, and what came of them."""
+
+    values: Array
+    outputs: Sequence[Array]
+
+
 @dataclass(frozen=True)
 class Trials:
     """Runs on a vector of values, one for each cell of the data, and gives one for each cell of the outputs.
@@ -46,7 +55,7 @@ class Trials:
         """Whether some data takes only its own values, which are too few to tell arithmetic apart."""
         return any(kind(array.dtype) not in "fc" for array in self.templates.values())
 
-    @property
+    @cached_property
     def own(self) -> Array:
         return np.concatenate([array.reshape(-1) for array in self.templates.values()])
 
@@ -59,33 +68,25 @@ class Trials:
         """Whether the caller gave integers there, and `dtype` is of integers that hold them all."""
         return kind(dtype) in "iu" and np.can_cast(self.call.inputs[source.array].dtype, dtype)
 
-    def runs_on_integers(self, rng: Generator) -> Iterator[tuple[Array, list[Array]]]:
+    def runs_on_integers(self, rng: Generator) -> Iterator[Trial]:
         """Other values in the caller's own dtypes, if some are integers: they round where floats don't."""
-        given = {n: self.call.inputs[n] for n in self.templates}
-        for _ in range(
-            3 if not self.is_confined and any(kind(a.dtype) in "iu" for a in given.values()) else 0
-        ):
-            inputs = {n: np.empty_like(arg.array) for n, arg in given.items()}
+        given = {n: self.call.inputs[n].array for n in self.templates}
+        has_integers = any(kind(array.dtype) in "iu" for array in given.values())
+        for _ in range(3) if has_integers and not self.is_confined else ():
+            inputs = {n: np.empty_like(array) for n, array in given.items()}
             for array in inputs.values():
                 array[...] = rng.integers(1, 10, array.shape)
-            values = np.concatenate([array.reshape(-1).astype(self.own.dtype) for array in inputs.values()])
-            yield values, self._outputs(inputs)
+            yield self._trial(inputs)
 
-    def held(self, values: Array) -> Array:
-        """The values as the inputs' dtypes hold them."""
-        return np.concatenate([array.reshape(-1) for array in self.inputs(values).values()])
+    def run(self, values: Array) -> Trial:
+        return self._trial(self.inputs(values))
 
-    def run(self, values: Array) -> list[Array]:
-        return self._outputs(self.inputs(values))
-
-    def _outputs(self, inputs: Mapping[int, Array]) -> list[Array]:
-        try:
-            outputs = self.call.run(inputs)
-        except Exception as error:
-            raise CannotTell("refusal") from error
+    def _trial(self, inputs: Mapping[int, Array]) -> Trial:
+        if (outputs := self.call.attempt(inputs)) is None:
+            raise CannotTell("refusal")
         if [output.shape for output in outputs] != self.shapes:
             raise CannotTell("shape")
-        return outputs
+        return Trial(np.concatenate([a.reshape(-1).astype(self.own.dtype) for a in inputs.values()]), outputs)
 
     def inputs(self, values: Array) -> dict[int, Array]:
         inputs, start = {}, 0
@@ -119,7 +120,7 @@ def data_of(call: FunctionCall, named: Collection[str] | None) -> dict[int, Arra
         for real, complex_ in ((np.float64, np.complex128), (np.float32, np.complex64)):
             arrays = {n: call.inputs[n].array for n in numbers}
             floats = {n: a.astype(complex_ if kind(a.dtype) == "c" else real) for n, a in arrays.items()}
-            if (outputs := _attempt(call, floats)) is not None:
+            if (outputs := call.attempt(floats)) is not None:
                 data = {n: a for n, a in floats.items() if named or not _steers(call, floats, n, outputs)}
                 return floats if len(data) < len(floats) and _only_compares(call, floats, outputs) else data
     return {n: call.inputs[n].array for n in candidates} if named else {}
@@ -128,12 +129,7 @@ def data_of(call: FunctionCall, named: Collection[str] | None) -> dict[int, Arra
 def _candidates(call: FunctionCall, named: Collection[str] | None) -> list[int]:
     leaves = [(n, leaf) for n, leaf in enumerate(call.leaves) if call.inputs[n].size]
     if named is None:
-        is_mask = [call.inputs[n].dtype == bool for n, _ in leaves]
-        return [
-            n
-            for (n, leaf), mask in zip(leaves, is_mask, strict=True)
-            if not (mask or _STEERING.search(leaf.name))
-        ]
+        return [n for n, leaf in leaves if call.inputs[n].dtype != bool and not _STEERING.search(leaf.name)]
     known = dict.fromkeys(name for leaf in call.leaves for name in (leaf.argument, leaf.name))
     if unknown := [name for name in named if name not in known]:
         raise ValueError(
@@ -152,13 +148,6 @@ def _subsets(call: FunctionCall, candidates: Sequence[int]) -> Iterator[list[int
                 yield numbers
 
 
-def _attempt(call: FunctionCall, changed: Mapping[int, Array]) -> list[Array] | None:
-    try:
-        return call.run(changed)
-    except Exception:
-        return None
-
-
 def _steers(call: FunctionCall, floats: Mapping[int, Array], number: int, outputs: Sequence[Array]) -> bool:
     """Whether an input holds whole numbers, and a fraction more makes no difference."""
     array = floats[number]
@@ -168,7 +157,7 @@ def _steers(call: FunctionCall, floats: Mapping[int, Array], number: int, output
     # Each has another fraction, or a difference of two cells would hide it.
     fractions = np.random.default_rng(0).uniform(_NUDGE / 4, _NUDGE, array.shape)
     nudged = np.array(array + fractions * (np.sign(array) if array.any() else 1), array.dtype)
-    again = _attempt(call, {**floats, number: nudged})
+    again = call.attempt({**floats, number: nudged})
     if again is None:
         return True
     # A cast to integers hides the fraction too, but then the very values come out.
@@ -182,7 +171,7 @@ def _only_compares(call: FunctionCall, floats: Mapping[int, Array], outputs: Seq
     if any(array.size > 1 and np.unique(array).size == 1 for array in arrays):
         return False
     largest = max(np.abs(array).max() for array in arrays)
-    shrunk = _attempt(call, {n: np.asarray(array / (4 * largest + 4)) for n, array in floats.items()})
+    shrunk = call.attempt({n: np.asarray(array / (4 * largest + 4)) for n, array in floats.items()})
     is_positions = all(kind(output.dtype) in "iu" for output in outputs)
     return is_positions and shrunk is not None and are_same(shrunk, outputs)
 
