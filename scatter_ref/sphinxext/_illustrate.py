@@ -109,7 +109,7 @@ def _illustrate(env: BuildEnvironment, name: str, content: list[nodes.Element]) 
     depend_on_modules(env, outcome.modules)
     if not isinstance(outcome.result, Illustration):
         return outcome.result
-    example = blocks[outcome.result.block][0]
+    example = blocks[outcome.result.statement.block][0]
     if isinstance(example.parent, nodes.container) and example.parent.get("literal_block"):
         # It has a caption, and LaTeX takes nothing else in there.
         example = example.parent

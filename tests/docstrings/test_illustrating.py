@@ -70,13 +70,13 @@ def cells(illustration):
 def test_the_most_telling_call_is_chosen():
     dull = ["np.flip(np.zeros((2, 3)), 1)", "np.flip(x, ())", "np.flip(np.arange(300))", "np.flip(x[0, :1])"]
     chosen = drawn("numpy.flip", X, *dull, f"print({FLIP}.shape)", "np.roll(x, 1)", *dull)
-    assert chosen.source == f"print({FLIP}.shape)"
+    assert chosen.statement.source == f"print({FLIP}.shape)"
     assert cells(chosen) == [3, 2, 1, 6, 5, 4] and not chosen.is_random
 
 
 def test_a_setting_is_preferred_as_a_number():
     calls = ["np.reshape(x, np.array([3, 2]))", "np.reshape(x, (3, 2))"]
-    assert drawn("numpy.reshape", "x = np.arange(6)", *calls).source == calls[1]
+    assert drawn("numpy.reshape", "x = np.arange(6)", *calls).statement.source == calls[1]
 
 
 @pytest.mark.parametrize(

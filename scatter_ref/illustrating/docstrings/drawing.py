@@ -1,7 +1,6 @@
 """Run a docstring's examples up to one call, and draw it."""
 
-import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,10 +12,13 @@ from ...draw.live import Drawing
 from ...draw.movements.view import has_room_for_cells
 from ...explanation import Explanation, explain
 from ...movement import Observation
-from .running import Caught, Docstring, Finished, Session, described
+from .running import Caught, Docstring, Finished, Runner, described
+from .statements import DoctestLine
 from .surveying import Unfit, make, results_in
+from .worker import Send
 
 _MOST_PIXELS_HIGH = 900
+_NAMESAKE = "the example calls a method of the same name, which differs"
 _OBSTACLES = {
     "random": "the function is random",
     "shape": "the result's shape depends on the values",
@@ -27,11 +29,10 @@ _OBSTACLES = {
 
 @dataclass(frozen=True)
 class Illustration:
-    """The legend of the call in `source`, a statement in the block of code with the number `block`."""
+    """The legend of a call in this `statement`."""
 
     drawing: Drawing
-    source: str
-    block: int
+    statement: DoctestLine
     digest: bytes
     is_random: bool = False
 
@@ -41,31 +42,22 @@ class Illustration:
         return paint.to_bytes(self.drawing.scene, format, theme)
 
 
-def draw(
-    docstring: Docstring, seed: int, number: int, options: Mapping[str, Any]
-) -> Iterator[Illustration | str]:
-    """The legend of the call of this number, or why there is none. `options` are for `Drawable.figure`."""
-    numbers = itertools.count()
-    found: list[Illustration | str] = []
+def draw(docstring: Docstring, seed: int, number: int, options: Mapping[str, Any], send: Send) -> None:
+    """Send the legend of the call of this number, or why it has none. `options` are for `Drawable.figure`."""
 
-    def handle(call: Caught) -> Any:
-        if next(numbers) != number:
-            return call.make()
+    def handle(call: Caught) -> None:
+        if call.number != number:
+            return
         try:
-            found.append(_illustration(call, docstring.name, options))
+            send(_illustration(call, docstring.name, options))
         except Unfit as unfit:
-            found.append(str(unfit))
+            send(str(unfit))
         except Exception as error:
             is_other = call.is_namesake and isinstance(error, TypeError)
-            found.append(_NAMESAKE if is_other else f"the call cannot be explained ({described(error)})")
+            send(_NAMESAKE if is_other else f"the call cannot be explained ({described(error)})")
         raise Finished
 
-    for _ in Session(docstring, handle, seed, garbage=1).run():
-        pass
-    yield from found
-
-
-_NAMESAKE = "the example calls a method of the same name, which differs"
+    Runner(docstring, handle, seed, garbage=1).run()
 
 
 def _illustration(call: Caught, name: str, options: Mapping[str, Any]) -> Illustration:
@@ -82,9 +74,7 @@ def _illustration(call: Caught, name: str, options: Mapping[str, Any]) -> Illust
     has_cells = not isinstance(explanation, Observation) or has_room_for_cells(explanation.movement)
     if drawing.scene.height > _MOST_PIXELS_HIGH or not has_cells:
         raise Unfit("the arrays are too large to read")
-    return Illustration(
-        replace(drawing, file_stem=name), call.statement.source, call.statement.block, made.digest
-    )
+    return Illustration(replace(drawing, file_stem=name), call.statement, made.digest)
 
 
 def _require_origins(observation: Observation) -> None:

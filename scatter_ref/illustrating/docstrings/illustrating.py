@@ -5,18 +5,16 @@ import inspect
 import pkgutil
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from ...catalog import FRAMEWORKS
 from .drawing import Illustration, draw
 from .running import Docstring
 from .statements import statements_of
 from .surveying import Sighting, survey
-from .worker import Done, run_job
-
-T = TypeVar("T")
+from .worker import Done, Send, run_job
 
 NO_EXAMPLE = "there is no example"
 _MOST_ATTEMPTS = 4
@@ -52,12 +50,12 @@ class _Runs:
 
     def __init__(self, docstring: Docstring) -> None:
         self.docstring = docstring
-        self.done: list[Done[Any]] = []
+        self.done: list[Done] = []
         code = "\n".join([docstring.setup, *(s.source for s in docstring.statements if not s.is_skipped)])
         imported = re.findall(r"^(?:import|from) (\w+)", code, re.MULTILINE)
         self._names = [docstring.name, *(name for name in imported if name in FRAMEWORKS)]
 
-    def run(self, job: Callable[..., Iterable[T]], *args: Any) -> Done[T]:
+    def run(self, job: Callable[..., None], *args: Any) -> Done:
         self.done.append(run_job(self._names, functools.partial(job, self.docstring, *args)))
         return self.done[-1]
 
@@ -96,7 +94,7 @@ def docstrings_in(module: str, setup: str = "") -> list[Docstring]:
     return [Docstring(name, statements_of([text]), setup) for name, text in done.items]
 
 
-def _members(name: str) -> Iterator[tuple[str, str]]:
+def _members(name: str, send: Send) -> None:
     owner = pkgutil.resolve_name(name)
     listed = getattr(owner, "__all__", None)
     for own in sorted(own for own in listed or vars(owner) if not own.startswith("_")):
@@ -104,9 +102,9 @@ def _members(name: str) -> Iterator[tuple[str, str]]:
         # Without `__all__`, what a module imports from another package is not its own.
         package = str(getattr(member, "__module__", None) or name).partition(".")[0]
         if callable(member) and (listed or package == name.partition(".")[0]):
-            yield f"{name}.{own}", inspect.getdoc(member) or ""
+            send((f"{name}.{own}", inspect.getdoc(member) or ""))
             if inspect.isclass(member) and inspect.ismodule(owner):
-                yield from _members(f"{name}.{own}")
+                _members(f"{name}.{own}", send)
 
 
 def summary(skipped: Mapping[str, str], total: int) -> str:

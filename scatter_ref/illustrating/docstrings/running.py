@@ -13,7 +13,7 @@ import pkgutil
 import random
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from inspect import isroutine
 from types import BuiltinMethodType, MethodType, ModuleType
@@ -41,11 +41,12 @@ class Docstring:
 
 @dataclass(frozen=True)
 class Caught:
-    """A call as `function(*args, **kwargs)`, which `make` makes as it was written.
+    """The call of this `number`, as `function(*args, **kwargs)`. `make` makes it as written, but only once.
 
     With `is_namesake` it was written as the method of the function's name, which may well do something else.
     """
 
+    number: int
     function: Callable[..., Any]
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
@@ -58,23 +59,24 @@ class Finished(BaseException):
     """Raised by a handler that has seen enough. An example's `except Exception` lets it pass."""
 
 
-class Session:
+class Runner:
     """One run of a docstring's examples. It changes the process for good, so it is for a worker.
 
-    `handle` makes each caught call and returns its result. Uninitialised arrays hold `garbage`.
+    `handle` sees each caught call before it is made. Uninitialised arrays hold `garbage`.
     """
 
     def __init__(
-        self, docstring: Docstring, handle: Callable[[Caught], Any], seed: int, garbage: int
+        self, docstring: Docstring, handle: Callable[[Caught], None], seed: int, garbage: int
     ) -> None:
         self._docstring, self._handle, self._seed, self._garbage = docstring, handle, seed, garbage
         self._documented = pkgutil.resolve_name(docstring.name)
         self._names = _usual_names(docstring.name, self._documented) | {_CALLEE: self._callee}
+        self._numbers = itertools.count()
         self._seeded: set[str] = set()
         self._statement: DoctestLine | None = None
 
-    def run(self) -> Iterator[str | None]:
-        """After each statement, how it failed if it was not meant to."""
+    def run(self, report: Callable[[str], None] = lambda failure: None) -> None:
+        """`report` is told of each statement that fails and was not meant to."""
         random.seed(self._seed)
         # This is where `np.random.default_rng()` gets its seed.
         vars(np.random.bit_generator)["randbits"] = random.Random(self._seed).getrandbits
@@ -91,8 +93,7 @@ class Session:
             except BaseException as error:
                 if not statement.may_raise:
                     self._forget(statement)
-                    yield described(error)
-            yield None
+                    report(described(error))
 
     def _execute(self, source: str) -> None:
         self._seed_frameworks()
@@ -122,28 +123,24 @@ class Session:
     def _callee(self, callee: Any, attribute: str) -> Any:
         if not callable(callee) or self._statement is None:
             return callee
-        documented, (function, owner) = self._documented, unbound(callee, ())
-        if _is_call_of(documented, function):
-            return functools.partial(self._call, callee, function, owner, False)
+        function, owner = unbound(callee, ())
+        if _is_call_of(self._documented, function):
+            return self._catching(callee, function, owner, is_namesake=False)
         if owner and attribute == self._docstring.name.rpartition(".")[2]:
-            return functools.partial(self._call, callee, documented, owner, True)
+            return self._catching(callee, self._documented, owner, is_namesake=True)
         if _UNINITIALISED.fullmatch(str(getattr(callee, "__name__", ""))):
             return functools.partial(self._filled, callee)
         return callee
 
-    def _call(
-        self,
-        callee: Any,
-        function: Any,
-        owner: tuple[Any, ...],
-        is_namesake: bool,
-        /,
-        *args: Any,
-        **kwargs: Any,
-    ) -> Any:
-        assert self._statement is not None
-        make = functools.partial(callee, *args, **kwargs)
-        return self._handle(Caught(function, (*owner, *args), kwargs, make, self._statement, is_namesake))
+    def _catching(self, callee: Any, function: Any, owner: tuple[Any, ...], is_namesake: bool) -> Any:
+        def caught(*args: Any, **kwargs: Any) -> Any:
+            assert self._statement is not None
+            number, make = next(self._numbers), functools.cache(lambda: callee(*args, **kwargs))
+            call = Caught(number, function, (*owner, *args), kwargs, make, self._statement, is_namesake)
+            self._handle(call)
+            return make()
+
+        return caught
 
     def _filled(self, callee: Any, /, *args: Any, **kwargs: Any) -> Any:
         made = callee(*args, **kwargs)

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from types import EllipsisType
 from typing import Any, NamedTuple
 
@@ -10,9 +10,9 @@ import numpy as np
 
 from ...core.arrays import Array, kind
 from ...core.rules import Refusal
-from ...core.trace import same_value
-from ...movement import is_tensor, values_of
-from .running import Caught, Docstring, Finished, Session
+from ...movement import are_same, is_tensor, parts_of, values_of
+from .running import Caught, Docstring, Finished, Runner
+from .worker import Send
 
 # The arguments and results of a call that fills a legend, and of the largest that anyone would read.
 _BEST_CELLS, _MOST_CELLS = 28, 400
@@ -36,14 +36,6 @@ class Unfit(Exception):
     """Why a call is not drawn."""
 
 
-class _Unreadable(Unfit):
-    """The call was made all the same, so that the example can go on."""
-
-    def __init__(self, flaw: str, returned: Any) -> None:
-        super().__init__(flaw)
-        self.returned = returned
-
-
 class Made(NamedTuple):
     """A call that was made. Its arrays are copies, and `inputs` are from before it."""
 
@@ -53,47 +45,30 @@ class Made(NamedTuple):
     digest: bytes
 
 
-def survey(docstring: Docstring, seed: int) -> Iterator[Sighting | str]:
-    """Each call that returned, and each unexpected error, as soon as it is known."""
-    sightings: list[Sighting] = []
-    calls = iter(range(_MOST_CALLS))
+def survey(docstring: Docstring, seed: int, send: Send) -> None:
+    """Send a `Sighting` of each call that returned, and each unexpected error as text."""
 
-    def handle(call: Caught) -> Any:
-        if (number := next(calls, None)) is None:
+    def handle(call: Caught) -> None:
+        if call.number >= _MOST_CALLS:
             raise Finished
         try:
             made = make(call)
-        except _Unreadable as stop:
-            sightings.append(Sighting(number, flaw=str(stop)))
-            return stop.returned
-        merit = _merit(made) - _LAST_RESORT * call.is_namesake
-        sightings.append(Sighting(number, made.digest, merit, _flaw(made)))
-        return made.returned
+        except Unfit as unfit:
+            # If the call fails as well, that says more.
+            call.make()
+            send(Sighting(call.number, flaw=str(unfit)))
+        else:
+            merit = _merit(made) - _LAST_RESORT * call.is_namesake
+            send(Sighting(call.number, made.digest, merit, _flaw(made)))
 
-    for error in Session(docstring, handle, seed, garbage=0).run():
-        yield from sightings
-        sightings.clear()
-        if error:
-            yield error
-    yield from sightings
+    Runner(docstring, handle, seed, garbage=0).run(send)
 
 
 def make(call: Caught) -> Made:
     """Make the call. One that returns None has its first array for a result."""
-    given = list(_parts([call.args, call.kwargs]))
-    try:
-        inputs = _arrays(given)
-    except Unfit as unfit:
-        raise _Unreadable(str(unfit), call.make()) from None
-    returned = call.make()
-    try:
-        outputs = (
-            _arrays([part for part in given if is_tensor(part)][:1])
-            if returned is None
-            else results_in(returned)
-        )
-    except Unfit as unfit:
-        raise _Unreadable(str(unfit), returned) from None
+    given = list(parts_of([call.args, call.kwargs]))
+    inputs, returned = _arrays(given), call.make()
+    outputs = results_in(list(filter(is_tensor, given))[:1] if returned is None else returned)
     settings = [part for part in given if isinstance(part, int | float | complex | str | EllipsisType)]
     contents = [(array.shape, array.tolist()) for array in (*inputs, *outputs)]
     digest = hashlib.sha256(repr((call.statement, settings, contents)).encode()).digest()
@@ -101,15 +76,7 @@ def make(call: Caught) -> Made:
 
 
 def results_in(returned: Any) -> list[Array]:
-    return _arrays([np.asarray(part) if np.isscalar(part) else part for part in _parts(returned)])
-
-
-def _parts(value: Any) -> Iterator[Any]:
-    if isinstance(value, list | tuple | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _parts(item)
-    else:
-        yield value
+    return _arrays([np.asarray(part) if np.isscalar(part) else part for part in parts_of(returned)])
 
 
 def _arrays(parts: Sequence[Any]) -> list[Array]:
@@ -136,16 +103,12 @@ def _listed(args: Sequence[Any]) -> list[Array]:
 def _flaw(made: Made) -> str | None:
     if not any(array.size for array in made.inputs):
         return "the call takes no array"
-    is_unchanged = made.returned is None and all(map(_are_equal, made.inputs, made.outputs))
+    is_unchanged = made.returned is None and are_same(made.inputs[:1], made.outputs)
     if is_unchanged or not any(array.size for array in made.outputs):
         return "the call gives no array"
-    if len(made.inputs) == len(made.outputs) and all(map(_are_equal, made.inputs, made.outputs)):
+    if are_same(made.inputs, made.outputs):
         return "the result equals the input"
     return None
-
-
-def _are_equal(one: Array, other: Array) -> bool:
-    return one.shape == other.shape and bool(same_value(one, other).all())
 
 
 def _merit(made: Made) -> float:

@@ -5,20 +5,22 @@ A worker imports a package once and forks for each job. Where it cannot fork, it
 
 import contextlib
 import faulthandler
+import functools
 import os
 import pickle
 import pkgutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from .running import described
 
-T = TypeVar("T")
+# A job hands each of its results to such a function, as soon as it has it.
+Send = Callable[[object], None]
 
 SECONDS = 60
 _START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as worker; worker.serve()"
@@ -33,15 +35,15 @@ _ENVIRONMENT = {
 _workers: dict[tuple[int, str], "subprocess.Popen[bytes]"] = {}
 
 
-class Done(NamedTuple, Generic[T]):
-    """What a job yielded, and the files of the modules that it had. A `mishap` cut it short."""
+class Done(NamedTuple):
+    """What a job sent, and the files of the modules that it had. A `mishap` cut it short."""
 
-    items: list[T]
+    items: list[Any]
     modules: frozenset[str]
     mishap: str | None
 
 
-def run_job(names: Sequence[str], job: Callable[[], Iterable[T]]) -> Done[T]:
+def run_job(names: Sequence[str], job: Callable[[Send], None]) -> Done:
     """`names` are the dotted names that the job needs imported. The first chooses the worker."""
     key = (os.getpid(), names[0].partition(".")[0])
     if key not in _workers:
@@ -70,7 +72,7 @@ def stop_workers() -> None:
         worker.communicate()
 
 
-def _read(folder: Path) -> Done[Any]:
+def _read(folder: Path) -> Done:
     sent: dict[str, list[Any]] = {"item": [], "modules": [], "end": []}
     with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError), (folder / "sent").open("rb") as file:
         while True:
@@ -105,20 +107,24 @@ def _can_fork() -> bool:
     return sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1
 
 
-def _do(job: Callable[[], Iterable[Any]], folder: Path, seconds: float) -> None:
+def _do(job: Callable[[Send], None], folder: Path, seconds: float) -> None:
     (folder / "work").mkdir()
     os.chdir(folder / "work")
     with (folder / "sent").open("wb", buffering=0) as sent, (folder / "hung").open("w") as hung:
+
+        def note(what: str, value: object) -> None:
+            sent.write(pickle.dumps((what, value)))
+
         # Unlike a signal, this also ends a loop in compiled code.
         faulthandler.dump_traceback_later(seconds, exit=True, file=hung)
-        sent.write(pickle.dumps(("modules", set(module_files()))))
+        note("modules", set(module_files()))
         mishap = None
         try:
-            for item in job():
-                sent.write(pickle.dumps(("item", item)))
+            job(functools.partial(note, "item"))
         except BaseException as error:
             mishap = f"the import or the setup fails ({described(error)})"
-        sent.write(pickle.dumps(("modules", set(module_files()))) + pickle.dumps(("end", mishap)))
+        note("modules", set(module_files()))
+        note("end", mishap)
 
 
 def module_files() -> Iterator[str]:
