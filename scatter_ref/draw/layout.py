@@ -94,11 +94,8 @@ def row(regions: Iterable[Region | None], gap: float = 28, align: float | None =
     height = max((region.height for region in present), default=0)
     level = max((region.level or 0 for region in present), default=0)
     for region in present:
-        out.put(
-            region,
-            x,
-            level - (region.level or 0) if align is None else round((height - region.height) * align),
-        )
+        y = level - (region.level or 0) if align is None else round((height - region.height) * align)
+        out.put(region, x, y)
         x += math.ceil(region.width) + gap
     return out
 
@@ -166,17 +163,17 @@ def label(
 
 
 def prose(
-    text: str,
-    width: float,
-    size: float = 13,
-    colour: str = "muted",
-    tag: Tag | None = None,
-    centre: bool = False,
+    text: str, width: float, size: float = 13, colour: str = "muted", anchor: Anchor = "start"
 ) -> Region:
     lines = _break_lines(_WORD.findall(text), width, size, mono=False)
-    anchor: Anchor = "middle" if centre else "start"
-    regions = (label(line, size, colour, mono=False, tag=tag, anchor=anchor) for line in lines)
-    return column(regions, gap=0, align=ANCHORS[anchor])
+    return column(
+        (label(line, size, colour, mono=False, anchor=anchor) for line in lines), 0, ANCHORS[anchor]
+    )
+
+
+def note(text: str, width: float, colour: str = "muted") -> Region:
+    """Small, centred prose."""
+    return prose(text, width, 12, colour, "middle")
 
 
 def code(

@@ -6,8 +6,8 @@ from ..words.numbers import described
 from ..words.panel import Panel
 from ..words.wording import joined, sentence
 from .figure import Drawable
-from .layout import MARGIN, column, wrap
-from .parts.grid import grid
+from .layout import MARGIN, column
+from .parts.grid import grids
 from .parts.sheet import Sheet
 from .scene import Scene
 from .views.captions import heading
@@ -23,8 +23,7 @@ class Question(Drawable):
         sheets = [Sheet(arg.name, arg.array, self.panel.axis_word) for arg in self.panel.trace.plan.arguments]
         if any(len(sheet.cells) < sheet.array.size for sheet in sheets):
             raise ValueError("an exercise needs inputs that are small enough to be drawn whole")
-        arrays = wrap((grid(sheet, room) for sheet in sheets), room, gap=32, justify=0.5)
-        return column([heading(self.panel.call_line, room), arrays], gap=14, align=0.5).scene(str(self))
+        return column([heading(self.panel.call_line, room), grids(sheets, room)], align=0.5).scene(str(self))
 
     def __str__(self) -> str:
         assert self.panel.trace is not None

@@ -101,6 +101,11 @@ class Story:
         return {number: trace.write(number) for number in sorted(numbers)}
 
     @cached_property
+    def dropped(self) -> tuple[int, ...]:
+        """The featured writes that do not land."""
+        return tuple(n for n, write in self.writes.items() if not write.lands)
+
+    @cached_property
     def letters(self) -> dict[int, str]:
         return dict(zip(self.writes, self._alphabet, strict=False))
 

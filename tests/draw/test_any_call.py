@@ -102,7 +102,7 @@ def check_numbers(explanation, scene):
         elif text.tag.role == "old":
             assert states(text.text, plan.target.array.flat[text.tag.cell])
         elif text.tag.role == "update":
-            cells = explanation.trace.sources[explanation.trace.write(text.tag.writes[0]).elements]
+            cells = explanation.trace.source_of(explanation.trace.write(text.tag.writes[0]).elements)
             assert any(states(text.text, value) for value in plan.updates.array.flat[cells])
     if 0 < result.size <= 24:
         stated = re.search(r"and out is (.*?)\.(?: |$)", scene.alt)[1]

@@ -7,9 +7,9 @@ from ...core.movement import CellId
 from ...words import movement as words
 from ..layout import Region, code, column, row, wrap
 from ..metrics import text_width
-from ..parts.cells import PLAIN, CellStyle, numbered, pill
+from ..parts.cells import PLAIN, CellStyle, in_hue, pill
+from ..parts.mosaic import mosaic
 from ..scene import Tag
-from .arrays import mosaic
 from .groups import Inset
 from .sheets import Sheets
 
@@ -51,7 +51,7 @@ def _caption(sheets: Sheets, inset: Inset, width: float) -> Region:
 
 def _lettered(sheets: Sheets, group: int | None, text: str, width: float, tag: Tag | None = None) -> Region:
     letter = sheets.groups.letter(group)
-    token = pill(numbered(group, letter, tag)) if group is not None and sheets.groups.count > 1 else Region()
+    token = pill(in_hue(group, letter, tag)) if group is not None and sheets.groups.count > 1 else Region()
     return row([token, code(text, width - token.width - 6, 12, tag=tag)], gap=6, align=0.5)
 
 
@@ -72,15 +72,15 @@ def _miniatures(sheets: Sheets, inset: Inset, width: float) -> Region:
         def style(cell: int) -> CellStyle:
             if CellId(n, cell) not in inset.cells:
                 return _OUTSIDE
-            own = numbered(inset.group)
+            own = in_hue(inset.group)
             return own if winner in (None, CellId(n, cell)) else replace(own, fill=None)
 
         is_line = sheet.array.size == max(sheet.array.shape, default=1)
         has_values = len(numbers) == 1 and not inset.is_of_output and (is_line or inset.place is None)
         if not has_values or sheet.array.size > _MOST_VALUES:
-            return mosaic(sheet.numbered, style, _TILE, width)
+            return mosaic(sheet, style, _TILE, width)
         tile = max(23, math.ceil(max(text_width(text, 12) for text in sheet.texts.values())) + 8)
-        return mosaic(sheet.numbered, style, tile, width, sheet.texts.__getitem__)
+        return mosaic(sheet, style, tile, width, has_values=True)
 
     return wrap(map(miniature, numbers), width, gap=10, align=0.5)
 

@@ -21,7 +21,7 @@ from ..pictures.lanes import labels
 from ..pictures.picture import MOST_CROSSING
 from ..pictures.sides import TITLE_GAP
 from ..scene import Item, Tag, Text
-from .sheets import Sheets, WholeSheet
+from .sheets import Sheets
 
 _SWERVE = 64
 _LEAST_LANE = 36
@@ -94,7 +94,7 @@ def one_line(sheets: Sheets) -> Region | None:
     return _drawn(sheets, number, source, [out], links, DOWN, rivals)
 
 
-def _line(sheet: WholeSheet, cells: Sequence[int]) -> WholeSheet | None:
+def _line(sheet: Sheet, cells: Sequence[int]) -> Sheet | None:
     """The cells as a vector, if they are all those along one axis."""
     positions = np.array([position_of(cell, sheet.array.shape) for cell in cells])
     axes = np.flatnonzero(np.ptp(positions, axis=0)).tolist()
@@ -153,11 +153,11 @@ def _drawn(
     flat: Sequence[int],
 ) -> Region | None:
     """`flat` has the input's own number for each cell of `source`. None if an arrow has no one colour."""
-    groups, every = sheets.groups, (source, *outs)
+    groups = sheets.groups
     colours = [{groups.inputs.get(CellId(number, flat[cell])) for cell in link.sources} for link in links]
     if any(len(own) > 1 or None in own for own in colours):
         return None
-    size = CellSize(max(_LEAST_LANE, *(s.size.width for s in every)), min(s.size.font for s in every))
+    size = CellSize.common(source.size, *(out.size for out in outs)).widened(_LEAST_LANE)
     length, breadth = direction.at(size.width, HEIGHT)
     has_gutters = any(link.start_depth is not None for link in links)
     pitch = breadth + (

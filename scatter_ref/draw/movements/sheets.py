@@ -7,8 +7,7 @@ from typing import Any
 
 from ...core.movement import CellId
 from ...words.movement import carried, reach, shortener
-from ...words.numbers import number
-from ..parts.cells import PLAIN, UNUSED, CellSize, CellStyle, numbered
+from ..parts.cells import PLAIN, UNUSED, CellStyle, in_hue
 from ..parts.sheet import Sheet
 from ..scene import Tag
 from .annotations import Axis
@@ -18,49 +17,26 @@ _SHARED = CellStyle("muted")
 _FEATURED_WEIGHT = 3
 
 
-@dataclass(eq=False)
-class WholeSheet(Sheet):
-    """It is never folded, since a pattern needs all its cells."""
-
-    spell: Callable[[Any], str] = number
-
-    @cached_property
-    def positions(self) -> list[list[int | None]]:
-        return [list(range(size)) for size in self.array.shape]
-
-    @cached_property
-    def cells(self) -> list[int]:
-        return list(range(self.array.size))
-
-    @cached_property
-    def texts(self) -> dict[int, str]:
-        return dict(enumerate(map(self.spell, self.array.reshape(-1))))
-
-    @cached_property
-    def size(self) -> CellSize:
-        return CellSize.fitting(self.texts.values())
-
-
 @dataclass(frozen=True, eq=False)
 class Sheets:
     groups: Grouping
 
     @cached_property
-    def inputs(self) -> list[WholeSheet]:
+    def inputs(self) -> list[Sheet]:
         return [self._sheet(False, n, self._input) for n in range(len(self.groups.movement.inputs))]
 
     @cached_property
-    def outputs(self) -> list[WholeSheet]:
+    def outputs(self) -> list[Sheet]:
         return [self._sheet(True, n, self._output) for n in range(len(self.groups.movement.outputs))]
 
     @cached_property
     def spell(self) -> Callable[[Any], str]:
         return shortener(self.groups.movement)
 
-    def _sheet(self, is_output: bool, n: int, style: Callable[[CellId], CellStyle]) -> WholeSheet:
+    def _sheet(self, is_output: bool, n: int, style: Callable[[CellId], CellStyle]) -> Sheet:
         subject = self.groups.subject
         arg = subject.arrays(is_output)[n]
-        return WholeSheet(
+        return Sheet(
             arg.name,
             arg.array,
             subject.movement.axis_word,
@@ -68,6 +44,8 @@ class Sheets:
             picked=tuple(axis for axis in range(arg.ndim) if Axis(is_output, n, axis) in self.groups.axes),
             axis_names=subject.axes.get(arg.name, ()),
             spell=self.spell,
+            # A pattern needs all its cells.
+            may_fold=False,
         )
 
     @cached_property
@@ -95,7 +73,7 @@ class Sheets:
         groups, group = self.groups, self.groups.inputs.get(place)
         tag = Tag("index" if place in groups.picks else "update", 0, (groups.source_number(place),))
         if group is not None:
-            style = numbered(group, groups.letter(group, place), tag)
+            style = in_hue(group, groups.letter(group, place), tag)
             style = style if place in self._arriving or place in groups.picks else replace(style, fill=None)
         elif place in groups.movement.unread:
             style = replace(UNUSED, tag=tag)
@@ -119,7 +97,7 @@ class Sheets:
         tag = Tag(
             "out", 0, tuple(map(groups.source_number, dict.fromkeys(sources))), groups.cell_number(place)
         )
-        style = numbered(groups.outputs.get(place), groups.output_letter(place), tag)
+        style = in_hue(groups.outputs.get(place), groups.output_letter(place), tag)
         if origin.how == "constant" and place not in groups.outputs:
             style = CellStyle("muted", hatch="muted", tag=tag) if self._used else replace(UNUSED, tag=tag)
         return replace(style, weight=_FEATURED_WEIGHT) if place == groups.subject.cell else style

@@ -10,17 +10,17 @@ from ...core.movement import Movement
 from ...words import movement as words
 from ...words.arguments import call_line
 from ...words.wording import say
-from ..layout import MARGIN, Region, code, column, enclosed, framed, prose, row, wrap
+from ..layout import MARGIN, Region, code, column, enclosed, framed, note, prose, row, wrap
 from ..metrics import text_width
 from ..palette import HUES
-from ..parts.arrows import Trail, wire
+from ..parts.arrows import plain_arrow
 from ..parts.footer import PADDING, footer, swatch
-from ..parts.grid import headed
+from ..parts.grid import grid, headed
+from ..parts.mosaic import mosaic
 from ..parts.sheet import Sheet
 from ..scene import WIDE, Scene
 from ..views import captions
 from .annotations import Subject
-from .arrays import in_full, mosaic
 from .colouring import grouping
 from .groups import Grouping
 from .insets import equations, insets
@@ -47,9 +47,7 @@ def movement_scene(subject: Subject, width: int) -> Scene:
     sheets, detail, picture = _best_picture(grouping(subject), room)
     sentence = words.headline(movement) if subject.sentence is None else subject.sentence
     heading = captions.heading(call_line(movement.name, movement.arguments), room)
-    top = column(
-        [heading, _formulas(subject, room), prose(sentence, room, 12, centre=True)], gap=5, align=0.5
-    )
+    top = column([heading, _formulas(subject, room), note(sentence, room)], gap=5, align=0.5)
     below = [
         insets(sheets, room) if detail != "shapes" else None,
         equations(sheets, room, detail == "values"),
@@ -122,15 +120,15 @@ def _one_hue_each(groups: Grouping) -> Grouping:
 def _with_values(sheets: Sheets, width: float) -> Region:
     with_arrows = linked(sheets)
     if with_arrows and with_arrows.region.width <= width:
-        others = (in_full(sheet, width) for n, sheet in enumerate(sheets.inputs) if n != with_arrows.number)
+        others = (grid(sheet, width) for n, sheet in enumerate(sheets.inputs) if n != with_arrows.number)
         return wrap([*others, with_arrows.region], width, _GAP + 6, justify=0.5)
-    picture, line = _arranged(sheets, in_full, width), one_line(sheets)
+    picture, line = _arranged(sheets, grid, width), one_line(sheets)
     return column([picture, line if line and line.width <= width else None], align=0.5)
 
 
 def _with_colours(sheets: Sheets, tile: int, width: float) -> Region:
     def drawn(sheet: Sheet, room: float) -> Region:
-        return headed(sheet, Region().put(mosaic(sheet.numbered, sheet.style, tile, room), 0, 3), room)
+        return headed(sheet, Region().put(mosaic(sheet, sheet.style, tile, room), 0, 3), room)
 
     return _arranged(sheets, drawn, width)
 
@@ -160,7 +158,7 @@ def _arranged(sheets: Sheets, draw: Callable[[Sheet, float], Region], width: flo
 
 def _lowest(inputs: Sequence[list[Region]], outputs: Sequence[list[Region]], width: float) -> Region:
     """Each side has one or more ways to draw its arrays."""
-    downward = enclosed(wire(Trail.leaving((0, 0)).through((0, _ARROW - 8)), "muted"))
+    downward = enclosed(plain_arrow((0, 0), (0, _ARROW - 8)))
     befores, afters = (
         [each for own in side for each in (row(own, _GAP), column(own, gap=12, align=0.5))]
         for side in (inputs, outputs)
@@ -173,7 +171,7 @@ def _lowest(inputs: Sequence[list[Region]], outputs: Sequence[list[Region]], wid
 
 def _beside(before: Region, after: Region) -> Region:
     """Arrays of about one height have their first rows level."""
-    arrow = enclosed(wire(Trail.leaving((0, 0)).through((_ARROW, 0)), "muted"))
+    arrow = enclosed(plain_arrow((0, 0), (_ARROW, 0)))
     depths = [side.height - (side.level or 0) for side in (before, after)]
     if None in (before.level, after.level) or max(depths) - min(depths) > _LEVEL_WITHIN:
         return row([before, arrow, after], gap=16, align=0.5)
@@ -183,18 +181,16 @@ def _beside(before: Region, after: Region) -> Region:
 def _key(sheets: Sheets, detail: Detail, has_arrows: bool, width: float) -> Iterator[Region]:
     groups, movement = sheets.groups, sheets.groups.movement
     if detail == "shapes":
-        yield prose(say("key.too large"), width, 12, "ink", centre=True)
+        yield note(say("key.too large"), width, "ink")
         return
     if groups.meaning and groups.count > 1:
-        yield prose(groups.meaning, width, 12, "ink", centre=True)
+        yield note(groups.meaning, width, "ink")
     if any(origin.winner for origin in movement.cells.values()):
-        yield prose(
-            say("key.arrows by value" if has_arrows else "key.by value"), width, 12, "ink", centre=True
-        )
+        yield note(say("key.arrows by value" if has_arrows else "key.by value"), width, "ink")
     if movement.unread:
         yield swatch("grey", say("key.unused"))
     if detail == "values" and any(style.hatch for sheet in sheets.outputs for style in sheet.styles.values()):
         yield swatch("hatched", say("origin.constant"))
     if detail == "colours" or words.rounds(movement, sheets.spell):
-        yield prose(say("key.no values" if detail == "colours" else "key.rounded"), width, 12, centre=True)
-    yield from (prose(note, width, 12, centre=True) for note in words.conversions(movement))
+        yield note(say("key.no values" if detail == "colours" else "key.rounded"), width)
+    yield from (note(text, width) for text in words.conversions(movement))

@@ -102,3 +102,8 @@ def wire(
     if ending == "bar":
         return [shaft, line(*_across(tip, course[-1], _BAR), stroke=colour, weight=2.2, tag=tag)]
     return [shaft]
+
+
+def plain_arrow(start: Point, tip: Point) -> list[Item]:
+    """From arrays to their result, for no cell in particular."""
+    return wire(Trail.leaving(start).through(tip), "muted")

@@ -1,8 +1,10 @@
 """Cells of a sheet in rows and columns at given places, and the labels around them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
+
+import numpy as np
 
 from ..metrics import text_width
 from ..scene import Item, Point, Text
@@ -67,6 +69,7 @@ class CellGrid:
     def items(self, lettered: bool = True) -> Iterator[Item]:
         sheet = self.sheet
         has_letters = lettered and any(style.letter for style in sheet.styles.values())
+        lowered = BELOW_LETTER if has_letters else 0
         for y, row in zip(self.ys, self.cells, strict=True):
             before = None
             for x, flat in zip(self.xs, row, strict=True):
@@ -74,23 +77,25 @@ class CellGrid:
                 if flat is not None and style is not None:
                     hides_letter = style.letter and (not has_letters or _continues(style, before))
                     shown = replace(style, letter="") if hides_letter else style
-                    yield from cell(
-                        x, y, self.size, sheet.texts[flat], shown, BELOW_LETTER if has_letters else 0
-                    )
+                    yield from cell(x, y, self.size, sheet.texts[flat], shown, lowered)
                 before = style
 
-    def column_ruler(self, axis: int, labels: Iterable[object], below: bool = False) -> list[Text]:
-        """A label for each column, and the name of their axis beyond. None labels nothing."""
-        outward, edge = (1, self.bottom) if below else (-1, self.top)
+    def column_ruler(self, labels: Sequence[object] = (), below: bool = False) -> list[Text]:
+        """A label for each column, by default its number, and the axis's name beyond. None labels nothing."""
+        axis, (outward, edge) = self.sheet.array.ndim - 1, (1, self.bottom) if below else (-1, self.top)
         y, colour = edge + outward * _CLEARANCE, self.sheet.axis_colour(axis)
-        return [
-            *(
-                Text(x + self.size.width / 2, y, str(label), 12, colour, "middle")
-                for x, label in zip(self.xs, labels, strict=True)
-                if label is not None
-            ),
-            self._axis_name([axis], (self.centre[0], y + outward * (LINE - 1))),
+        texts = [
+            Text(x + self.size.width / 2, y, str(label), 12, colour, "middle")
+            for x, label in zip(self.xs, labels or range(len(self.xs)), strict=True)
+            if label is not None
         ]
+        return [*texts, self._axis_name([axis], (self.centre[0], y + outward * (LINE - 1)))]
+
+    def ruler_of_all_rows(self, after: bool) -> list[Text]:
+        """For the rows of all planes below one another, or for the cells of an upright vector."""
+        leading = self.sheet.array.shape[:-1] or self.sheet.array.shape
+        labels = [",".join(map(str, position)) for position in np.ndindex(leading)]
+        return self.row_ruler(range(len(leading)), labels, after)
 
     def row_ruler(self, axes: Sequence[int], labels: Sequence[object], after: bool = False) -> list[Text]:
         outward, edge = (1, self.right) if after else (-1, self.left)

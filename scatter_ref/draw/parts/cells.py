@@ -47,7 +47,7 @@ def tinted(colour: str, letter: str = "", tag: Tag | None = None) -> CellStyle:
     return CellStyle(colour, f"{colour}-fill", letter=letter, tag=tag)
 
 
-def numbered(hue: int | None, letter: str = "", tag: Tag | None = None) -> CellStyle:
+def in_hue(hue: int | None, letter: str = "", tag: Tag | None = None) -> CellStyle:
     """In the hue of that number, or in none."""
     return CellStyle(letter=letter, tag=tag) if hue is None else tinted(HUES[hue % len(HUES)], letter, tag)
 
@@ -62,6 +62,13 @@ class CellSize:
         longest = max(texts, key=len, default="")
         font = 14 if len(longest) <= 3 else 13
         return cls(max(cls.width, math.ceil(text_width(longest, font)) + 9), font)
+
+    @classmethod
+    def common(cls, *sizes: "CellSize") -> "CellSize":
+        return cls(max(size.width for size in sizes), min(size.font for size in sizes))
+
+    def widened(self, *least_widths: int) -> "CellSize":
+        return CellSize(max([self.width, *least_widths]), self.font)
 
     @property
     def pitch(self) -> int:
@@ -109,10 +116,8 @@ def hatching(x: float, y: float, width: float, height: float, hue: str, tag: Tag
 
 
 def pill_width(letter: str, value: str) -> int:
-    return max(
-        PILL_HEIGHT,
-        math.ceil(text_width(letter, 12) + text_width(value, 13)) + (13 if letter and value else 10),
-    )
+    padding = 13 if letter and value else 10
+    return max(PILL_HEIGHT, math.ceil(text_width(letter, 12) + text_width(value, 13)) + padding)
 
 
 def pill(style: CellStyle, value: str = "", width: float = 0) -> Region:

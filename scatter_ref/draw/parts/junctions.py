@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ...words.formula import start_name
 from ...words.numbers import number
 from ...words.story import Story
+from ...words.wording import say
 from ..colours import write_colours
 from ..metrics import text_width
 from ..scene import Box, Item, Point, Tag, Text
@@ -54,26 +55,15 @@ class Junction:
         else:
             old = "0" if reduction.old == "zero" else ""
         combines = reduction.kind != "assign" and (old or len(elements) > len(cells))
-        return cls(
-            story,
-            direction,
-            writes,
-            lost,
-            _SIGNS.get(reduction.kind, reduction.kind) if combines else "",
-            old,
-        )
+        sign = _SIGNS.get(reduction.kind, reduction.kind) if combines else ""
+        return cls(story, direction, writes, lost, sign, old)
 
     @property
     def reach(self) -> float:
         """The room before the cell in which arrows must run straight."""
         if not self.sign:
             return STRAIGHT_END
-        depth = (
-            max(self._operator_width, text_width(self.old, 12))
-            if self.direction is RIGHT
-            else _OPERATOR_HEIGHT
-        )
-        return _STEM + math.ceil(depth) + (2 * _SHORT if self._stops_losers else 2)
+        return _STEM + math.ceil(self._depth_with_old) + (2 * _SHORT if self._stops_losers else 2)
 
     @property
     def breadth(self) -> int:
@@ -102,32 +92,19 @@ class Junction:
     def wire(self, write: int, trail: Trail) -> list[Item]:
         lost = self.stops(write)
         ending: Ending = "bar" if lost else "open" if self.sign else "head"
-        return wire(
-            trail, write_colours(self.story)[write], Tag("arrow", self.story.number, (write,)), ending, lost
-        )
+        return wire(trail, write_colours(self.story)[write], _tag(self.story, write), ending, lost)
 
     def operator(self, tip: Point) -> list[Item]:
         if not self.sign:
             return []
         direction, width, centre = self.direction, self._operator_width, self._operator_centre(tip)
-        colour, tag = (
-            write_colours(self.story)[self.writes[-1]],
-            Tag("arrow", self.story.number, self.writes),
-        )
+        colour, tag = write_colours(self.story)[self.writes[-1]], _tag(self.story, *self.writes)
         outlet = Trail.leaving(direction.moved(centre, self._operator_depth / 2))
         (x, y), is_word = centre, len(self.sign) > 1
+        corner = (x - width / 2, y - _OPERATOR_HEIGHT / 2)
         return [
             *wire(outlet.through(direction.moved(tip, -_CLEAR_OF_CELL)), colour, tag),
-            Box(
-                x - width / 2,
-                y - _OPERATOR_HEIGHT / 2,
-                width,
-                _OPERATOR_HEIGHT,
-                colour,
-                "paper",
-                9,
-                tag=tag,
-            ),
+            Box(*corner, width, _OPERATOR_HEIGHT, colour, "paper", 9, tag=tag),
             Text(x, y - 0.5, self.sign, 12 if is_word else 14, "ink", "middle", bold=not is_word, tag=tag),
             *self._old_value(centre, tag),
         ]
@@ -158,11 +135,25 @@ class Junction:
     def _operator_depth(self) -> float:
         return self._operator_width if self.direction is RIGHT else _OPERATOR_HEIGHT
 
+    @property
+    def _depth_with_old(self) -> float:
+        """An old value above the operator may be wider than it."""
+        return max(self._operator_depth, text_width(self.old, 12) if self.direction is RIGHT else 0)
+
     def _operator_centre(self, tip: Point) -> Point:
-        depth = max(self._operator_depth, text_width(self.old, 12) if self.direction is RIGHT else 0)
-        return self.direction.moved(tip, -_STEM - depth / 2)
+        return self.direction.moved(tip, -_STEM - self._depth_with_old / 2)
 
 
 def dropped(story: Story, write: int, trail: Trail) -> list[Item]:
     """The arrow of a write whose index is off its axis."""
-    return wire(trail, "muted", Tag("arrow", story.number, (write,)), "bar")
+    return wire(trail, "muted", _tag(story, write), "bar")
+
+
+def dropped_label(story: Story, at: Point) -> list[Item]:
+    """A word where such arrows end, if there are any."""
+    word = Text(*at, say("cell.dropped"), 12, "muted", mono=False, tag=_tag(story, *story.dropped))
+    return [word] if story.dropped else []
+
+
+def _tag(story: Story, *writes: int) -> Tag:
+    return Tag("arrow", story.number, writes)

@@ -20,13 +20,7 @@ _MOST_ROWS = 12
 
 def _chosen(story: Story, most: int) -> list[int]:
     """The first writes, but with room kept for a collision and for an index that is off its axis."""
-    strays = [number for number, write in story.writes.items() if not write.lands][:1]
-    return sorted(list(dict.fromkeys([*story.colliding[:2], *strays, *story.writes]))[:most])
-
-
-def _rest(story: Story, shown: int, width: float) -> Region | None:
-    hidden = story.trace.write_count - shown
-    return prose(say("and more", count=hidden), width, 12) if hidden else None
+    return sorted(list(dict.fromkeys([*story.colliding[:2], *story.dropped[:1], *story.writes]))[:most])
 
 
 def _if_dropped(write: Write) -> str:
@@ -46,9 +40,8 @@ def routes(story: Story, width: float) -> Region:
         cells = [label(text, tag=tag) for text in texts[number]]
         if story.writes[number].lookups and not is_sum:
             cells[-1] = _runs([(texts[number][-1], True)], write_colours(story)[number], tag)
-        lines.append(
-            [pills[number], *cells, label("→", colour="muted", tag=tag), _destination(story, number, tag)]
-        )
+        cells += [label("→", colour="muted", tag=tag), _destination(story, number, tag)]
+        lines.append([pills[number], *cells])
     table = _table(lines)
     if table.width > width:
         rows = []
@@ -57,7 +50,9 @@ def routes(story: Story, width: float) -> Region:
             text = " ".join([*given, "→", story.labels[n] + _if_dropped(story.writes[n])])
             rows.append(row([pills[n], code(text, width - 34, 12, tag=tags[n])], 8))
         table = column(rows, 5)
-    return column([table, _rest(story, len(chosen), width)], gap=4) if chosen else Region()
+    hidden = story.trace.write_count - len(chosen)
+    rest = prose(say("and more", count=hidden), width, 12) if hidden else None
+    return column([table, rest], gap=4) if chosen else Region()
 
 
 def _destination(story: Story, number: int, tag: Tag) -> Region:
@@ -90,11 +85,8 @@ def _table(lines: Sequence[Sequence[Region]]) -> Region:
     for regions in lines:
         line, x = Region(0, 26), 0.0
         for n, (region, width) in enumerate(zip(regions, widths, strict=True)):
-            line.put(
-                region,
-                x + (0 if n == len(widths) - 1 else round((width - region.width) / 2)),
-                (26 - region.height) / 2,
-            )
+            indent = 0 if n == len(widths) - 1 else round((width - region.width) / 2)
+            line.put(region, x + indent, (26 - region.height) / 2)
             x += width + 12
         rows.append(line)
     return column([rows[0], divider(sum(widths) + 12 * (len(widths) - 1)), Region(1, 1), *rows[1:]], gap=2)

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -11,11 +12,9 @@ from ...core.arrays import Array
 from ...words.numbers import number
 from ...words.wording import say
 from .cells import PLAIN, CellSize, CellStyle
-from .folding import WHOLE_UP_TO, visible
+from .folding import visible
 
 _EVERYDAY_DTYPES = ("int32", "int64", "float32", "float64", "bool")
-MOST_PLANAR_AXES = 4
-_MOST_LOOSE_CELLS = 24
 
 
 @dataclass(eq=False)
@@ -25,7 +24,7 @@ class Sheet:
     `focus` lists the cells to keep when it is folded. `picked` are the axes that the call chooses along, and
     `wrong_axis` one that a refusal blames. The cells also fit the values at the same places in `alike`.
     `gives` is, for an index of coordinates, what each of its columns gives of the target, such as "row".
-    `frame` is the text of a cell, with braces for its value.
+    `spell` makes a value into the text of its cell.
     """
 
     name: str
@@ -38,22 +37,21 @@ class Sheet:
     wrong_axis: int | None = None
     alike: Sequence[Array] = ()
     gives: tuple[str, ...] = ()
-    frame: str = "{}"
+    spell: Callable[[Any], str] = number
     axis_names: tuple[str, ...] = ()
+    may_fold: bool = True
 
     @cached_property
     def positions(self) -> list[list[int | None]]:
-        return visible(self.array.shape, self.focus)
+        """Those that are drawn on each axis, with None for each run that is folded away."""
+        shape = self.array.shape
+        return visible(shape, self.focus) if self.may_fold else [list(range(size)) for size in shape]
 
     @cached_property
     def cells(self) -> list[int]:
         """The flat cells that are shown."""
-        size = self.array.size
-        if not size:
+        if not self.array.size:
             return []
-        if self.array.ndim > MOST_PLANAR_AXES:
-            most = size if size <= WHOLE_UP_TO else _MOST_LOOSE_CELLS
-            return sorted(list(dict.fromkeys([*self.focus[:most], *range(most)]))[:most])
         shown = ([p for p in positions if p is not None] for positions in self.positions)
         return [self.flat(position) for position in itertools.product(*shown)]
 
@@ -63,14 +61,12 @@ class Sheet:
 
     @cached_property
     def texts(self) -> dict[int, str]:
-        return {flat: self.frame.format(number(self.array.flat[flat])) for flat in self.cells}
+        return {flat: self.spell(self.array.flat[flat]) for flat in self.cells}
 
     @cached_property
     def size(self) -> CellSize:
-        values = (array.flat[self.cells] for array in (self.array, *self.alike))
-        return CellSize.fitting(
-            self.frame.format(number(value)) for array in values for value in np.unique(array)
-        )
+        others = (value for array in self.alike for value in np.unique(array.flat[self.cells]))
+        return CellSize.fitting([*self.texts.values(), *map(self.spell, others)])
 
     @property
     def numbered(self) -> Array:
@@ -79,10 +75,8 @@ class Sheet:
 
     @cached_property
     def shape_text(self) -> str:
-        dtype = self.array.dtype.name
-        return f"{self.array.shape or say('array.scalar')}" + (
-            "" if dtype in _EVERYDAY_DTYPES else f" {dtype}"
-        )
+        shape, dtype = str(self.array.shape or say("array.scalar")), self.array.dtype.name
+        return shape if dtype in _EVERYDAY_DTYPES else f"{shape} {dtype}"
 
     def flat(self, position: Iterable[int]) -> int:
         flat = 0

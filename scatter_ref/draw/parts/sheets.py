@@ -10,6 +10,7 @@ import numpy as np
 from ...core.addressing import Fixed, Operand
 from ...core.arrays import Array
 from ...words.calls import controls
+from ...words.numbers import number as spelt
 from ...words.story import Story
 from ...words.wording import say
 from ...words.writes import contributors, letters_text
@@ -163,9 +164,9 @@ class CallSheets:
         array = operand.argument.array
         holds_tuples = story.plan.address.style in ("tuple", "window") and operand.axes[-1:] == (Fixed(0),)
         # A column of tuples with one coordinate each would look like a vector.
-        frame = "[{}]" if holds_tuples and operand.mask is None and array.shape[1:] == (1,) else "{}"
-        gives = self._gives(operand)
-        return Sheet(operand.name, array, self._word, style, list(users), gives=gives, frame=frame)
+        is_column = holds_tuples and operand.mask is None and array.shape[1:] == (1,)
+        sheet = Sheet(operand.name, array, self._word, style, list(users), gives=self._gives(operand))
+        return replace(sheet, spell=lambda value: f"[{spelt(value)}]") if is_column else sheet
 
     def _gives(self, operand: Operand) -> tuple[str, ...]:
         address = self.story.plan.address

@@ -8,13 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from ...words.story import Story
-from ...words.wording import say
 from ..layout import enclosed, moved
 from ..parts.arrows import DOWN, RIGHT, Trail
 from ..parts.brackets import brackets
 from ..parts.cell_grid import LINE, CellGrid
 from ..parts.cells import GAP, HEIGHT, ROW_PITCH, CellSize
-from ..parts.junctions import STRAIGHT_END, Junction, dropped
+from ..parts.junctions import STRAIGHT_END, Junction, dropped, dropped_label
 from ..parts.risers import Course, risers
 from ..parts.sheet import Sheet
 from ..parts.sheets import CallSheets
@@ -55,31 +54,19 @@ def _writing(sheets: CallSheets, reached: Reached, space: Space) -> Picture:
         divmod(flat, columns): Junction.at(story, [flat], DOWN)
         for flat in np.flatnonzero(story.trace.counts).tolist()
     }
-    size = replace(
-        sheets.out.size, width=max([sheets.out.size.width, *(j.breadth - GAP for j in junctions.values())])
-    )
+    size = sheets.out.size.widened(*(junction.breadth - GAP for junction in junctions.values()))
     side = sides.sources(sheets, RIGHT, size, space.with_inputs)
     bent = side.depth + space.spacing.swerve
     # An old value reaches back to the left of the first column.
-    margin = max(
-        [
-            8,
-            *(
-                math.ceil(junction.left_reach - size.width / 2)
-                for (_, column), junction in junctions.items()
-                if column == 0
-            ),
-        ]
-    )
+    in_first_column = (junction for (_, column), junction in junctions.items() if column == 0)
+    margin = max([8, *(math.ceil(junction.left_reach - size.width / 2) for junction in in_first_column)])
     reach = {row: max(j.reach for (r, _), j in junctions.items() if r == row) for row in reached}
     # The nearest cell has the lowest track, so that no arrow crosses another as it drops.
     out, tracks = _spaced(sheets.out, size, bent + margin, reached, reach, min, side.lanes)
-    strays = tuple(n for n, write in story.writes.items() if not write.lands)
-    outside = max(out.bottom + 3 * LINE, sides.lane_middle(max(strays, default=0), RIGHT, size))
+    outside = max(out.bottom + 3 * LINE, sides.lane_middle(max(story.dropped, default=0), RIGHT, size))
     courses = {
         n: Course(
-            [sides.lane_middle(n, RIGHT, size)],
-            [outside] if n in strays else [y for (_, own), y in tracks.items() if own == n],
+            [sides.lane_middle(n, RIGHT, size)], [outside] if n in story.dropped else _heights(tracks, n)
         )
         for n in story.writes
     }
@@ -105,21 +92,17 @@ def _writing(sheets: CallSheets, reached: Reached, space: Space) -> Picture:
         items += junction.wire(n, trail)
     for (row, column), junction in junctions.items():
         items += junction.operator(_top_of(out, row, column))
-    windows = {n: box for n in strays if (box := _overhang(story, n, out))}
+    windows = {n: box for n in story.dropped if (box := _overhang(story, n, out))}
     items += [
         *_labels(out, tracks, ruler_after=True, overhang=bool(windows)),
         *out.items(),
         *windows.values(),
     ]
-    for n in strays:
+    for n in story.dropped:
         x = out.right + _OVERHANG / 2 + 1 if n in windows else bent + 10
         up = [(x, windows[n].bounds[3] + _CLEAR)] if n in windows else []
         items += dropped(story, n, leaving(n, outside, (x, outside), *up))
-    if strays:
-        at = (bent + 17, outside + LINE * 0.7 * bool(windows))
-        items.append(
-            Text(*at, say("cell.dropped"), 12, "muted", mono=False, tag=Tag("arrow", story.number, strays))
-        )
+    items += dropped_label(story, (bent + 17, outside + LINE * 0.7 * bool(windows)))
     items += list(brackets(story, out, items))
     return Picture(enclosed(items), side.holds, in_rows=True)
 
@@ -147,18 +130,12 @@ def _reading(sheets: CallSheets, reached: Reached, space: Space) -> Picture | No
     side = sides.in_rows([sheets.out], "right")
     if side is None:
         return None
-    source, tracks = _spaced(
-        sheets.target, sheets.target.size, 0, reached, dict.fromkeys(reached, 6), _from_right, side.lanes
-    )
+    reach, size = dict.fromkeys(reached, 6), sheets.target.size
+    source, tracks = _spaced(sheets.target, size, 0, reached, reach, lambda own: -max(own), side.lanes)
     bent = source.right + space.spacing.swerve
     edge = bent + STRAIGHT_END
     items: list[Item] = [*_labels(source, tracks, ruler_after=False), *source.items()]
-    courses = {
-        n: Course(
-            [y for (_, own), y in tracks.items() if own == n], [sides.lane_middle(n, RIGHT, source.size)]
-        )
-        for _, n in tracks
-    }
+    courses = {n: Course(_heights(tracks, n), [sides.lane_middle(n, RIGHT, size)]) for _, n in tracks}
     xs = risers(courses, source.right, bent)
     for (row, n), y in tracks.items():
         junction, lane = Junction(story, RIGHT, (n,)), courses[n].ends[0]
@@ -172,8 +149,8 @@ def _reading(sheets: CallSheets, reached: Reached, space: Space) -> Picture | No
     return Picture(enclosed(items), frozenset({"target"}), in_rows=True)
 
 
-def _from_right(columns: Sequence[int]) -> int:
-    return -max(columns)
+def _heights(tracks: Tracks, write: int) -> list[float]:
+    return [y for (_, own), y in tracks.items() if own == write]
 
 
 def _spaced(
@@ -214,15 +191,11 @@ def _top_of(cell_grid: CellGrid, row: int, column: int) -> Point:
 
 
 def _labels(cell_grid: CellGrid, tracks: Tracks, ruler_after: bool, overhang: bool = False) -> list[Text]:
-    *leading, columns = cell_grid.sheet.array.shape
-    texts = [
-        *cell_grid.title(
-            min([cell_grid.top, *tracks.values()]) - LINE + 1, "right" if ruler_after else "left"
-        ),
-        *cell_grid.column_ruler(len(leading), range(columns), below=True),
+    top = min([cell_grid.top, *tracks.values()])
+    title = cell_grid.title(top - LINE + 1, "right" if ruler_after else "left")
+    rows = cell_grid.ruler_of_all_rows(ruler_after) if cell_grid.sheet.array.ndim > 1 else []
+    return [
+        *title,
+        *cell_grid.column_ruler(below=True),
+        *(text.moved(_OVERHANG * overhang, 0) for text in rows),
     ]
-    if leading:
-        places = [",".join(map(str, position)) for position in np.ndindex(*leading)]
-        ruler = cell_grid.row_ruler(range(len(leading)), places, after=ruler_after)
-        texts += (text.moved(_OVERHANG * overhang, 0) for text in ruler)
-    return texts

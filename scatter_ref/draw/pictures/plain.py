@@ -3,7 +3,7 @@
 from ...words.wording import say
 from ..layout import enclosed, row, wrap
 from ..metrics import text_width
-from ..parts.arrows import Trail, wire
+from ..parts.arrows import plain_arrow
 from ..parts.cells import HEIGHT
 from ..parts.folding import FOLDED_UP_TO
 from ..parts.grid import grid
@@ -20,7 +20,7 @@ def plain(sheets: CallSheets, width: float) -> Picture:
     verb = say("arrow.read" if story.plan.is_gather else f"arrow.{kind}")
     span, y = max(_LEAST_ARROW, text_width(verb, 12, mono=False)), HEIGHT / 2
     word = Text(span / 2, y - 12, verb, 12, "muted", "middle", mono=False)
-    arrow = enclosed([word, *wire(Trail.leaving((0, y)).through((span, y)), "muted")])
+    arrow = enclosed([word, *plain_arrow((0, y), (span, y))])
     out = grid(sheets.out, width)
     led = row([arrow, out], gap=10)
     load = heatmap(story, width) if story.plan.target.size > FOLDED_UP_TO else None

@@ -40,9 +40,8 @@ def lined_up(sheet: Sheet, direction: Direction) -> list[list[int]] | None:
     if sheet.array.ndim not in (1, 2) or not 0 < sheet.array.size == len(sheet.cells):
         return None
     # A vector runs across the lanes, or along the only one.
-    for cells in (
-        [sheet.numbered] if sheet.array.ndim == 2 else [sheet.numbered[:, None], sheet.numbered[None]]
-    ):
+    whole = sheet.numbered
+    for cells in [whole] if whole.ndim == 2 else [whole[:, None], whole[None]]:
         lanes = (cells if direction is RIGHT else cells.T).tolist()
         tags = [(n, tag) for n, lane in enumerate(lanes) for flat in lane if (tag := sheet.styles[flat].tag)]
         is_spare = sheet.array.ndim == 1 and len(lanes) == 1 and len(tags) < sheet.array.size
@@ -64,8 +63,8 @@ def in_rows(sheets: Sequence[Sheet], spill: Spill = "both") -> WriteSide | None:
             return None
         gives = sheet.gives if len(sheet.gives) == len(cells[0]) else ()
         captions = [Text(0, -10, text, 12, "ink", "middle") for text in gives]
-        widest = max([sheet.size.width, *(math.ceil(caption.width) + GAP for caption in captions)])
-        cell_grid = CellGrid.packed(sheet, cells, size=replace(sheet.size, width=widest))
+        size = sheet.size.widened(*(math.ceil(caption.width) + GAP for caption in captions))
+        cell_grid = CellGrid.packed(sheet, cells, size=size)
         title = cell_grid.title_above(spill if sheet is sheets[-1] else "both", caption_lines)
         captions = [replace(text, x=cell_grid.middle_of(0, n)[0]) for n, text in enumerate(captions)]
         if items:
@@ -136,19 +135,13 @@ def _tokens(story: Story, direction: Direction, size: CellSize) -> WriteSide:
         tag = Tag("update", story.number, (n,))
         x, y = direction.at(depth / 2, lane_middle(n, direction, size))
         if has_values:
-            lost = bool(np.all([story.loses(element) for element in story.writes[n].elements]))
-            yield from pill(write_style(story, n, tag, lost), values[n], width).items(
-                x - width / 2, y - PILL_HEIGHT / 2
-            )
+            style = write_style(story, n, tag, lost=all(map(story.loses, story.writes[n].elements)))
+            yield from pill(style, values[n], width).items(x - width / 2, y - PILL_HEIGHT / 2)
         else:
             yield Text(x, y, story.letters[n], 13, "ink", "middle", bold=True, tag=tag)
 
     return WriteSide([item for n in story.writes for item in token(n)], depth, len(values))
 
 
-def lane_pitch(direction: Direction, size: CellSize) -> float:
-    return ROW_PITCH if direction is RIGHT else size.width + GAP
-
-
 def lane_middle(lane: float, direction: Direction, size: CellSize) -> float:
-    return lane * lane_pitch(direction, size) + direction.at(size.width, HEIGHT)[1] / 2
+    return lane * ROW_PITCH + HEIGHT / 2 if direction is RIGHT else lane * size.pitch + size.width / 2

@@ -13,7 +13,7 @@ import numpy as np
 from ...core.arrays import position_of
 from ...words.story import Story
 from ...words.wording import say
-from ..layout import Region, column, enclosed, prose, wrap
+from ..layout import Region, column, enclosed, note, wrap
 from ..parts.arrows import DOWN, RIGHT, Direction, Trail
 from ..parts.cell_grid import LINE, CellGrid
 from ..parts.cells import GAP, HEIGHT, ROW_PITCH, CellSize
@@ -35,7 +35,7 @@ _BETWEEN_STACKED = 58
 
 
 @dataclass(frozen=True)
-class _Link:
+class _Arrow:
     """One arrow, between positions on the indexed axis."""
 
     write: int
@@ -46,13 +46,13 @@ class _Link:
 
 @dataclass(frozen=True)
 class _Plane:
-    """The flat cells of the source and of `out`, each as a matrix over `axes`, and the links of each line."""
+    """The flat cells of the source and of `out`, each as a matrix, and the links of each line."""
 
     names: tuple[str, str]
-    axes: tuple[int, int]
+    row_axis: int
     source: np.ndarray
     out: np.ndarray
-    links: Mapping[int, Sequence[_Link]]
+    links: Mapping[int, Sequence[_Arrow]]
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,6 @@ class _Shared:
     source: Sheet
     out: Sheet
     direction: Direction
-    size: CellSize
     gap: int
 
 
@@ -73,24 +72,17 @@ def tracks(sheets: CallSheets, space: Space) -> Picture | None:
         return None
     source, holds = _source(sheets)
     direction = RIGHT if axis == story.plan.target.ndim - 1 else DOWN
-    size = CellSize(
-        max(source.size.width, sheets.out.size.width), min(source.size.font, sheets.out.size.font)
-    )
     is_stacked = direction is DOWN and story.plan.target.ndim == 2
     gap = _BETWEEN_STACKED if is_stacked and not story.plan.is_gather else _BETWEEN_ARRAYS
-    shared = _Shared(source, sheets.out, direction, size, gap)
-    regions = [
-        region
-        for plane in _planes(story, source, sheets.out, axis, direction)
-        for region in _pieces(plane, shared, space.width)
-    ]
+    shared = _Shared(source, sheets.out, direction, gap)
+    planes = _planes(story, source, sheets.out, axis, direction)
+    regions = [region for plane in planes for region in _pieces(plane, shared, space.width)]
     region = wrap(regions, space.width, gap=26, leading=18, justify=0.5)
     if story.plan.target.ndim == 3:
+        across = source.axis_name(_cutting_axis(axis))
         shapes = {"shape": source.shape_text, "out_shape": sheets.out.shape_text}
-        cut = say(
-            "array.planes", name=source.name, axis=f"{source.axis_word} {_cutting_axis(axis)}", **shapes
-        )
-        return Picture(column([region, prose(cut, space.width, 12, centre=True)], gap=6, align=0.5), holds)
+        cut = say("array.planes", name=source.name, axis=across, **shapes)
+        return Picture(column([region, note(cut, space.width)], gap=6, align=0.5), holds)
     out_level = (len(source.array) - 1) * ROW_PITCH + HEIGHT + gap
     return Picture(region, holds, out_level=out_level if is_stacked and len(regions) == 1 else 0)
 
@@ -126,25 +118,21 @@ def _cutting_axis(axis: int) -> int:
 
 def _planes(story: Story, source: Sheet, out: Sheet, axis: int, direction: Direction) -> Iterator[_Plane]:
     plan = story.plan
-    links: dict[tuple[int, ...], list[_Link]] = defaultdict(list)
+    links: dict[tuple[int, ...], list[_Arrow]] = defaultdict(list)
     for element, flat in enumerate(story.trace.destinations.tolist()):
         if flat >= 0:
-            position, place = (
-                position_of(element, plan.address.shape),
-                position_of(flat, plan.target.shape)[axis],
-            )
+            position = position_of(element, plan.address.shape)
+            place = position_of(flat, plan.target.shape)[axis]
             start, end = (place, position[axis]) if plan.is_gather else (position[axis], place)
             junction = Junction.at(story, [element if plan.is_gather else flat], direction.crosswise)
-            links[position[:axis] + position[axis + 1 :]].append(
-                _Link(story.write_of(element), start, end, junction)
-            )
+            line = position[:axis] + position[axis + 1 :]
+            links[line].append(_Arrow(story.write_of(element), start, end, junction))
     if plan.target.ndim == 2:
         yield _Plane(
-            ("", ""), (0, 1), source.numbered, out.numbered, {line: own for (line,), own in links.items()}
+            ("", ""), 0, source.numbered, out.numbered, {line: own for (line,), own in links.items()}
         )
         return
     cut = _cutting_axis(axis)
-    axes = (1 - cut, 2)
     for at in range(max(source.array.shape[cut], out.array.shape[cut])):
         subscript = ", ".join(str(at) if d == cut else ":" for d in range(3))
         # A plane that one of the two lacks is an empty matrix.
@@ -153,9 +141,8 @@ def _planes(story: Story, source: Sheet, out: Sheet, axis: int, direction: Direc
             for sheet in (source, out)
         )
         own_links = {line: own for (plane, line), own in links.items() if plane == at}
-        yield _Plane(
-            (f"{source.name}[{subscript}]", f"out[{subscript}]"), axes, source_cells, out_cells, own_links
-        )
+        names = (f"{source.name}[{subscript}]", f"out[{subscript}]")
+        yield _Plane(names, 1 - cut, source_cells, out_cells, own_links)
 
 
 def _pieces(plane: _Plane, shared: _Shared, width: float) -> list[Region]:
@@ -169,17 +156,15 @@ def _pieces(plane: _Plane, shared: _Shared, width: float) -> list[Region]:
     return regions
 
 
-def _gutter(links: Sequence[_Link]) -> float:
+def _gutter(links: Sequence[_Arrow]) -> float:
     return max((link.junction.reach for link in links), default=0) + _TRACK_PITCH * len(links)
 
 
 def _lines(plane: _Plane, shared: _Shared, lines: range, is_even: bool) -> Iterator[Item]:
     """Evenly spaced lines look more like one array, but take more room."""
-    direction, size = shared.direction, shared.size
-    junctions = [link.junction for links in plane.links.values() for link in links]
-    out_size = size
-    if direction is RIGHT:
-        out_size = replace(size, width=max([size.width, *(junction.breadth - GAP for junction in junctions)]))
+    direction, size = shared.direction, CellSize.common(shared.source.size, shared.out.size)
+    junctions = [link.junction for links in plane.links.values() for link in links if direction is RIGHT]
+    out_size = size.widened(*(junction.breadth - GAP for junction in junctions))
     breadth = direction.at(size.width, HEIGHT)[1]
     gutters = [_gutter(plane.links.get(line, ())) for line in lines[1:]]
     pitches = (breadth + _BETWEEN_LINES + (max(gutters) if is_even else own) for own in gutters)
@@ -207,7 +192,7 @@ def _lines(plane: _Plane, shared: _Shared, lines: range, is_even: bool) -> Itera
     above = _gutter(plane.links.get(lines[0], ())) if direction is RIGHT else 0
     for grid, name in zip((first, last), plane.names, strict=True):
         if grid:
-            yield from _labels(grid, name, plane.axes, lines, direction, grid is last, above)
+            yield from _labels(grid, name, plane.row_axis, lines, direction, grid is last, above)
             yield from grid.items()
 
 
@@ -223,7 +208,7 @@ def _bands(cell_grid: CellGrid, direction: Direction) -> Iterator[Item]:
 
 
 def _arrows(
-    links: Sequence[_Link], source: CellGrid, out: CellGrid, line: int, direction: Direction
+    links: Sequence[_Arrow], source: CellGrid, out: CellGrid, line: int, direction: Direction
 ) -> Iterator[Item]:
     def port(cell_grid: CellGrid, position: int) -> tuple[float, float]:
         """The middle of a cell's edge on the side of the tracks."""
@@ -234,9 +219,8 @@ def _arrows(
     reach = max((link.junction.reach for link in links), default=0)
     # The arrow that starts first runs outermost, so that none cross as they leave.
     nested = sorted(links, key=lambda link: (-link.start, link.end))
-    for track, link in sorted(
-        enumerate(nested, 1), key=lambda pair: pair[1].write not in pair[1].junction.lost
-    ):
+    losers_first = sorted(enumerate(nested, 1), key=lambda pair: pair[1].write not in pair[1].junction.lost)
+    for track, link in losers_first:
         start, end = port(source, link.start), link.junction.end_of(link.write, port(out, link.end))
         across = direction.at(*start)[1] - reach - track * _TRACK_PITCH + 2
         corners = (direction.at(direction.at(*point)[0], across) for point in (start, end))
@@ -248,7 +232,7 @@ def _arrows(
 def _labels(
     cell_grid: CellGrid,
     name: str,
-    axes: tuple[int, int],
+    row_axis: int,
     lines: range,
     direction: Direction,
     is_out: bool,
@@ -257,13 +241,13 @@ def _labels(
     """Titles and rulers keep to the sides that the tracks leave free. `above` is the room of those on top."""
     rows, columns = len(cell_grid.ys), len(cell_grid.xs)
     if direction is DOWN:
-        yield from cell_grid.row_ruler(axes[:1], range(rows), after=True)
+        yield from cell_grid.row_ruler([row_axis], range(rows), after=True)
         if is_out:
             yield from cell_grid.title(cell_grid.bottom + LINE - 2, name=name)
         else:
-            yield from cell_grid.column_ruler(axes[1], lines[:columns])
+            yield from cell_grid.column_ruler(lines[:columns])
             yield from cell_grid.title(cell_grid.top - 3 * LINE + 4, name=name)
     else:
         yield from cell_grid.title(cell_grid.top - above - LINE + 2, "right" if is_out else "left", name)
-        yield from cell_grid.column_ruler(axes[1], range(columns), below=True)
-        yield from cell_grid.row_ruler(axes[:1], lines[:rows], after=is_out)
+        yield from cell_grid.column_ruler(below=True)
+        yield from cell_grid.row_ruler([row_axis], lines[:rows], after=is_out)

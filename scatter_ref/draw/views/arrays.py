@@ -7,7 +7,7 @@ from ...core.arrays import Array
 from ...words.numbers import described
 from ...words.wording import joined
 from ..layout import MARGIN, enclosed, wrap
-from ..parts.cells import HEIGHT, CellStyle, numbered
+from ..parts.cells import HEIGHT, CellStyle, in_hue
 from ..parts.grid import grid
 from ..parts.sheet import Sheet
 from ..scene import Scene, Text
@@ -26,7 +26,7 @@ class ColouredArray:
     def style(self, flat: int) -> CellStyle:
         letter = "" if self.letters is None else str(self.letters.flat[flat])
         colour = -1 if self.colours is None else int(self.colours.flat[flat])
-        return numbered(None if colour < 0 else colour, letter)
+        return in_hue(None if colour < 0 else colour, letter)
 
 
 def arrays_scene(parts: Sequence[ColouredArray | str], width: int) -> Scene:

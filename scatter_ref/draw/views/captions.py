@@ -7,7 +7,7 @@ from ...words.arithmetic import brief, destination_equation, is_plain, read_equa
 from ...words.calls import behaviour
 from ...words.story import Story
 from ...words.wording import say, shown_heading
-from ..layout import Region, code, column, framed, prose, wrap
+from ..layout import Region, code, column, framed, note, prose, wrap
 from ..pictures.picture import Says
 from ..scene import Tag
 
@@ -20,9 +20,7 @@ def heading(title: str, width: float, subtitle: str = "") -> Region:
 
 
 def panel_heading(title: str, width: float, subtitle: str = "") -> Region:
-    return column(
-        [code(title, width, 13, bold=True), prose(subtitle, width, 12, centre=True)], gap=0, align=0.5
-    )
+    return column([code(title, width, bold=True), note(subtitle, width)], gap=0, align=0.5)
 
 
 def call_heading(story: Story, width: float) -> Region:
@@ -30,10 +28,7 @@ def call_heading(story: Story, width: float) -> Region:
 
 
 def rule(formula: str, width: float, in_words: str = "") -> Region:
-    parts = [
-        framed(code(formula, width - 20, 13), across=10, down=3),
-        prose(in_words, width, 12, centre=True),
-    ]
+    parts = [framed(code(formula, width - 20), across=10, down=3), note(in_words, width)]
     return wrap(parts, width, gap=12, align=0.5, leading=2, justify=0.5)
 
 
@@ -74,4 +69,4 @@ def glosses(story: Story, width: float) -> Region:
 
 def notes(story: Story, width: float, with_promise: bool = True) -> Region:
     texts = remarks.notes(story, with_promise)
-    return wrap((prose(text, width, 12, centre=True) for text in texts), width, 6, 0, leading=0, justify=0.5)
+    return wrap((note(text, width) for text in texts), width, 6, 0, leading=0, justify=0.5)

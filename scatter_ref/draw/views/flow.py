@@ -6,7 +6,7 @@ from ...words.calls import behaviour, contrasts, glossed_call_line, headings, re
 from ...words.formula import formula, route
 from ...words.panel import Panel
 from ...words.story import Story
-from ..layout import Region, code, column, prose
+from ..layout import Region, code, column, note
 from ..parts.sharing import Inputs, shared_inputs
 from ..parts.sheets import CallSheets
 from . import captions
@@ -76,7 +76,7 @@ def _shared_formula(stories: Sequence[Story]) -> str:
 def _address(stories: Sequence[Story], in_words: str, width: float) -> Region:
     """One write as an example of the rule `in_words`, if it goes the same way in every call."""
     texts = {traced_address(story) for story in stories}
-    return prose(texts.pop(), width, 12, "ink", centre=True) if in_words and len(texts) == 1 else Region()
+    return note(texts.pop(), width, "ink") if in_words and len(texts) == 1 else Region()
 
 
 def _reading(stories: Sequence[Story], is_legend: bool) -> str:

@@ -1,7 +1,7 @@
 """The inputs that a picture does not hold, arranged to stand beside it or above it."""
 
 from ..layout import Region, column, enclosed, row, wrap
-from ..parts.grid import grid
+from ..parts.grid import grid, grids
 from ..parts.sharing import Inputs
 from ..pictures.sides import in_rows
 
@@ -15,7 +15,7 @@ def across(inputs: Inputs, width: float, by_rows: bool = False) -> Region:
     side = in_rows(inputs.given) if by_rows else None
     given = enclosed(side.items) if side else None
     if given is None or given.width > width:
-        given = wrap((grid(sheet, width) for sheet in inputs.given), width, _GAP, justify=0.5)
+        given = grids(inputs.given, width, _GAP)
     target = grid(inputs.target, width) if inputs.target else None
     # The index and the updates are read together, so they stay together when the line is full.
     return wrap([target, given], width, _SIDE_GAP if side else _GAP, justify=0.5)

@@ -6,7 +6,7 @@ from ...words.calls import facts
 from ...words.panel import Panel
 from ...words.story import Story
 from ...words.wording import say
-from ..layout import Region, column, label, prose, row
+from ..layout import Region, column, label, note, row
 from ..parts.cells import is_cross
 from ..parts.footer import PADDING, footer, swatch
 from ..scene import Box, Path
@@ -42,7 +42,7 @@ def _facts(lines: Mapping[str, str], width: float) -> Iterator[Region]:
     for topic, text in lines.items():
         name = say(f"topic.{topic}")
         pair = row([label(name, 12, "muted", False, anchor="end"), label(text, 12, mono=False)], gap=4)
-        yield pair if pair.width <= width else prose(f"{name} {text}", width, 12, "ink", centre=True)
+        yield pair if pair.width <= width else note(f"{name} {text}", width, "ink")
 
 
 def _key(picture: Region, stories: Sequence[Story]) -> Iterator[Region]:

@@ -9,10 +9,10 @@ from ...core.rules import Fault
 from ...words.panel import Panel
 from ...words.story import Story
 from ...words.wording import say
-from ..layout import Region, code, column, framed, label, prose, wrap
+from ..layout import Region, code, column, framed, label, prose
 from ..parts.cells import PLAIN, WRONG, CellStyle
 from ..parts.detours import detours
-from ..parts.grid import grid
+from ..parts.grid import grids
 from ..parts.sheet import Sheet
 
 # A refused call is held to no size limit, so its index is followed only up to this many updates.
@@ -29,18 +29,15 @@ def refusal(panel: Panel, width: float, drawn_already: Sequence[Sheet] = ()) -> 
         if arg.name == fault.argument
         or not any(np.array_equal(arg.array, sheet.array) for sheet in drawn_already)
     ]
-    arrays = wrap(
-        (grid(_sheet(arg, fault, panel.axis_word), width) for arg in own), width, gap=32, justify=0.5
-    )
+    arrays = grids((_sheet(arg, fault, panel.axis_word) for arg in own), width)
     is_traced = panel.trace is not None and panel.trace.plan.address.size <= _MOST_TRACED
     off_axis = detours(Story(panel), width, ["refused"]) if is_traced else None
     room = min(width, 520) - 28
+    title = say("error.title of a read" if panel.op.only_reads else "error.title")
     rule = say("error.rule", rule=panel.error.rule)
     message = column(
         [
-            label(
-                say("error.title of a read" if panel.op.only_reads else "error.title"), 13, "error", bold=True
-            ),
+            label(title, 13, "error", bold=True),
             prose(say("error.message", detail=fault.detail), room, colour="ink"),
             prose(fault.mend or "", room, colour="ink"),
             column([code(rule, room, 12, "muted"), prose(panel.error.sentence, room, 12)], gap=0),
