@@ -14,6 +14,7 @@ import scatter_ref as sr
 from scatter_ref.calltext import parse
 from scatter_ref.catalog import FRAMEWORKS, OPS, find
 from scatter_ref.catalog.samples import sample
+from scatter_ref.core.shared_rules import out_fits
 from scatter_ref.explanation import Explanation
 from scatter_ref.testing import cases
 
@@ -90,10 +91,18 @@ def test_op_equals_its_plain_loop(op, edges):
 
 @each_op
 def test_a_twin_writes_in_place_what_its_op_returns(op):
-    if op.twin:
-        assert op.twin.in_place and not op.in_place
     if op.entry.twin_of:
-        assert OPS[op.entry.twin_of].twin is op
+        assert op.in_place and not OPS[op.entry.twin_of].in_place
+
+
+@each_op
+def test_an_op_that_takes_out_fills_it(op):
+    call = parse(op.text(op.entry.legend))[0]
+    assert ("out" in call.parameters) == (out_fits in op.entry.rules)
+    if "out" in call.parameters:
+        out = np.zeros_like(call.run())
+        functools.reduce(getattr, op.name.split("."), sr)(*call.args, **call.kwargs, out=out)
+        assert_identical(out, call.run(), call)
 
 
 def test_every_framework_is_exported():

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, ParamSpec, TypeAlias
 
 from ..backends import placed
-from ..core.arrays import Array, as_array, numeric_array, writable_target
+from ..core.arrays import Array, as_array, numeric_array, on_device, to_device, to_host, writable_target
 from ..core.framework import Framework
 from ..core.plan import Plan
 from ..core.rules import Fault, Refusal, Rule, ScatterError, rule
-from ..core.shared_rules import integer_argument
+from ..core.shared_rules import integer_argument, out_fits
 
 P = ParamSpec("P")
 Arguments: TypeAlias = tuple[tuple[Any, ...], dict[str, Any]]
@@ -186,11 +186,6 @@ class Op:
         return self.entry.names.updates not in _signature(self.lowering).parameters
 
     @property
-    def twin(self) -> "Op | None":
-        """The in-place twin of an op that returns a copy."""
-        return next((other for other in OPS.values() if other.entry.twin_of == self.name), None)
-
-    @property
     def shape_argument(self) -> str | None:
         """The argument that is a list of sizes, and so no array of the call."""
         return self.entry.fit.shape if self.entry.fit else None
@@ -220,9 +215,11 @@ class Op:
 
     def lower(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Plan:
         """Check every rule but the bounds of the index, which the back end checks, and give the plan."""
-        self.bind(args, kwargs)
+        out = self.bind(args, kwargs).arguments.get(self.entry.names.out)
         with self.refusals():
-            return self._form(args, kwargs)(*args, **kwargs)
+            plan = self._form(args, kwargs)(*args, **kwargs)
+            out_fits(out, plan)
+        return plan
 
     def run(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
         with placed(args, kwargs) as execute, self.refusals():
@@ -233,6 +230,13 @@ class Op:
             writable_target(name, target)
             execute(plan, into=as_array(name, target))
         return target if self.entry.writes == "in place" else None
+
+    def fill_out(self, result: Array, args: Sequence[Any], kwargs: Mapping[str, Any]) -> None:
+        """Copy the result into the call's `out`, if it has one."""
+        if (out := self.bind(args, kwargs).arguments.get(self.entry.names.out)) is not None:
+            with placed(args, kwargs):
+                array = as_array(self.entry.names.out, out)
+                array[...] = to_device(result) if on_device(array) else to_host(result)
 
     @contextmanager
     def refusals(self) -> Iterator[None]:
@@ -281,7 +285,10 @@ def op(name: str, entry: Entry) -> Callable[[Callable[P, Plan]], Callable[P, Any
 
         @functools.wraps(lowering)
         def public(*args: P.args, **kwargs: P.kwargs) -> Any:
-            return declared.run(args, kwargs)
+            result = declared.run(args, kwargs)
+            if out_fits in entry.rules:
+                declared.fill_out(result, args, kwargs)
+            return result
 
         returns = None if entry.writes == "in place, returning None" else "Array"
         public.__signature__ = _signature(lowering).replace(return_annotation=returns)  # type: ignore[attr-defined]

@@ -3,7 +3,8 @@
 import operator
 from typing import Any
 
-from .arrays import Arg, Array, ArrayLike, Shape, position_of, read_index
+from .arrays import Arg, Array, ArrayLike, Shape, as_array, position_of, read_index, writable_target
+from .plan import Plan
 from .rules import Fault, Rule, listed, rule
 
 
@@ -80,6 +81,18 @@ def shape_fault(arg: Arg, wanted: Shape) -> Fault | None:
     differing = (d for d, (have, want) in enumerate(zip(arg.shape, wanted, strict=False)) if have != want)
     axis = next(differing) if arg.ndim == len(wanted) else None
     return Fault(arg.name, f"{arg.name} has shape {arg.shape}, but {wanted} would fit", axis=axis)
+
+
+@rule("out-fits", "`out`, if given, is a writable array with the shape and dtype of the result.")
+def out_fits(out: ArrayLike, plan: Plan) -> Fault | None:
+    if out is None:
+        return None
+    arg = Arg("out", as_array("out", out))
+    return (
+        writable_target.check("out", out)
+        or shape_fault(arg, plan.result_shape)
+        or same_dtype.check(arg, plan.target)
+    )
 
 
 def rank_rule(role: str) -> Rule[[Arg]]:

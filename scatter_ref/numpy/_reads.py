@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from ..catalog import Entry, Fit, Names, Probe, op
-from ..catalog.out_argument import fills_out, fitting, out_fits
 from ..catalog.samples import diagrams
 from ..core.addressing import by_slice
 from ..core.arrays import Arg, ArrayLike, Shape, read_index
@@ -20,7 +19,7 @@ from ..core.indexing import (
 )
 from ..core.plan import Plan
 from ..core.rules import Fault, rule
-from ..core.shared_rules import axis_in_range, broadcasts_off_axis, read_axis
+from ..core.shared_rules import axis_in_range, broadcasts_off_axis, out_fits, read_axis
 from . import loops, samples
 from ._common import NUMPY
 from ._put import MODES, address_along, has_rank, known_mode
@@ -86,7 +85,6 @@ TAKE = Entry(
 )
 
 
-@fills_out
 @op("numpy.take", TAKE)
 def take(
     a: ArrayLike, indices: ArrayLike, axis: int | None = None, out: ArrayLike = None, mode: str = "raise"
@@ -111,7 +109,7 @@ def take(
     # NumPy checks the indices once for each position on the earlier axes.
     address = by_slice(sizes, along, index, MODES[mode] if all(sizes[:along]) else DROP)
     axis_has_a_cell(target, sizes[along], address.shape)
-    return fitting(out, Plan(target, address))
+    return Plan(target, address)
 
 
 TAKE_ALONG_AXIS = Entry(

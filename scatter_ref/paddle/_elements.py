@@ -3,14 +3,19 @@
 from dataclasses import replace
 
 from ..catalog import Entry, Fit, Names, Probe, op
-from ..catalog.out_argument import fitting
 from ..core.addressing import Operand, aligned, along_axis
 from ..core.arrays import Arg, ArrayLike, Shape, read_index
 from ..core.bounds import WRAP
 from ..core.plan import Plan
 from ..core.reductions import ASSIGN, Kind, Reduction
 from ..core.rules import Fault, Rule, rule
-from ..core.shared_rules import axis_in_range, choice_rule, index_int32_or_int64, read_axis, same_dtype
+from ..core.shared_rules import (
+    axis_in_range,
+    choice_rule,
+    index_int32_or_int64,
+    read_axis,
+    same_dtype,
+)
 from ..core.torch_style import (
     broadcast_fault,
     checked_index,
@@ -312,10 +317,8 @@ def scatter_like_torch(
         target = PADDLE.read("input", input)
         where, axis = _read_index(target, "index", index, "dim", dim)
         name, values = ("value", value) if src is None else ("src", src)
-        plan = _put_as_given(
-            target, where, name, values, axis, _reduction("assign" if reduce is None else reduce, True)
-        )
-    return fitting(out, plan)
+        reduction = _reduction("assign" if reduce is None else reduce, True)
+        return _put_as_given(target, where, name, values, axis, reduction)
 
 
 gather_form = torch_style_rule(
@@ -329,5 +332,4 @@ def gather_like_torch(input: ArrayLike, dim: int, index: ArrayLike, out: ArrayLi
         target = PADDLE.read("input", input)
         where, axis = _read_index(target, "index", index, "dim", dim)
         index_within_target(where, target, axis)
-        address = along_axis(target.shape, axis, checked_index(where), WRAP)
-    return fitting(out, Plan(target, address))
+        return Plan(target, along_axis(target.shape, axis, checked_index(where), WRAP))

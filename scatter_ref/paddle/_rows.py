@@ -7,14 +7,20 @@ from typing import Any
 import numpy as np
 
 from ..catalog import Entry, Fit, Names, Overload, Probe, op
-from ..catalog.out_argument import fills_out, fitting, out_fits
 from ..core.addressing import Operand, by_slice
 from ..core.arrays import Arg, ArrayLike, Shape, as_array, read_index
 from ..core.bounds import WRAP
 from ..core.plan import Plan
 from ..core.reductions import ADD, ASSIGN, Reduction
 from ..core.rules import Fault, rule
-from ..core.shared_rules import axis_in_range, index_int32_or_int64, read_axis, same_dtype, shape_fault
+from ..core.shared_rules import (
+    axis_in_range,
+    index_int32_or_int64,
+    out_fits,
+    read_axis,
+    same_dtype,
+    shape_fault,
+)
 from ..core.torch_style import checked_index, flag_argument, read_number, single_number, unread
 from . import loops, samples
 from ._common import (
@@ -100,7 +106,6 @@ SCATTER = Entry(
 )
 
 
-@fills_out
 @op("paddle.scatter", SCATTER)
 def scatter(
     x: ArrayLike,
@@ -132,7 +137,7 @@ def scatter(
     laid = (
         Operand("updates", values.array, tuple(range(values.ndim))) if rows.size else unread(values, address)
     )
-    return fitting(out, Plan(target, address, laid, ASSIGN if overwrite else Reduction("add", old="zero")))
+    return Plan(target, address, laid, ASSIGN if overwrite else Reduction("add", old="zero"))
 
 
 @rule("index-is-vector", "`{index}` is 1-D.")
@@ -198,7 +203,7 @@ def _index_add_like_torch(
 ) -> Plan:
     target = PADDLE.read("input", input)
     values = PADDLE.read_updates("source", source, target.dtype)
-    return fitting(out, _index_add(target, index, read_axis("dim", dim, target.ndim), values, alpha))
+    return _index_add(target, index, read_axis("dim", dim, target.ndim), values, alpha)
 
 
 INDEX_ADD = Entry(
@@ -234,7 +239,6 @@ INDEX_ADD = Entry(
 )
 
 
-@fills_out
 @op("paddle.index_add", INDEX_ADD)
 def index_add(
     x: ArrayLike,
@@ -255,7 +259,7 @@ def index_add(
     """
     target = PADDLE.read("x", x)
     values = PADDLE.read_updates("value", value, target.dtype)
-    return fitting(out, _index_add(target, index, read_axis("axis", axis, target.ndim), values, alpha))
+    return _index_add(target, index, read_axis("axis", axis, target.ndim), values, alpha)
 
 
 GATHER = Entry(
@@ -282,7 +286,6 @@ GATHER = Entry(
 )
 
 
-@fills_out
 @op("paddle.gather", GATHER)
 def gather(
     x: ArrayLike, index: ArrayLike, axis: int | None = None, name: str | None = None, out: ArrayLike = None
@@ -304,4 +307,4 @@ def gather(
         axis = as_array("axis", axis).item()
     axis = read_axis("axis", 0 if axis is None else axis, target.ndim)
     bounds = read_bounds(target.shape[:axis] + target.shape[axis + 1 :])
-    return fitting(out, Plan(target, by_slice(target.shape, axis, rows, bounds)))
+    return Plan(target, by_slice(target.shape, axis, rows, bounds))

@@ -3,13 +3,12 @@
 from dataclasses import replace
 
 from ..catalog import Entry, Fit, Names, Probe, op
-from ..catalog.out_argument import fills_out, fitting, out_fits
 from ..core.addressing import along_axis, along_axis_broadcast
 from ..core.arrays import ArrayLike, read_index
 from ..core.bounds import DROP, WRAP
 from ..core.plan import Plan
 from ..core.rules import Rule
-from ..core.shared_rules import axis_in_range, broadcasts_off_axis, index_int32_or_int64, read_axis
+from ..core.shared_rules import axis_in_range, broadcasts_off_axis, index_int32_or_int64, out_fits, read_axis
 from ..core.torch_style import checked_index, index_within_target, rank_fault
 from . import loops, samples
 from ._common import PADDLE
@@ -53,7 +52,6 @@ TAKE_ALONG_AXIS = Entry(
 )
 
 
-@fills_out
 @op("paddle.take_along_axis", TAKE_ALONG_AXIS)
 def take_along_axis(
     arr: ArrayLike, indices: ArrayLike, axis: int, broadcast: bool = True, *, out: ArrayLike = None
@@ -77,4 +75,4 @@ def take_along_axis(
     else:
         within_target(index, target, axis)
         address = along_axis(target.shape, axis, checked_index(index), bounds)
-    return fitting(out, Plan(target, address))
+    return Plan(target, address)

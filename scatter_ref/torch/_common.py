@@ -9,14 +9,13 @@ from typing import Any, ParamSpec
 import numpy as np
 
 from ..catalog import Lowering, find, op
-from ..catalog.out_argument import out_fits
 from ..core.arrays import Arg, Array, ArrayLike, DType, Shape, is_half, kind
 from ..core.bounds import DROP, Bounds
 from ..core.framework import Assignment, Framework, Method, RealCode
 from ..core.plan import Plan
 from ..core.reductions import Kind, Reduction
 from ..core.rules import Fault, rule
-from ..core.shared_rules import dtype_rule
+from ..core.shared_rules import dtype_rule, out_fits
 from ..core.torch_style import flag_argument, read_number
 from ._tensors import DIALECT
 

@@ -8,14 +8,20 @@ from typing import Any
 import numpy as np
 
 from ..catalog import Entry, Fit, Names, Overload, Probe, op
-from ..catalog.out_argument import fills_out, fitting, out_fits
 from ..core.addressing import Address, Operand, aligned, along_axis
 from ..core.arrays import Arg, ArrayLike, namespace, read_index
 from ..core.bounds import STRICT
 from ..core.plan import Plan
 from ..core.reductions import ASSIGN, Reduction
 from ..core.rules import Fault, Rule, rule
-from ..core.shared_rules import axis_in_range, choice_rule, index_int32_or_int64, read_axis, same_dtype
+from ..core.shared_rules import (
+    axis_in_range,
+    choice_rule,
+    index_int32_or_int64,
+    out_fits,
+    read_axis,
+    same_dtype,
+)
 from ..core.torch_style import (
     flag_argument,
     index_within_target,
@@ -124,7 +130,7 @@ def _scatter_value(
     number = read_number("value", value)
     # With nothing to write, torch never converts the number.
     fill = read_scalar("value", number if address.size else 0, target.dtype)
-    return fitting(out, Plan(target, address, aligned(fill, address.shape), _scatter_reduction(reduce)))
+    return Plan(target, address, aligned(fill, address.shape), _scatter_reduction(reduce))
 
 
 def _index_rules(rest: str) -> dict[Rule[...], str]:
@@ -180,7 +186,6 @@ SCATTER = Entry(
 )
 
 
-@fills_out
 @op("torch.scatter", SCATTER)
 def scatter(
     input: ArrayLike,
@@ -202,7 +207,7 @@ def scatter(
            [1, 0, 0]])
     """
     target = TORCH.read("input", input)
-    return fitting(out, _scatter(target, dim, index, src, _scatter_reduction(reduce), "torch.index_copy"))
+    return _scatter(target, dim, index, src, _scatter_reduction(reduce), "torch.index_copy")
 
 
 scatter_ = in_place(scatter, "0, [2, 0], [1, 2]", leaves="[ 2, 20,  1]")
@@ -217,7 +222,6 @@ SCATTER_ADD = SCATTER.but(
 )
 
 
-@fills_out
 @op("torch.scatter_add", SCATTER_ADD)
 def scatter_add(
     input: ArrayLike, dim: int, index: ArrayLike, src: ArrayLike, *, out: ArrayLike = None
@@ -228,9 +232,7 @@ def scatter_add(
     array([12, 20, 34])
     """
     target = TORCH.read("input", input)
-    return fitting(
-        out, _scatter(target, dim, index, src, Reduction("add", widen_half=True), "torch.index_add")
-    )
+    return _scatter(target, dim, index, src, Reduction("add", widen_half=True), "torch.index_add")
 
 
 scatter_add_ = in_place(scatter_add, "0, [2, 0, 2], [1, 2, 3]", leaves="[12, 20, 34]")
@@ -261,7 +263,6 @@ SCATTER_REDUCE = SCATTER_ADD.but(
 )
 
 
-@fills_out
 @op("torch.scatter_reduce", SCATTER_REDUCE)
 def scatter_reduce(
     input: ArrayLike,
@@ -286,7 +287,7 @@ def scatter_reduce(
     target = TORCH.read("input", input)
     reduction = read_reduction(target, reduce, include_self, widen_half=True)
     look_alike = "torch.index_add" if reduce == "sum" else "torch.index_reduce"
-    return fitting(out, _scatter(target, dim, index, src, reduction, look_alike))
+    return _scatter(target, dim, index, src, reduction, look_alike)
 
 
 scatter_reduce_ = in_place(scatter_reduce, '0, [2, 0, 2], [1, 2, 3], "prod"', leaves="[20, 20, 90]")
@@ -310,7 +311,6 @@ GATHER = Entry(
 )
 
 
-@fills_out
 @op("torch.gather", GATHER)
 def gather(
     input: ArrayLike, dim: int, index: ArrayLike, *, sparse_grad: bool = False, out: ArrayLike = None
@@ -326,4 +326,4 @@ def gather(
     flag_argument("sparse_grad", sparse_grad)
     target, where = TORCH.read("input", input), read_index("index", index)
     address = _address(target, dim, where, "torch.index_select")
-    return fitting(out, Plan(target, address, gather_shape=where.shape))
+    return Plan(target, address, gather_shape=where.shape)

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from ..catalog import Entry, Fit, Names, Probe, op
-from ..catalog.out_argument import fills_out, fitting, out_fits
 from ..core.addressing import Address, aligned, by_slice
 from ..core.arrays import Arg, ArrayLike, read_index
 from ..core.bounds import STRICT, WRAP, Bounds
@@ -14,6 +13,7 @@ from ..core.shared_rules import (
     axis_in_range,
     choice_rule,
     index_int32_or_int64,
+    out_fits,
     read_axis,
     same_dtype,
     shape_fault,
@@ -133,7 +133,6 @@ INDEX_ADD = Entry(
 )
 
 
-@fills_out
 @op("torch.index_add", INDEX_ADD)
 def index_add(
     input: ArrayLike,
@@ -155,7 +154,7 @@ def index_add(
     target = TORCH.read("input", input)
     address = _address(target, dim, index, index_int32_or_int64, STRICT)
     factor = read_scalar("alpha", alpha, target.dtype)
-    return fitting(out, _plan(target, address, source, ADD, None if factor.array == 1 else factor))
+    return _plan(target, address, source, ADD, None if factor.array == 1 else factor)
 
 
 index_add_ = in_place(index_add, "0, [2, 0, 2], [1, 2, 3]", leaves="[12, 20, 34]")
@@ -170,7 +169,6 @@ INDEX_COPY = INDEX_ADD.but(
 )
 
 
-@fills_out
 @op("torch.index_copy", INDEX_COPY)
 def index_copy(
     input: ArrayLike, dim: int, index: ArrayLike, source: ArrayLike, *, out: ArrayLike = None
@@ -182,7 +180,7 @@ def index_copy(
            [ 4, 21,  3]])
     """
     target = TORCH.read("input", input)
-    return fitting(out, _plan(target, _address(target, dim, index, index_int64, STRICT), source, ASSIGN))
+    return _plan(target, _address(target, dim, index, index_int64, STRICT), source, ASSIGN)
 
 
 index_copy_ = in_place(index_copy, "0, [2, 0], [1, 2]", leaves="[ 2, 20,  1]")
@@ -263,7 +261,6 @@ INDEX_REDUCE = INDEX_ADD.but(
 )
 
 
-@fills_out
 @op("torch.index_reduce", INDEX_REDUCE)
 def index_reduce(
     input: ArrayLike,
@@ -288,7 +285,7 @@ def index_reduce(
     reduction = read_reduction(target, reduce, include_self, widen_half=False)
     real_vector(target)
     address = _address(target, dim, index, index_int32_or_int64, STRICT, always_checks=True)
-    return fitting(out, _plan(target, address, source, reduction))
+    return _plan(target, address, source, reduction)
 
 
 index_reduce_ = in_place(index_reduce, '0, [2, 0, 2], [1, 2, 3], "prod"', leaves="[20, 20, 90]")
@@ -328,7 +325,6 @@ INDEX_SELECT = Entry(
 )
 
 
-@fills_out
 @op("torch.index_select", INDEX_SELECT)
 def index_select(input: ArrayLike, dim: int, index: ArrayLike, *, out: ArrayLike = None) -> Plan:
     """Read slice `index[i]` of `input` as slice `i` of the result.
@@ -348,4 +344,4 @@ def index_select(input: ArrayLike, dim: int, index: ArrayLike, *, out: ArrayLike
     index_is_vector(where)
     one_index_for_a_number(where, target)
     address = by_slice(shape, axis, Arg(where.name, where.array.reshape(-1)), STRICT)
-    return fitting(out, Plan(target, address, gather_shape=None if target.ndim else ()))
+    return Plan(target, address, gather_shape=None if target.ndim else ())

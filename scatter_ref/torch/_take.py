@@ -1,13 +1,12 @@
 """`take`, which counts cells flat, and `take_along_dim`, a `gather` that broadcasts."""
 
 from ..catalog import Entry, Fit, Names, Probe, op
-from ..catalog.out_argument import fills_out, fitting, out_fits
 from ..core.addressing import Address, Coordinate, Operand, along_axis_broadcast, by_slice
 from ..core.arrays import Arg, ArrayLike, read_index
 from ..core.bounds import MODULO, STRICT, WRAP
 from ..core.plan import Plan
 from ..core.rules import Fault, Rule, rule
-from ..core.shared_rules import axis_in_range, broadcasts_off_axis, read_axis
+from ..core.shared_rules import axis_in_range, broadcasts_off_axis, out_fits, read_axis
 from ..core.torch_style import checked_index, rank_fault
 from . import loops, samples
 from ._common import TORCH, has_kernel, index_int64
@@ -32,7 +31,6 @@ TAKE = Entry(
 )
 
 
-@fills_out
 @op("torch.take", TAKE)
 def take(input: ArrayLike, index: ArrayLike, *, out: ArrayLike = None) -> Plan:
     """Read cells of `input`, which are numbered in row-major order whatever its shape.
@@ -46,7 +44,7 @@ def take(input: ArrayLike, index: ArrayLike, *, out: ArrayLike = None) -> Plan:
     index_int64(where)
     if where.size:
         has_kernel(target)
-    return fitting(out, Plan(target, by_slice((target.size,), 0, where, WRAP)))
+    return Plan(target, by_slice((target.size,), 0, where, WRAP))
 
 
 same_rank = Rule("same-rank", "If `{axis}` is given, `{index}` has the rank of `{target}`.", rank_fault)
@@ -83,7 +81,6 @@ TAKE_ALONG_DIM = Entry(
 )
 
 
-@fills_out
 @op("torch.take_along_dim", TAKE_ALONG_DIM)
 def take_along_dim(
     input: ArrayLike, indices: ArrayLike, dim: int | None = None, *, out: ArrayLike = None
@@ -100,7 +97,7 @@ def take_along_dim(
     plan = _flat(target, index) if dim is None else _along(target, index, dim)
     if plan.address.size:
         has_kernel(target)
-    return fitting(out, plan)
+    return plan
 
 
 def _flat(target: Arg, index: Arg) -> Plan:
