@@ -1,4 +1,4 @@
-"""What JAX's ops share: modes, reductions and the examples that tell reductions apart."""
+"""What JAX's ops share: modes and reductions."""
 
 import enum
 from collections.abc import Callable
@@ -113,9 +113,3 @@ def spread(updates: Arg, address: Address, fits: Rule[[Arg, tuple[int, ...], boo
         return Operand(updates.name, updates.array, (address.shape.index(0),), flat=True)
     fits(updates, address.shape, False)
     return aligned(updates, address.shape)
-
-
-def counterpart_values(kind: Kind) -> str:
-    """Updates for cells 3, 1, 0 and 1 of [10, 20, 30, 40, 50]."""
-    special = {"min": "[2, 4, 15, 7]", "max": "[62, 37, 5, 24]", "div": "[8, 2, 4, 5]"}
-    return special.get(kind, "[2, 7, 5, 4]")

@@ -40,7 +40,7 @@ def entry(kind: Kind, legend: str) -> Entry:
     }
     if kind in common.ARITHMETIC:
         rules[not_boolean] = "OP([True, False], [0], [True])"
-    values = common.counterpart_values(kind)
+    accumulating = "jax.at.add" if kind == "assign" else "OP"
     return Entry(
         framework=JAX,
         names=Names("x", "index", "values"),
@@ -51,11 +51,9 @@ def entry(kind: Kind, legend: str) -> Entry:
         rules=rules,
         diagram=diagrams.WHOLE_ROWS,
         legend=legend,
-        counterpart=f"""
-            x = [10, 20, 30, 40, 50]
-            jax.at.set(x, [3, 1, 0, 1], {values})
-            {"jax.at.add" if kind == "assign" else "OP"}(x, [3, 1, 0, 1], {values})
-        """,
+        counterpart=diagrams.pair(
+            "jax.at.set(x, index, updates)", f"{accumulating}(x, index, updates)", kind
+        ),
         modes={"mode": common.MODES, "wrap_negative_indices": (True, False)},
         half_precision=common.half_precision(kind),
     )

@@ -4,6 +4,7 @@ from functools import partial
 
 from ..catalog import Entry, Fit, Names, Probe
 from ..catalog.family import family
+from ..catalog.samples import diagrams
 from ..core.addressing import Address, Coordinate, Fixed, Operand
 from ..core.arrays import Arg, ArrayLike, read_index
 from ..core.bounds import Bounds
@@ -40,7 +41,8 @@ def entry(kind: Kind) -> Entry:
     }
     if kind in common.ARITHMETIC:
         rules[not_boolean] = f"OP([True, False], [[0]], [True], {_CELLS})"
-    arguments = f"operand, [[3], [1], [0], [1]], {common.counterpart_values(kind)}, dims"
+    accumulating = "jax.lax.scatter_add" if kind == "assign" else "OP"
+    arguments = f"(x, tuples, updates, {_CELLS})"
     return Entry(
         framework=JAX,
         names=Names("operand", "scatter_indices", "updates"),
@@ -55,12 +57,7 @@ def entry(kind: Kind) -> Entry:
             dims = ScatterDimensionNumbers((1,), (0,), (1, 0))
             OP(operand, [[0, 1], [2, 0], [1, 1], [3, 0]], updates, dims)
         """,
-        counterpart=f"""
-            operand = [10, 20, 30, 40, 50]
-            dims = {_CELLS}
-            jax.lax.scatter({arguments})
-            {"jax.lax.scatter_add" if kind == "assign" else "OP"}({arguments})
-        """,
+        counterpart=diagrams.pair("jax.lax.scatter" + arguments, accumulating + arguments, kind),
         modes={"mode": common.MODES},
         half_precision=common.half_precision(kind),
     )

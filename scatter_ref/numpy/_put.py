@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..catalog import Entry, Fit, Names, Probe, op
+from ..catalog.samples import diagrams
 from ..core.addressing import Address, Coordinate, Operand, aligned, along_axis_broadcast
 from ..core.arrays import Arg, ArrayLike, read_index
 from ..core.bounds import CLIP, MODULO, WRAP
@@ -46,11 +47,7 @@ PUT = Entry(
         OP(a, [4, 0, -1, 4], [5, 7])
     """,
     diagram='OP([[10, 11, 12], [20, 21, 22]], [4, 7, -3, 4], [5, 7, 2, 8], mode="wrap")',
-    counterpart="""
-        a = [10, 20, 30, 40, 50]
-        OP(a, [3, 1, 0, 1], [2, 7, 5, 4])
-        numpy.add.at(a, [3, 1, 0, 1], [2, 7, 5, 4])
-    """,
+    counterpart=diagrams.pair("OP(x, index, updates)", "numpy.add.at(x, index, updates)"),
     modes={"mode": tuple(MODES)},
     writes="in place, returning None",
 )
@@ -121,11 +118,7 @@ PUT_ALONG_AXIS = PUT.but(
         arr = [[10, 11, 12, 13], [20, 21, 22, 23]]
         OP(arr, [[3, 0], [1, 1]], [[5, 7], [2, 4]], axis=1)
     """,
-    counterpart="""
-        arr = [10, 20, 30, 40, 50]
-        OP(arr, [3, 1, 0, 1], [2, 7, 5, 4], axis=0)
-        numpy.add.at(arr, [3, 1, 0, 1], [2, 7, 5, 4])
-    """,
+    counterpart=diagrams.pair("OP(x, index, updates, axis=0)", "numpy.add.at(x, index, updates)"),
     modes={},
 )
 

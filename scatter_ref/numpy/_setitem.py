@@ -66,11 +66,7 @@ SETITEM = Entry(
         a = [[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]]
         OP(a, ([2, 0, 2, 1], [1, 3, 1, 0]), [5, 6, 4, 7])
     """,
-    counterpart="""
-        a = [10, 20, 30, 40, 50]
-        OP(a, [3, 1, 0, 1], [2, 7, 5, 4])
-        numpy.add.at(a, [3, 1, 0, 1], [2, 7, 5, 4])
-    """,
+    counterpart=diagrams.pair("OP(x, index, updates)", "numpy.add.at(x, index, updates)"),
     writes="in place, returning None",
 )
 

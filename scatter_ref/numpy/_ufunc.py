@@ -33,8 +33,7 @@ def not_both_boolean(target: Arg, updates: Arg) -> Fault | None:
     return Fault(updates.name, f"{target.name} and {updates.name} are both bool", mend="Cast one of them.")
 
 
-def entry(ufunc: np.ufunc, legend: str, values: str = "[2, 7, 5, 4]") -> Entry:
-    """`values` are the updates of the counterpart."""
+def entry(ufunc: np.ufunc, legend: str) -> Entry:
     rules = {**INDEX_RULES, updates_broadcast: "OP([10, 20, 30], [2, 0], [1, 2, 3])"}
     if ufunc is np.subtract:
         rules[not_both_boolean] = "OP([True, False], [0], [True])"
@@ -48,11 +47,7 @@ def entry(ufunc: np.ufunc, legend: str, values: str = "[2, 7, 5, 4]") -> Entry:
         rules=rules,
         diagram=diagrams.WHOLE_ROWS,
         legend=legend,
-        counterpart=f"""
-            a = [10, 20, 30, 40, 50]
-            numpy.setitem(a, [3, 1, 0, 1], {values})
-            OP(a, [3, 1, 0, 1], {values})
-        """,
+        counterpart=diagrams.pair("numpy.setitem(x, index, updates)", "OP(x, index, updates)", _KINDS[ufunc]),
         half_precision=None if ufunc in (np.minimum, np.maximum) else "round each step",
         writes="in place, returning None",
     )

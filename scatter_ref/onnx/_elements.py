@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ..catalog import Entry, Fit, Names, Probe, op
+from ..catalog.samples import diagrams
 from ..core.addressing import along_axis
 from ..core.arrays import Arg, ArrayLike, Shape, read_index
 from ..core.bounds import WRAP
@@ -107,11 +108,9 @@ SCATTER_ELEMENTS = Entry(
         OP(data, indices, updates, axis=0, reduction="none")
         OP(data, indices, updates, axis=0, reduction="add")
     """,
-    counterpart="""
-        data = [10, 20, 30, 40, 50]
-        OP(data, [3, 1, 0, 1], [2, 7, 6, 4], reduction="none")
-        OP(data, [3, 1, 0, 1], [2, 7, 6, 4], reduction="add")
-    """,
+    counterpart=diagrams.pair(
+        'OP(x, index, updates, reduction="none")', 'OP(x, index, updates, reduction="add")'
+    ),
     modes={"reduction": tuple(REDUCTIONS)},
     half_precision="round each step",
 )
@@ -157,11 +156,9 @@ SCATTER = Entry(
         data = [[10, 11, 12, 13], [20, 21, 22, 23]]
         OP(data, [[3, 0], [1, 1]], [[2, 7], [6, 4]], axis=1)
     """,
-    counterpart="""
-        data = [10, 20, 30, 40, 50]
-        OP(data, [3, 1, 0, 1], [2, 7, 6, 4])
-        onnx.ScatterElements(data, [3, 1, 0, 1], [2, 7, 6, 4], reduction="add")
-    """,
+    counterpart=diagrams.pair(
+        "OP(x, index, updates)", 'onnx.ScatterElements(x, index, updates, reduction="add")'
+    ),
 )
 
 

@@ -85,11 +85,9 @@ SCATTER_ND = Entry(
         OP(data, [[2], [0], [2]], updates, reduction="none")
         OP(data, [[2], [0], [2]], updates, reduction="add")
     """,
-    counterpart="""
-        data = [10, 20, 30, 40, 50]
-        OP(data, [[3], [1], [0], [1]], [2, 7, 6, 4], reduction="none")
-        OP(data, [[3], [1], [0], [1]], [2, 7, 6, 4], reduction="add")
-    """,
+    counterpart=diagrams.pair(
+        'OP(x, tuples, updates, reduction="none")', 'OP(x, tuples, updates, reduction="add")'
+    ),
     modes={"reduction": tuple(REDUCTIONS)},
     half_precision="round each step",
 )

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ..catalog import Entry, Fit, Names, Probe, op
+from ..catalog.samples import diagrams
 from ..core.addressing import Operand, aligned, along_axis
 from ..core.arrays import Arg, ArrayLike, Shape, read_index
 from ..core.bounds import WRAP
@@ -138,11 +139,9 @@ PUT_ALONG_AXIS = Entry(
         OP(arr, [[2], [0]], [[7], [5]], 0, broadcast=True)
         OP(arr, [[2], [0]], [[7], [5]], 0, broadcast=False)
     """,
-    counterpart="""
-        arr = [10, 20, 30, 40, 50]
-        OP(arr, [3, 1, 0, 1], [2, 7, 5, 4], 0, reduce="assign")
-        OP(arr, [3, 1, 0, 1], [2, 7, 5, 4], 0, reduce="add")
-    """,
+    counterpart=diagrams.pair(
+        'OP(x, index, updates, 0, reduce="assign")', 'OP(x, index, updates, 0, reduce="add")'
+    ),
     modes={
         "reduce": ("assign", "add", "mul", "mean", "amax", "amin"),
         "include_self": (True, False),
@@ -227,11 +226,7 @@ SCATTER_ADD = Entry(
         input = [[10, 11, 12], [20, 21, 22], [30, 31, 32], [40, 41, 42]]
         OP(input, 0, [[2, 0], [1, 3]], [[1, 2, 3], [4, 5, 6]])
     """,
-    counterpart="""
-        input = [10, 20, 30, 40, 50]
-        paddle.scatter(input, 0, [3, 1, 0, 1], [2, 7, 5, 4])
-        OP(input, 0, [3, 1, 0, 1], [2, 7, 5, 4])
-    """,
+    counterpart=diagrams.pair("paddle.scatter(x, 0, index, updates)", "OP(x, 0, index, updates)"),
     half_precision="round each step",
 )
 
@@ -269,11 +264,7 @@ SCATTER_REDUCE = SCATTER_ADD.but(
         input = [[10, 11, 12], [20, 21, 22], [30, 31, 32], [40, 41, 42]]
         OP(input, 0, [[2, 0], [1, 3]], [[1, 2, 3], [4, 5, 6]], "sum")
     """,
-    counterpart="""
-        input = [10, 20, 30, 40, 50]
-        paddle.scatter(input, 0, [3, 1, 0, 1], [2, 7, 5, 4])
-        OP(input, 0, [3, 1, 0, 1], [2, 7, 5, 4], "prod")
-    """,
+    counterpart=diagrams.pair("paddle.scatter(x, 0, index, updates)", 'OP(x, 0, index, updates, "prod")'),
     modes={"reduce": ("sum", "prod", "mean", "amax", "amin"), "include_self": (True, False)},
 )
 

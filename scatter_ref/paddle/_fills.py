@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ..catalog import OPS, Entry, Fit, Names, Probe, op
+from ..catalog.samples import diagrams
 from ..core.addressing import Address, Operand, aligned, by_slice
 from ..core.arrays import Arg, ArrayLike, read_index
 from ..core.bounds import WRAP
@@ -62,11 +63,7 @@ INDEX_FILL = Entry(
         x = [[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]]
         OP(x, [2, 0, 2], axis=1, value=7)
     """,
-    counterpart="""
-        x = [10, 20, 30, 40, 50]
-        OP(x, [3, 1, 0, 1], 0, 7)
-        paddle.index_add(x, [3, 1, 0, 1], 0, [7, 7, 7, 7])
-    """,
+    counterpart=diagrams.pair("OP(x, index, 0, 7)", "paddle.index_add(x, index, 0, [7, 7, 7, 7])"),
     facts={"out of range": "unchecked"},
 )
 

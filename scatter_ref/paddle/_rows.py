@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..catalog import Entry, Fit, Names, Overload, Probe, op
+from ..catalog.samples import diagrams
 from ..core.addressing import Operand, by_slice
 from ..core.arrays import Arg, ArrayLike, Shape, as_array, read_index
 from ..core.bounds import WRAP
@@ -96,11 +97,9 @@ SCATTER = Entry(
         OP(x, [2, 0, 2], updates, overwrite=True)
         OP(x, [2, 0, 2], updates, overwrite=False)
     """,
-    counterpart="""
-        x = [10, 20, 30, 40, 50]
-        OP(x, [3, 1, 0, 1], [2, 7, 5, 4], overwrite=True)
-        OP(x, [3, 1, 0, 1], [2, 7, 5, 4], overwrite=False)
-    """,
+    counterpart=diagrams.pair(
+        "OP(x, index, updates, overwrite=True)", "OP(x, index, updates, overwrite=False)"
+    ),
     modes={"overwrite": (True, False)},
     other_form=Overload(is_torch_style, scatter_like_torch),
 )
@@ -229,11 +228,7 @@ INDEX_ADD = Entry(
         x = [[10, 11], [20, 21], [30, 31], [40, 41]]
         OP(x, [2, 0, 2], 0, [[1, 2], [3, 4], [5, 6]])
     """,
-    counterpart="""
-        x = [10, 20, 30, 40, 50]
-        paddle.scatter(x, [3, 1, 0, 1], [2, 7, 5, 4])
-        OP(x, [3, 1, 0, 1], 0, [2, 7, 5, 4])
-    """,
+    counterpart=diagrams.pair("paddle.scatter(x, index, updates)", "OP(x, index, 0, updates)"),
     half_precision="round each step",
     other_form=Overload(_has_torch_order, _index_add_like_torch),
 )

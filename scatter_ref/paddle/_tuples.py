@@ -85,12 +85,7 @@ SCATTER_ND_ADD = Entry(
         x = [[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]]
         OP(x, [[2, 1], [0, 3], [2, 1]], [3, 6, 4])
     """,
-    counterpart="""
-        x = [10, 20, 30, 40, 50]
-        index = [[3], [1], [0], [1]]
-        paddle.scatter(x, index, [2, 7, 5, 4])
-        OP(x, index, [2, 7, 5, 4])
-    """,
+    counterpart=diagrams.pair("paddle.scatter(x, tuples, updates)", "OP(x, tuples, updates)"),
 )
 
 
@@ -138,11 +133,7 @@ SCATTER_ND = Entry(
     },
     diagram=diagrams.TUPLE_WRITE_INTO_ZEROS,
     legend="OP([[2, 1], [0, 3], [2, 1]], [3, 6, 4], [3, 4])",
-    counterpart="""
-        index = [[3], [1], [0], [1]]
-        paddle.scatter([0, 0, 0, 0, 0], index, [2, 7, 5, 4])
-        OP(index, [2, 7, 5, 4], [5])
-    """,
+    counterpart=diagrams.pair("paddle.scatter([0, 0, 0, 0, 0], tuples, updates)", "OP(tuples, updates, [5])"),
 )
 
 

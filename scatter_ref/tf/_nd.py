@@ -34,7 +34,6 @@ from ._common import (
     target_is_numeric,
     target_is_real,
 )
-from ._examples import counterpart
 
 update_index_dtype = dtype_rule("index-dtype", "index", "int16", "uint16", "int32", "int64")
 DATA_RULES = {"sub": target_is_numeric, "min": target_is_real, "max": target_is_real}
@@ -86,6 +85,7 @@ def _entry(kind: Kind, combine: Callable[[Array, Array], Array], legend: str) ->
         rules[DATA_RULES[kind]] = "OP([False, False], [[0]], [True])"
     if kind != "assign":
         rules[known_policy] = "OP([10, 20], [[0]], [1], bad_indices_policy='ignore')"
+    accumulating = "tf.tensor_scatter_nd_add" if kind == "assign" else "OP"
     return Entry(
         framework=TF,
         names=Names("tensor", "indices"),
@@ -98,8 +98,8 @@ def _entry(kind: Kind, combine: Callable[[Array, Array], Array], legend: str) ->
         rules=rules,
         diagram=diagrams.TUPLE_WRITE,
         legend=legend,
-        counterpart=counterpart(
-            kind, "tensor", "[[3], [1], [0], [1]]", "tf.tensor_scatter_nd_update", "tf.tensor_scatter_nd_add"
+        counterpart=diagrams.pair(
+            "tf.tensor_scatter_nd_update(x, tuples, updates)", f"{accumulating}(x, tuples, updates)", kind
         ),
         modes={} if kind == "assign" else {"bad_indices_policy": POLICIES},
         half_precision="round each step" if kind in ("add", "sub") else None,
@@ -231,12 +231,9 @@ SCATTER_ND = Entry(
     },
     diagram=diagrams.TUPLE_WRITE_INTO_ZEROS,
     legend="OP([[2, 1], [0, 3], [1, 0], [0, 3]], [2, 7, 6, 4], [3, 4])",
-    counterpart="""
-        indices = [[3], [1], [0], [1]]
-        updates = [2, 7, 6, 4]
-        tf.tensor_scatter_nd_update([0, 0, 0, 0, 0], indices, updates)
-        OP(indices, updates, [5])
-    """,
+    counterpart=diagrams.pair(
+        "tf.tensor_scatter_nd_update([0, 0, 0, 0, 0], tuples, updates)", "OP(tuples, updates, [5])"
+    ),
     modes={"bad_indices_policy": POLICIES},
     half_precision="round each step",
 )

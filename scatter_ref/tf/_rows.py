@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from ..catalog import Entry, Fit, Names, Probe, op
+from ..catalog.samples import diagrams
 from ..core.addressing import aligned, by_slice
 from ..core.arrays import Arg, Array, ArrayLike, read_index
 from ..core.bounds import STRICT
@@ -14,7 +15,6 @@ from ..core.rules import Fault, Rule, rule, subscript
 from ..core.shared_rules import first_true, index_int32_or_int64, same_dtype, shape_fault
 from . import loops, samples
 from ._common import TF, target_is_numeric, target_is_real
-from ._examples import counterpart
 
 
 @rule("updates-shape", "`{updates}` is a scalar, or has shape `{index}.shape + {target}.shape[1:]`.")
@@ -72,6 +72,7 @@ def _entry(
         rules[_data_rule(kind)] = "OP([False, False], [0], [True])"
     if kind == "div":
         rules[nonzero_divisor] = "OP([10.0, 20.0], [1, 0], [2.0, 0.0])"
+    accumulating = "tf.scatter_add" if kind == "assign" else "OP"
     return Entry(
         framework=TF,
         names=Names("ref", "indices"),
@@ -84,7 +85,9 @@ def _entry(
             ref = {ref}
             OP(ref, [2, 0, 2], {updates})
         """,
-        counterpart=counterpart(kind, "ref", "[3, 1, 0, 1]", "tf.scatter_update", "tf.scatter_add"),
+        counterpart=diagrams.pair(
+            "tf.scatter_update(x, index, updates)", f"{accumulating}(x, index, updates)", kind
+        ),
         half_precision=None if kind in ("assign", "min", "max") else "round each step",
         writes="in place",
     )

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..catalog import Entry, Fit, Names, Overload, Probe, op
+from ..catalog.samples import diagrams
 from ..core.addressing import Address, Operand, aligned, along_axis
 from ..core.arrays import Arg, ArrayLike, namespace, read_index
 from ..core.bounds import STRICT
@@ -155,11 +156,6 @@ def _scatter_rules(rest: str = "") -> dict[Rule[...], str]:
 
 
 _ALONG_ROWS = "OP([[10, 11, 12, 13], [20, 21, 22, 23]], 1, [[3, 0], [1, 1]], [[5, 4, 8], [7, 6, 9]]"
-_COUNTERPART = """
-    input = [10, 20, 30, 40, 50]
-    index = [3, 1, 0, 1]
-    src = [2, 7, 5, 4]
-"""
 
 SCATTER = Entry(
     framework=TORCH,
@@ -179,7 +175,7 @@ SCATTER = Entry(
         OP(input, 0, [[2, 0, 1], [0, 1, 1]], [[5, 4, 8, 2], [7, 6, 9, 3]])
     """,
     diagram=_ALONG_ROWS + ")",
-    counterpart=_COUNTERPART + "    OP(input, 0, index, src)\n    torch.scatter_add(input, 0, index, src)",
+    counterpart=diagrams.pair("OP(x, 0, index, updates)", "torch.scatter_add(x, 0, index, updates)"),
     modes={"reduce": ("add", "multiply")},
     half_precision="round once",
     other_form=Overload(_has_value, _scatter_value),
@@ -216,7 +212,7 @@ SCATTER_ADD = SCATTER.but(
     loop=loops.scatter_add,
     sample=samples.scatter_add,
     rules=_scatter_rules(),
-    counterpart=_COUNTERPART + "    torch.scatter(input, 0, index, src)\n    OP(input, 0, index, src)",
+    counterpart=diagrams.pair("torch.scatter(x, 0, index, updates)", "OP(x, 0, index, updates)"),
     modes={},
     other_form=None,
 )
@@ -257,8 +253,7 @@ SCATTER_REDUCE = SCATTER_ADD.but(
         OP(input, 0, index, src, "mean", include_self=True)
         OP(input, 0, index, src, "mean", include_self=False)
     """,
-    counterpart=_COUNTERPART
-    + '    torch.scatter(input, 0, index, src)\n    OP(input, 0, index, src, "prod")',
+    counterpart=diagrams.pair("torch.scatter(x, 0, index, updates)", 'OP(x, 0, index, updates, "prod")'),
     modes={"reduce": ("sum", "prod", "mean", "amax", "amin"), "include_self": (True, False)},
 )
 

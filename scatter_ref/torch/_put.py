@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..catalog import Entry, Fit, Names, Probe, op
+from ..catalog.samples import diagrams
 from ..core.addressing import Address, Coordinate, Operand
 from ..core.arrays import Arg, ArrayLike, read_index
 from ..core.bounds import WRAP
@@ -52,11 +53,9 @@ INDEX_PUT = Entry(
         OP(x, ([2, 0, 2],), [[1], [3], [6]], accumulate=False)
         OP(x, ([2, 0, 2],), [[1], [3], [6]], accumulate=True)
     """,
-    counterpart="""
-        x = [10, 20, 30, 40, 50]
-        OP(x, ([3, 1, 0, 1],), [2, 7, 5, 4], accumulate=False)
-        OP(x, ([3, 1, 0, 1],), [2, 7, 5, 4], accumulate=True)
-    """,
+    counterpart=diagrams.pair(
+        "OP(x, (index,), updates, accumulate=False)", "OP(x, (index,), updates, accumulate=True)"
+    ),
     modes={"accumulate": (False, True)},
     half_precision="round each step",
 )
@@ -126,11 +125,9 @@ PUT = Entry(
         input = [[10, 11, 12], [20, 21, 22]]
         OP(input, [4, 0, -1, 4], [5, 7, 2, 8])
     """,
-    counterpart="""
-        input = [10, 20, 30, 40, 50]
-        OP(input, [3, 1, 0, 1], [2, 7, 5, 4], accumulate=False)
-        OP(input, [3, 1, 0, 1], [2, 7, 5, 4], accumulate=True)
-    """,
+    counterpart=diagrams.pair(
+        "OP(x, index, updates, accumulate=False)", "OP(x, index, updates, accumulate=True)"
+    ),
     modes={"accumulate": (False, True)},
     half_precision="round each step",
     writes="in place",

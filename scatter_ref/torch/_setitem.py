@@ -170,11 +170,9 @@ SETITEM = Entry(
         a = [[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]]
         OP(a, ([2, 0, 2, 1], [1, 3, 1, 0]), [5, 6, 4, 7])
     """,
-    counterpart="""
-        a = [10, 20, 30, 40, 50]
-        OP(a, [3, 1, 0, 1], [2, 7, 5, 4])
-        torch.index_put(a, ([3, 1, 0, 1],), [2, 7, 5, 4], accumulate=True)
-    """,
+    counterpart=diagrams.pair(
+        "OP(x, index, updates)", "torch.index_put(x, (index,), updates, accumulate=True)"
+    ),
     writes="in place, returning None",
 )
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ..catalog import Entry, Fit, Names, Probe, op
+from ..catalog.samples import diagrams
 from ..core.addressing import Address, aligned, by_slice
 from ..core.arrays import Arg, ArrayLike, read_index
 from ..core.bounds import STRICT, WRAP, Bounds
@@ -104,12 +105,6 @@ def _source_rules(index_dtype: Rule[[Arg]], rest: str = "") -> dict[Rule[...], s
     }
 
 
-_COUNTERPART = """
-    input = [10, 20, 30, 40, 50]
-    index = [3, 1, 0, 1]
-    source = [2, 7, 5, 4]
-"""
-
 INDEX_ADD = Entry(
     framework=TORCH,
     names=Names("input", "index", "source", "dim"),
@@ -127,8 +122,7 @@ INDEX_ADD = Entry(
         input = [[10, 11], [20, 21], [30, 31], [40, 41]]
         OP(input, 0, [2, 0, 2], [[1, 2], [3, 4], [5, 6]])
     """,
-    counterpart=_COUNTERPART
-    + "    torch.index_copy(input, 0, index, source)\n    OP(input, 0, index, source)",
+    counterpart=diagrams.pair("torch.index_copy(x, 0, index, updates)", "OP(x, 0, index, updates)"),
     half_precision="round each step",
 )
 
@@ -163,8 +157,7 @@ INDEX_COPY = INDEX_ADD.but(
     loop=loops.index_copy,
     sample=samples.index_copy,
     rules=_source_rules(index_int64) | {out_fits: INDEX_ADD.rules[out_fits]},
-    counterpart=_COUNTERPART
-    + "    OP(input, 0, index, source)\n    torch.index_add(input, 0, index, source)",
+    counterpart=diagrams.pair("OP(x, 0, index, updates)", "torch.index_add(x, 0, index, updates)"),
     half_precision=None,
 )
 
@@ -202,12 +195,7 @@ INDEX_FILL = Entry(
         input = [[10, 11, 12, 13], [20, 21, 22, 23], [30, 31, 32, 33]]
         OP(input, 1, [2, 0], 7)
     """,
-    counterpart="""
-        input = [10, 20, 30, 40, 50]
-        index = [3, 1, 0, 1]
-        OP(input, 0, index, 7)
-        torch.scatter(input, 0, index, 7, reduce="add")
-    """,
+    counterpart=diagrams.pair("OP(x, 0, index, 7)", 'torch.scatter(x, 0, index, 7, reduce="add")'),
 )
 
 
@@ -255,8 +243,7 @@ INDEX_REDUCE = INDEX_ADD.but(
         OP(input, 0, [2, 0, 2], source, "mean", include_self=True)
         OP(input, 0, [2, 0, 2], source, "mean", include_self=False)
     """,
-    counterpart=_COUNTERPART
-    + '    torch.index_copy(input, 0, index, source)\n    OP(input, 0, index, source, "prod")',
+    counterpart=diagrams.pair("torch.index_copy(x, 0, index, updates)", 'OP(x, 0, index, updates, "prod")'),
     modes={"reduce": ("prod", "mean", "amax", "amin"), "include_self": (True, False)},
 )
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..catalog import Entry, Fit, Names, Probe, op
+from ..catalog.samples import diagrams
 from ..core.addressing import aligned, by_slice
 from ..core.arrays import Arg, ArrayLike, read_index
 from ..core.bounds import DROP, STRICT
@@ -99,11 +100,9 @@ SCATTER = Entry(
     },
     legend='OP([[1, 2], [3, 4], [9, 6], [7, 5]], [2, 0, 2, 1], dim=0, dim_size=4, reduce="sum")',
     diagram="OP([[1, 2, 3], [4, 5, 6]], [2, 0, 2], dim=1, dim_size=4)",
-    counterpart="""
-        src = [2, 7, 5, 4]
-        OP(src, [3, 1, 0, 1], dim_size=5, reduce="any")
-        OP(src, [3, 1, 0, 1], dim_size=5, reduce="sum")
-    """,
+    counterpart=diagrams.pair(
+        'OP(updates, index, dim_size=5, reduce="any")', 'OP(updates, index, dim_size=5, reduce="sum")'
+    ),
     modes={"reduce": ("sum", "mean", "mul", "min", "max", "any")},
     half_precision="round once",
 )
