@@ -12,7 +12,7 @@ import numpy as np
 from ..core.arrays import as_array, on_device
 from ..core.literals import indented, spell
 from ..core.plan import Plan
-from .ops import Op, find
+from . import Op, find
 from .statement import Statement
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from ..core.plan import Plan
-from .ops import Entry, op
+from . import Entry, op
 
 K = TypeVar("K")
 P = ParamSpec("P")

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from .ops import Op
+from . import Op
 
 LONGEST_NAME = 48
 _SIGNS = {

@@ -1,7 +1,7 @@
 """Seeded random calls, for property tests, conformance runs and the case kit. Each entry draws its own."""
 
+from .. import OPS
 from ..call import Call
-from ..ops import OPS
 from .values import Generator
 
 
