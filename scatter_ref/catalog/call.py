@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from types import EllipsisType
 from typing import Any, Self
 
@@ -104,9 +104,7 @@ class Call:
         )
 
     def map_arrays(self, function: Callable[[Any], Any]) -> "Call":
-        return Call(
-            self.op, map_arrays(function, self.args), map_arrays(function, self.kwargs), self.statement
-        )
+        return self.map_values(partial(map_arrays, function))
 
     def narrowed(self) -> "Call":
         """With each array in the dtype in which its framework takes it by default."""

@@ -178,6 +178,11 @@ class Address:
         return replace(self, coordinates=coordinates)
 
 
+def unread(updates: Arg, address: Address) -> Operand:
+    """Lay updates of any shape over an empty update space."""
+    return Operand(updates.name, updates.array, (address.shape.index(0),), flat=True, unread=True)
+
+
 def along_axis(
     target_shape: Shape, axis: int, index: Arg, bounds: Bounds, shape: Shape | None = None
 ) -> Address:

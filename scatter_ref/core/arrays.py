@@ -23,7 +23,9 @@ Shape: TypeAlias = tuple[int, ...]
 
 INTEGER_DTYPES = ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64")
 COMMON_DTYPES = ("float32", "float64", "int32", "int64")
-DTYPES = ("bool", *INTEGER_DTYPES, "float16", "bfloat16", "float32", "float64", "complex64", "complex128")
+FLOAT_DTYPES = ("float16", "bfloat16", "float32", "float64")
+COMPLEX_DTYPES = ("complex64", "complex128")
+DTYPES = ("bool", *INTEGER_DTYPES, *FLOAT_DTYPES, *COMPLEX_DTYPES)
 
 # The CUDA device whose tensors are read as CuPy arrays. All others are copied to the host.
 BORROWING_FROM: ContextVar[int | None] = ContextVar("BORROWING_FROM", default=None)

@@ -3,6 +3,7 @@
 import operator
 from typing import Any
 
+from .addressing import Address
 from .arrays import Arg, Array, ArrayLike, Shape, as_array, position_of, read_index, writable_target
 from .plan import Plan
 from .rules import Fault, Rule, listed, rule
@@ -157,6 +158,14 @@ def has_a_cell(target: Arg, index: Arg) -> Fault | None:
     if target.size or not index.size:
         return None
     return Fault(target.name, f"{target.name} has shape {target.shape}, so {index.name} can name no cell")
+
+
+def no_cell_fault(target: Arg, address: Address) -> Fault | None:
+    """The check behind any rule that a gather cannot make a result from an empty array."""
+    if target.size or not address.size:
+        return None
+    detail = f"{target.name} has shape {target.shape}, and so no cell to read"
+    return Fault(target.name, detail, axis=target.shape.index(0))
 
 
 def depth_fault(index: Arg, target: Arg, least: int, most: int) -> Fault | None:

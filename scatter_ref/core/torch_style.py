@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .addressing import Address, Operand
+from .addressing import Address
 from .arrays import Arg, ArrayLike, DType, Shape, as_array, namespace, read_index, real_unless_complex
 from .bounds import WRAP, Bounds
 from .indexing import by_expression, indices_broadcast, mask_fits, updates_broadcast, within_rank
@@ -112,11 +112,6 @@ def checked_index(index: Arg) -> Arg:
 def real_if_needed(updates: Arg, dtype: DType) -> Arg:
     """Complex updates lose their imaginary part on the way to real numbers."""
     return Arg(updates.name, real_unless_complex(updates.array, dtype))
-
-
-def unread(updates: Arg, address: Address) -> Operand:
-    """Lay updates of any shape over an empty update space."""
-    return Operand(updates.name, updates.array, (address.shape.index(0),), flat=True, unread=True)
 
 
 def broadcast_fault(arg: Arg, shape: Shape) -> Fault | None:

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from ..core.addressing import Address, Operand, aligned
+from ..core.addressing import Address, Operand, aligned, unread
 from ..core.arrays import Arg, DType
 from ..core.bounds import Bounds
 from ..core.dialect import NUMPY_FUNCTIONS, NUMPY_METHODS, Dialect
@@ -110,6 +110,6 @@ def probe_modes(kind: Kind) -> tuple[str, ...]:
 def spread(updates: Arg, address: Address, fits: Rule[[Arg, tuple[int, ...], bool]]) -> Operand:
     """Broadcast updates over the update space. Where that is empty, JAX never looks at their shape."""
     if not address.size and fits.check(updates, address.shape, False):
-        return Operand(updates.name, updates.array, (address.shape.index(0),), flat=True)
+        return unread(updates, address)
     fits(updates, address.shape, False)
     return aligned(updates, address.shape)

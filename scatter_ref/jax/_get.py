@@ -5,22 +5,19 @@ from typing import Any
 import numpy as np
 
 from ..catalog import Entry, Names, Probe
-from ..core.addressing import Address
 from ..core.arrays import Arg, Array, ArrayLike, DType, as_array, cast_if_lossless, to_host
 from ..core.indexing import EXPRESSION_RULES, by_expression, read_parts, without_updates
 from ..core.plan import Plan
-from ..core.rules import Fault, rule
+from ..core.rules import Fault, Rule, rule
+from ..core.shared_rules import no_cell_fault
 from . import _common as common
 from . import loops, samples
 from ._common import JAX, Mode, known_mode
 from ._indexed import integers_have_room
 
-
-@rule("cell-to-read", "Where `{index}` selects anything, `{target}` is not empty.")
-def cell_to_read(target: Arg, address: Address) -> Fault | None:
-    if target.size or not address.size:
-        return None
-    return Fault(target.name, f"{target.name} has shape {target.shape}, and so no cell to read")
+cell_to_read = Rule(
+    "cell-to-read", "Where `{index}` selects anything, `{target}` is not empty.", no_cell_fault
+)
 
 
 @rule("fill-value", "Where it is used, `fill_value` is one number that the dtype of `{target}` can hold.")

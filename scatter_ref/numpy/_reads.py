@@ -7,7 +7,7 @@ import numpy as np
 from ..catalog import Entry, Fit, Names, Probe, op
 from ..catalog.samples import diagrams
 from ..core.addressing import by_slice
-from ..core.arrays import Arg, ArrayLike, Shape, read_index
+from ..core.arrays import Arg, ArrayLike, read_index
 from ..core.bounds import DROP, WRAP
 from ..core.indexing import (
     EXPRESSION_RULES,
@@ -18,8 +18,8 @@ from ..core.indexing import (
     without_updates,
 )
 from ..core.plan import Plan
-from ..core.rules import Fault, rule
-from ..core.shared_rules import axis_in_range, broadcasts_off_axis, out_fits, read_axis
+from ..core.rules import Rule
+from ..core.shared_rules import axis_in_range, broadcasts_off_axis, no_cell_fault, out_fits, read_axis
 from . import loops, samples
 from ._common import NUMPY
 from ._put import MODES, address_along, has_rank, known_mode
@@ -54,12 +54,9 @@ def getitem(a: ArrayLike, index: Any) -> Plan:
     return Plan(target, by_expression(target, "index", read_parts("index", index), WRAP))
 
 
-@rule("axis-not-empty", "The axis to read along has a cell, unless the result is empty.")
-def axis_has_a_cell(target: Arg, size: int, result: Shape) -> Fault | None:
-    if size or 0 in result:
-        return None
-    return Fault(target.name, f"{target.name} has shape {target.shape}, and so no cell to read")
-
+axis_has_a_cell = Rule(
+    "axis-not-empty", "The axis to read along has a cell, unless the result is empty.", no_cell_fault
+)
 
 TAKE = Entry(
     framework=NUMPY,
@@ -108,7 +105,7 @@ def take(
     along = 0 if axis is None else read_axis("axis", axis, len(sizes))
     # NumPy checks the indices once for each position on the earlier axes.
     address = by_slice(sizes, along, index, MODES[mode] if all(sizes[:along]) else DROP)
-    axis_has_a_cell(target, sizes[along], address.shape)
+    axis_has_a_cell(target, address)
     return Plan(target, address)
 
 

@@ -17,12 +17,12 @@ from ..core.rules import Fault, rule
 from . import loops, samples
 from ._common import INDEX_RULES, NUMPY, read_operand
 
-_KINDS: dict[np.ufunc, Kind] = {
-    np.add: "add",
-    np.subtract: "sub",
-    np.multiply: "mul",
-    np.minimum: "min",
-    np.maximum: "max",
+_UFUNCS: dict[Kind, np.ufunc] = {
+    "add": np.add,
+    "sub": np.subtract,
+    "mul": np.multiply,
+    "min": np.minimum,
+    "max": np.maximum,
 }
 
 
@@ -33,34 +33,34 @@ def not_both_boolean(target: Arg, updates: Arg) -> Fault | None:
     return Fault(updates.name, f"{target.name} and {updates.name} are both bool", mend="Cast one of them.")
 
 
-def entry(ufunc: np.ufunc, legend: str) -> Entry:
+def entry(kind: Kind, legend: str) -> Entry:
     rules = {**INDEX_RULES, updates_broadcast: "OP([10, 20, 30], [2, 0], [1, 2, 3])"}
-    if ufunc is np.subtract:
+    if kind == "sub":
         rules[not_both_boolean] = "OP([True, False], [0], [True])"
     return Entry(
         framework=NUMPY,
         names=Names("a", "indices", "b"),
-        loop=partial(loops.ufunc_at, ufunc=ufunc),
-        sample=partial(samples.setitem, takes_bool=ufunc is not np.subtract),
+        loop=partial(loops.ufunc_at, ufunc=_UFUNCS[kind]),
+        sample=partial(samples.setitem, takes_bool=kind != "sub"),
         probe=Probe("{x}, {index}, {updates}"),
         fit=Fit("broadcast", form="expression"),
         rules=rules,
         diagram=diagrams.WHOLE_ROWS,
         legend=legend,
-        counterpart=diagrams.pair("numpy.setitem(x, index, updates)", "OP(x, index, updates)", _KINDS[ufunc]),
-        half_precision=None if ufunc in (np.minimum, np.maximum) else "round each step",
+        counterpart=diagrams.pair("numpy.setitem(x, index, updates)", "OP(x, index, updates)", kind),
+        half_precision=None if kind in ("min", "max") else "round each step",
         writes="in place, returning None",
     )
 
 
-def lower(ufunc: np.ufunc, a: ArrayLike, indices: Any, b: ArrayLike, /) -> Plan:
+def lower(kind: Kind, a: ArrayLike, indices: Any, b: ArrayLike, /) -> Plan:
     target, updates = NUMPY.read("a", a), read_operand("b", b)
     address = by_expression(target, "indices", read_parts("indices", indices), WRAP)
-    if ufunc is np.subtract:
+    if kind == "sub":
         not_both_boolean(target, updates)
-    step = ufunc.resolve_dtypes((target.dtype, updates.dtype, None))[-1]
+    step = _UFUNCS[kind].resolve_dtypes((target.dtype, updates.dtype, None))[-1]
     # Between +0 and -0, NumPy's float16 and complex loops keep the old value and the others take the new.
-    reduction = Reduction(_KINDS[ufunc], tie="old" if step == np.float16 or step.kind == "c" else "new")
+    reduction = Reduction(kind, tie="old" if step == np.float16 or step.kind == "c" else "new")
     spread = broadcast_over(updates, address, spare_axes=False)
     return Plan(target, address, spread, reduction, step_dtype=step)
 

@@ -1,15 +1,10 @@
 """The scatter of `np.add`."""
 
-import numpy as np
-
 from . import _ufunc
-
-__all__ = ["at"]
-
 
 at = _ufunc.declare(
     "numpy.add.at",
-    np.add,
+    "add",
     """Add `b` to `a[indices]`, once for each time that a cell is named.
 
     >>> a = np.array([10, 20, 30])

@@ -1,15 +1,10 @@
 """The scatter of `np.maximum`."""
 
-import numpy as np
-
 from . import _ufunc
-
-__all__ = ["at"]
-
 
 at = _ufunc.declare(
     "numpy.maximum.at",
-    np.maximum,
+    "max",
     """Keep in each cell of `a[indices]` the greatest of its old value and its values in `b`.
 
     >>> a = np.array([10, 20, 30])

@@ -1,15 +1,10 @@
 """The scatter of `np.minimum`."""
 
-import numpy as np
-
 from . import _ufunc
-
-__all__ = ["at"]
-
 
 at = _ufunc.declare(
     "numpy.minimum.at",
-    np.minimum,
+    "min",
     """Keep in each cell of `a[indices]` the least of its old value and its values in `b`.
 
     >>> a = np.array([10, 20, 30])

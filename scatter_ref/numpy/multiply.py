@@ -1,15 +1,10 @@
 """The scatter of `np.multiply`."""
 
-import numpy as np
-
 from . import _ufunc
-
-__all__ = ["at"]
-
 
 at = _ufunc.declare(
     "numpy.multiply.at",
-    np.multiply,
+    "mul",
     """Multiply `a[indices]` by `b`, once for each time that a cell is named.
 
     >>> a = np.array([10, 20, 30])

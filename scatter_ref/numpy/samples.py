@@ -7,7 +7,7 @@ import numpy as np
 from ..catalog import Arguments
 from ..catalog.samples.expressions import expression, indices, operands, shrunk
 from ..catalog.samples.values import Generator, pick, pick_dtype, shape, size, values
-from ..core.arrays import DTYPES, DType, Shape
+from ..core.arrays import DTYPES, Array, DType, Shape
 
 
 def _target(rng: Generator, edges: bool, takes_bool: bool = True) -> tuple[DType, Shape]:
@@ -32,20 +32,20 @@ def setitem_iadd(rng: Generator, edges: bool) -> Arguments:
     return (a, index, updates), {}
 
 
+def _index_and_mode(rng: Generator, edges: bool, n: int) -> tuple[Array, dict[str, str]]:
+    """An index into `n` cells, and the keyword `mode` under which it is valid."""
+    mode = pick(rng, (None, "raise", "wrap", "clip"))
+    reach = min(2 * n + 1 if mode in ("wrap", "clip") else n, 128)
+    index = indices(rng, edges, shape(rng, edges, pick(rng, (0, 1, 1, 1, 2))) if n else (0,), -reach, reach)
+    return index, {} if mode is None else {"mode": mode}
+
+
 def put(rng: Generator, edges: bool) -> Arguments:
     dtype, sizes = _target(rng, edges)
-    mode, n = pick(rng, (None, "raise", "wrap", "clip")), math.prod(sizes)
-    reach = 2 * n + 1 if mode in ("wrap", "clip") else n
-    ind = indices(
-        rng,
-        edges,
-        shape(rng, edges, pick(rng, (0, 1, 1, 1, 2))) if n else (0,),
-        -min(reach, 128),
-        min(reach, 128),
-    )
+    ind, mode = _index_and_mode(rng, edges, math.prod(sizes))
     a, v = operands(rng, edges, dtype, sizes, ind.shape if rng.random() < 0.6 else (size(rng, edges, 6),))
     ind = ind.astype(np.int64) if ind.dtype == np.uint64 else ind
-    return (a, ind, v), {} if mode is None else {"mode": mode}
+    return (a, ind, v), mode
 
 
 def put_along_axis(rng: Generator, edges: bool) -> Arguments:
@@ -66,10 +66,8 @@ def getitem(rng: Generator, edges: bool) -> Arguments:
 def take(rng: Generator, edges: bool) -> Arguments:
     dtype, sizes = _target(rng, edges)
     axis = None if not sizes or rng.random() < 0.3 else int(rng.integers(-len(sizes), len(sizes)))
-    mode, n = pick(rng, (None, "raise", "wrap", "clip")), math.prod(sizes) if axis is None else sizes[axis]
-    reach = min(2 * n + 1 if mode in ("wrap", "clip") else n, 128)
-    index = indices(rng, edges, shape(rng, edges, pick(rng, (0, 1, 1, 1, 2))) if n else (0,), -reach, reach)
-    return (values(rng, edges, sizes, dtype), index, axis), {} if mode is None else {"mode": mode}
+    index, mode = _index_and_mode(rng, edges, math.prod(sizes) if axis is None else sizes[axis])
+    return (values(rng, edges, sizes, dtype), index, axis), mode
 
 
 def take_along_axis(rng: Generator, edges: bool) -> Arguments:

@@ -1,15 +1,10 @@
 """The scatter of `np.subtract`."""
 
-import numpy as np
-
 from . import _ufunc
-
-__all__ = ["at"]
-
 
 at = _ufunc.declare(
     "numpy.subtract.at",
-    np.subtract,
+    "sub",
     """Subtract `b` from `a[indices]`, once for each time that a cell is named.
 
     >>> a = np.array([10, 20, 30])

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Arg, DType
+from ..core.arrays import COMPLEX_DTYPES, Arg, DType
 from ..core.bounds import DROP, WRAP, Bounds
 from ..core.framework import Assignment, Framework, Method, RealCode
 from ..core.rules import Fault, Refusal, Rule, rule
@@ -37,7 +37,6 @@ PADDLE = Framework(
 
 COMMON_DTYPES = ("int32", "int64", "float32", "float64")
 NARROW_DTYPES = ("bool", "uint8", "int8", "int16", "float16")
-COMPLEX_DTYPES = ("complex64", "complex128")
 
 
 def target_dtype(*others: str, role: str = "target") -> Rule[[Arg]]:

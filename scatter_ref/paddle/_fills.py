@@ -5,7 +5,7 @@ from dataclasses import replace
 from ..catalog import OPS, Entry, Fit, Names, Probe, op
 from ..catalog.samples import diagrams
 from ..core.addressing import Address, Operand, aligned, by_slice
-from ..core.arrays import Arg, ArrayLike, read_index
+from ..core.arrays import COMPLEX_DTYPES, Arg, ArrayLike, read_index
 from ..core.bounds import WRAP
 from ..core.plan import Plan
 from ..core.shared_rules import (
@@ -25,7 +25,6 @@ from ..core.torch_style import (
 )
 from . import loops, samples
 from ._common import (
-    COMPLEX_DTYPES,
     PADDLE,
     any_paddle_dtype,
     at_most_six_axes,

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..catalog import Entry, Fit, Names, Overload, Probe, op
 from ..catalog.samples import diagrams
-from ..core.addressing import Operand, by_slice
+from ..core.addressing import Operand, by_slice, unread
 from ..core.arrays import Arg, ArrayLike, Shape, as_array, read_index
 from ..core.bounds import WRAP
 from ..core.plan import Plan
@@ -22,7 +22,7 @@ from ..core.shared_rules import (
     same_dtype,
     shape_fault,
 )
-from ..core.torch_style import checked_index, flag_argument, read_number, single_number, unread
+from ..core.torch_style import checked_index, flag_argument, read_number, single_number
 from . import loops, samples
 from ._common import (
     PADDLE,

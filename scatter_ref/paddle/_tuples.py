@@ -7,8 +7,8 @@ import numpy as np
 
 from ..catalog import Entry, Fit, Names, Probe, find, op
 from ..catalog.samples import diagrams
-from ..core.addressing import aligned, by_tuple
-from ..core.arrays import Arg, ArrayLike, namespace, read_index
+from ..core.addressing import aligned, by_tuple, unread
+from ..core.arrays import COMPLEX_DTYPES, Arg, ArrayLike, namespace, read_index
 from ..core.bounds import WRAP
 from ..core.indexing import broadcast_over, is_mask
 from ..core.plan import Plan
@@ -21,12 +21,10 @@ from ..core.torch_style import (
     flag_argument,
     put_address,
     read_indices,
-    unread,
 )
 from ..torch import index_put as torch_index_put
 from . import loops, samples
 from ._common import (
-    COMPLEX_DTYPES,
     MOST_AXES,
     NARROW_DTYPES,
     PADDLE,

@@ -5,10 +5,9 @@ import numpy as np
 from ..catalog import Arguments
 from ..catalog.samples.expressions import broadcasting_index
 from ..catalog.samples.values import Generator, pick, pick_dtype, shape, values
-from ..core.arrays import COMMON_DTYPES, Array
+from ..core.arrays import COMMON_DTYPES, COMPLEX_DTYPES, Array
 from ..core.reductions import Kind
 from ..torch.samples import (
-    COMPLEX,
     count,
     element_index,
     fill,
@@ -22,7 +21,7 @@ from ..torch.samples import (
     to_cast,
 )
 
-OTHER_DTYPES = ("bool", "uint8", "int8", "int16", "float16", "bfloat16", *COMPLEX)
+OTHER_DTYPES = ("bool", "uint8", "int8", "int16", "float16", "bfloat16", *COMPLEX_DTYPES)
 
 
 def _target(rng: Generator, edges: bool, *other_dtypes: str) -> tuple[Array, int]:
@@ -103,7 +102,7 @@ def _tuples(rng: Generator, edges: bool, *other_dtypes: str) -> tuple[Array, Arr
 
 
 def gather_nd(rng: Generator, edges: bool) -> Arguments:
-    return _tuples(rng, edges, "bool", "int8", "int16", "float16", *COMPLEX), {}
+    return _tuples(rng, edges, "bool", "int8", "int16", "float16", *COMPLEX_DTYPES), {}
 
 
 def scatter_nd_add(rng: Generator, edges: bool) -> Arguments:
@@ -139,7 +138,7 @@ def masked_fill(rng: Generator, edges: bool) -> Arguments:
 
 
 def masked_scatter(rng: Generator, edges: bool) -> Arguments:
-    x, mask = masked(rng, edges, (*COMMON_DTYPES, "bool", "float16", "bfloat16", *COMPLEX))
+    x, mask = masked(rng, edges, (*COMMON_DTYPES, "bool", "float16", "bfloat16", *COMPLEX_DTYPES))
     # Paddle reads one element even where the mask takes none.
     needed = max(int(np.broadcast_arrays(mask, x)[0].sum()), 1)
     sizes = (needed + int(rng.integers(3)),) if flip(rng, 0.7) else (2, (needed + 1) // 2)

@@ -6,11 +6,11 @@ import numpy as np
 
 from ..catalog import Arguments
 from ..catalog.samples.values import Generator, pick, pick_dtype, shape, size, values
-from ..core.arrays import INTEGER_DTYPES, Array, DType, Shape
+from ..core.arrays import COMPLEX_DTYPES, FLOAT_DTYPES, INTEGER_DTYPES, Array, DType, Shape
 from ..core.reductions import Kind
 
-REAL = (*INTEGER_DTYPES, "float16", "bfloat16", "float32", "float64")
-NUMERIC = (*REAL, "complex64", "complex128")
+REAL = (*INTEGER_DTYPES, *FLOAT_DTYPES)
+NUMERIC = (*REAL, *COMPLEX_DTYPES)
 ANY = (*NUMERIC, "bool")
 
 

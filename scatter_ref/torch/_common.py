@@ -9,7 +9,7 @@ from typing import Any, ParamSpec
 import numpy as np
 
 from ..catalog import Lowering, find, op
-from ..core.arrays import Arg, Array, ArrayLike, DType, Shape, is_half, kind
+from ..core.arrays import Arg, Array, ArrayLike, DType, Shape, float_limits, is_half, kind
 from ..core.bounds import DROP, Bounds
 from ..core.framework import Assignment, Framework, Method, RealCode
 from ..core.plan import Plan
@@ -64,8 +64,7 @@ def number_fits(name: str, number: Any, dtype: DType) -> Fault | None:
         least = -info.max if dtype.kind == "u" and isinstance(number, int) else info.min
         fits = least <= number.real <= info.max
     else:
-        zero = np.zeros((), dtype).real
-        most = float(np.nextafter(np.full_like(zero, np.inf), zero))
+        most = float(float_limits(dtype).max)
         fits = not any(most < abs(part) < math.inf for part in (number.real, number.imag))
     if fits and (number.imag == 0 or dtype.kind == "c"):
         return None

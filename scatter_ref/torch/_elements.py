@@ -9,7 +9,7 @@ import numpy as np
 
 from ..catalog import Entry, Fit, Names, Overload, Probe, op
 from ..catalog.samples import diagrams
-from ..core.addressing import Address, Operand, aligned, along_axis
+from ..core.addressing import Address, Operand, aligned, along_axis, unread
 from ..core.arrays import Arg, ArrayLike, namespace, read_index
 from ..core.bounds import STRICT
 from ..core.plan import Plan
@@ -31,7 +31,6 @@ from ..core.torch_style import (
     rank_fault,
     read_number,
     single_number,
-    unread,
 )
 from . import loops, samples
 from ._common import TORCH, has_kernel, in_place, number_fits, read_reduction, read_scalar, reducible_dtype

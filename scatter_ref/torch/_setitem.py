@@ -8,7 +8,7 @@ import numpy as np
 
 from ..catalog import Entry, Fit, Names, Probe, op
 from ..catalog.samples import diagrams
-from ..core.addressing import Address
+from ..core.addressing import Address, unread
 from ..core.arrays import Arg, ArrayLike, DType, as_array, is_half, kind, kind_level
 from ..core.bounds import DROP, WRAP
 from ..core.indexing import (
@@ -26,7 +26,7 @@ from ..core.plan import Plan
 from ..core.reductions import Reduction
 from ..core.rules import Fault, Rule, rule
 from ..core.shared_rules import same_dtype
-from ..core.torch_style import index_or_mask, is_number, unread
+from ..core.torch_style import index_or_mask, is_number
 from . import loops, samples
 from ._common import (
     BYTE_MASK_OF_ONE,

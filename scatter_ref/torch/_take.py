@@ -5,8 +5,8 @@ from ..core.addressing import Address, Coordinate, Operand, along_axis_broadcast
 from ..core.arrays import Arg, ArrayLike, read_index
 from ..core.bounds import MODULO, STRICT, WRAP
 from ..core.plan import Plan
-from ..core.rules import Fault, Rule, rule
-from ..core.shared_rules import axis_in_range, broadcasts_off_axis, out_fits, read_axis
+from ..core.rules import Rule
+from ..core.shared_rules import axis_in_range, broadcasts_off_axis, no_cell_fault, out_fits, read_axis
 from ..core.torch_style import checked_index, rank_fault
 from . import loops, samples
 from ._common import TORCH, has_kernel, index_int64
@@ -48,14 +48,9 @@ def take(input: ArrayLike, index: ArrayLike, *, out: ArrayLike = None) -> Plan:
 
 
 same_rank = Rule("same-rank", "If `{axis}` is given, `{index}` has the rank of `{target}`.", rank_fault)
-
-
-@rule("axis-not-empty", "`{target}` is not empty on `{axis}`, unless the result is empty.")
-def axis_has_a_cell(target: Arg, axis: int, address: Address) -> Fault | None:
-    if address.target_shape[axis] or not address.size:
-        return None
-    return Fault(target.name, f"{target.name} has shape {target.shape}, and so no cell to read", axis=axis)
-
+axis_has_a_cell = Rule(
+    "axis-not-empty", "`{target}` is not empty on `{axis}`, unless the result is empty.", no_cell_fault
+)
 
 TAKE_ALONG_DIM = Entry(
     framework=TORCH,
@@ -111,5 +106,5 @@ def _along(target: Arg, index: Arg, dim: int) -> Plan:
     axis = read_axis("dim", dim, target.ndim)
     broadcasts_off_axis(index, target.shape, axis)
     address = along_axis_broadcast(target.shape, axis, index, MODULO)
-    axis_has_a_cell(target, axis, address)
+    axis_has_a_cell(target, address)
     return Plan(target, address)

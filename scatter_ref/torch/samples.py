@@ -7,12 +7,11 @@ import numpy as np
 from ..catalog import Arguments
 from ..catalog.samples.expressions import broadcasting_index, expression
 from ..catalog.samples.values import Generator, pick, pick_dtype, shape, size, values
-from ..core.arrays import Array, DType, Shape, kind
+from ..core.arrays import COMPLEX_DTYPES, FLOAT_DTYPES, Array, DType, Shape, kind
 from .loops import picked
 
-REAL = ("uint8", "int8", "int16", "int32", "int64", "float16", "bfloat16", "float32", "float64")
-COMPLEX = ("complex64", "complex128")
-DTYPES = ("bool", *REAL, *COMPLEX)
+REAL = ("uint8", "int8", "int16", "int32", "int64", *FLOAT_DTYPES)
+DTYPES = ("bool", *REAL, *COMPLEX_DTYPES)
 INDEX_DTYPES = ("int64", "int64", "int32")
 
 
@@ -81,9 +80,8 @@ def fill(rng: Generator, edges: bool, dtype: DType) -> Any:
 
 
 def _reducible(reduce: str) -> tuple[str, ...]:
-    return (
-        (*REAL, *COMPLEX) if reduce == "mean" else ("bool", *REAL) if reduce in ("amax", "amin") else DTYPES
-    )
+    ordered = ("bool", *REAL)
+    return {"mean": (*REAL, *COMPLEX_DTYPES), "amax": ordered, "amin": ordered}.get(reduce, DTYPES)
 
 
 def _elements(rng: Generator, edges: bool, reduces: bool = False) -> tuple[Array, int, Array, str]:
