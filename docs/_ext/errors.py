@@ -1,6 +1,5 @@
 """Lead a pasted error to its section, from the search and from the playground."""
 
-import json
 import re
 from typing import Any
 
@@ -9,6 +8,7 @@ from sphinx.util.typing import ExtensionMetadata
 
 from conformance.errors import ERRORS
 from scatter_ref.catalog import FRAMEWORKS
+from scatter_ref.draw.live import script_json
 
 # After the search's other scripts, so that an error goes before all that they find.
 _LATE = 950
@@ -39,9 +39,7 @@ def _add_scripts(app: Sphinx, page: str, template: str, context: dict[str, Any],
         errors = [
             error | {"address": f"{uri(page, error['page'])}#{error['anchor']}"} for error in known_errors()
         ]
-        # No text may close the script element.
-        data = json.dumps(errors).replace("<", "\\u003c")
-        app.add_js_file(None, body=f"const ERRORS = {data};", priority=_LATE)
+        app.add_js_file(None, body=f"const ERRORS = {script_json(errors)};", priority=_LATE)
         app.add_js_file("errors.js", loading_method="defer", priority=_LATE)
 
 

@@ -1,11 +1,11 @@
 """Tell the search the words in which people ask for each recipe."""
 
-import json
 from typing import Any
 
 from sphinx.application import Sphinx
 from sphinx.util.typing import ExtensionMetadata
 
+from scatter_ref.draw.live import script_json
 from scatter_ref.recipes import PAGES
 
 # Before search.js, so that an op which the query spells still goes first.
@@ -26,7 +26,7 @@ def _add_scripts(app: Sphinx, page: str, template: str, context: dict[str, Any],
         for name, own in PAGES.items()
         for recipe in own
     ]
-    app.add_js_file(None, body=f"const RECIPES = {json.dumps(recipes)};", priority=_EARLY)
+    app.add_js_file(None, body=f"const RECIPES = {script_json(recipes)};", priority=_EARLY)
     app.add_js_file("recipe-search.js", loading_method="defer", priority=_EARLY)
 
 

@@ -1,6 +1,5 @@
 """Tell the search and the tables' filters what the catalog knows of how each op is written."""
 
-import json
 import re
 from typing import Any
 
@@ -9,6 +8,7 @@ from sphinx.util.typing import ExtensionMetadata
 
 from scatter_ref.catalog import FRAMEWORKS, OPS, Op
 from scatter_ref.core.framework import Framework
+from scatter_ref.draw.live import script_json
 
 _HAS_FILTER = re.compile(r'<table class="[^"]*\bsortable\b')
 # Before the site's other scripts.
@@ -53,9 +53,7 @@ def _add_scripts(app: Sphinx, page: str, template: str, context: dict[str, Any],
         "frameworks": [_framework(framework) for framework in FRAMEWORKS.values()],
         "ops": [_op(op) | homes.get(name, {}) for name, op in OPS.items()],
     }
-    # No text may close the script element.
-    data = json.dumps(catalog).replace("<", "\\u003c")
-    app.add_js_file(None, body=f"const CATALOG = {data};", priority=_EARLY)
+    app.add_js_file(None, body=f"const CATALOG = {script_json(catalog)};", priority=_EARLY)
     app.add_js_file("spellings.js", priority=_EARLY)
     if page == "search":
         app.add_js_file("search.js", loading_method="defer")

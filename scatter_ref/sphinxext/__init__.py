@@ -6,7 +6,7 @@ from sphinx.application import Sphinx
 from sphinx.config import ENUM
 
 from ..core.version import __version__
-from . import _assets, _cache, _html, _illustrate
+from . import _cache, _html, _illustrate
 from ._cache import cached_file, fingerprint
 from ._domain import OpRole, ScatterDomain, outdated_pages
 from ._entry import OpDirective
@@ -45,7 +45,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_node(folded, html=(_html.visit_folded, _html.depart_folded))
     app.connect("config-inited", _illustrate.check_settings)
     app.connect("builder-inited", _cache.prepare)
-    app.connect("builder-inited", _assets.install)
+    app.connect("builder-inited", _html.install)
     app.connect("env-get-outdated", outdated_pages)
     app.connect("env-get-outdated", _illustrate.pages_with_other_setup)
     app.connect("doctree-read", _illustrate.illustrate_page)

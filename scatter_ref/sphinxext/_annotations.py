@@ -10,11 +10,10 @@ from sphinx.util.typing import OptionSpec
 
 def _pairs(text: str | None) -> dict[str, str]:
     parts = [[side.strip() for side in part.split("=")] for part in (text or "").split(",")]
-    if not all(len(part) == 2 and all(part) for part in parts) or len({part[0] for part in parts}) < len(
-        parts
-    ):
+    pairs = {part[0]: part[1] for part in parts if len(part) == 2 and all(part)}
+    if len(pairs) < len(parts):
         raise ValueError("write `array = ...` once for each array, with commas between them")
-    return {part[0]: part[1] for part in parts}
+    return pairs
 
 
 def _axis(text: str | None) -> int | str | tuple[str, int | str]:

@@ -1,6 +1,5 @@
 """The option `:exercise:`: a call's inputs, a form for its result, and the figure as a folded answer."""
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +10,7 @@ from ..calltext import read
 from ..checking.mistakes import MISTAKES
 from ..core.arrays import kind, to_host
 from ..core.trace import Trace
+from ..draw.live import script_json
 from ..draw.question import Question
 from ..explanation import Explanation
 from ..words.exercise import solved_cell
@@ -35,13 +35,10 @@ def exercise(text: str, answer: nodes.Element, **options: Any) -> nodes.containe
     options["alt"] = None
     question = picture.of(Question(explanation.panel).figure(**options).drawing())
     cells = [solved_cell(trace, flat) for flat in range(result.size)]
-    # No text of the author's may close the script element.
-    data = json.dumps({"shape": result.shape, "cells": cells, "slips": [*_slips(trace)]}).replace(
-        "<", "\\u003c"
-    )
+    data = script_json({"shape": result.shape, "cells": cells, "slips": [*_slips(trace)]})
     return nodes.container(
         "",
-        nodes.container("", question, classes=["scatter-block"]),
+        question.block(),
         browser_html(f'<script type="application/json">{data}</script>'),
         folded("", answer, title=say("exercise.answer")),
         classes=["scatter-exercise"],

@@ -124,7 +124,7 @@ class ScatterDirective(SphinxDirective):
         return node
 
     def block(self, drawn: picture) -> nodes.container:
-        node = nodes.container("", drawn, *_notices(drawn), classes=["scatter-block"])
+        node = drawn.block(*_notices(drawn))
         self.set_source_info(node)
         return node
 

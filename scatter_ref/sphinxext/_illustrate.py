@@ -140,7 +140,7 @@ def _example_in(node: nodes.Element) -> str | None:
 
 
 def _figure(drawn: Illustration) -> nodes.container:
-    block = nodes.container("", picture.of(drawn.drawing), classes=["scatter-block"])
+    block = picture.of(drawn.drawing).block()
     if drawn.is_random:
         block += nodes.paragraph(text=say("example.random"), classes=["scatter-aside"])
     return block

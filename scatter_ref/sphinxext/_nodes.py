@@ -16,6 +16,10 @@ class picture(nodes.General, nodes.Element):
     def drawing(self) -> Drawing:
         return Drawing.unpacked(self["packed"])
 
+    def block(self, *below: nodes.Node) -> nodes.container:
+        """On lines of its own."""
+        return nodes.container("", self, *below, classes=["scatter-block"])
+
 
 class folded(nodes.General, nodes.Element):
     """Content for look-up, which a web page shows on request under its `title`."""

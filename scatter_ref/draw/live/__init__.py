@@ -1,6 +1,6 @@
 """Figures for a web page, with hover and stepping. Nothing here needs Sphinx or matplotlib."""
 
 from .assets import javascript, stylesheet
-from .drawing import Drawing
+from .drawing import Drawing, script_json
 
-__all__ = ["Drawing", "javascript", "stylesheet"]
+__all__ = ["Drawing", "javascript", "script_json", "stylesheet"]

@@ -46,13 +46,16 @@ class Drawing:
         data = {"script": self.scene.script, "call": self.call_text, "name": self.file_stem}
         if self.call_text and playground_url:
             data["playground"] = f"{playground_url}#call={quote(self.call_text, safe='')}"
-        # No text of the author's may close the script element.
-        embedded = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
         switch = f" {width_class(self.scene.width)}" if self.narrow_svg else ""
         return (
             f'<div class="scatter-figure{switch}">{self.wide_svg}{self.narrow_svg}'
-            f'<script type="application/json">{embedded}</script></div>\n'
+            f'<script type="application/json">{script_json(data)}</script></div>\n'
         )
+
+
+def script_json(data: object) -> str:
+    """JSON for a script element, which no text of an author's may close."""
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
 
 
 def _with_cells_of(other: dict[str, Any], script: dict[str, Any]) -> dict[str, Any]:

@@ -2,12 +2,11 @@
 
 import base64
 import hashlib
-import json
 from html import escape
 
 from ..svg import to_svg
 from .assets import javascript, stylesheet
-from .drawing import Drawing
+from .drawing import Drawing, script_json
 
 
 def notebook_html(drawing: Drawing, width: int) -> str:
@@ -16,7 +15,7 @@ def notebook_html(drawing: Drawing, width: int) -> str:
     live = f"<style>{stylesheet()}</style>{drawing.html()}"
     # Not every notebook tells a script where it stands. Equal figures may share a name.
     name = f"scatter-{hashlib.sha256(live.encode()).hexdigest()[:16]}"
-    markup = json.dumps(live, ensure_ascii=False).replace("<", "\\u003c")
+    markup = script_json(live)
     swap = f'for (const image of document.querySelectorAll("img.{name}")) image.outerHTML = {markup};\n'
     # The attribute keeps JupyterLab's shortcuts off the figure's keys.
     return (
