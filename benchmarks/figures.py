@@ -17,7 +17,7 @@ from scatter_ref.catalog import OPS
 from scatter_ref.draw import WIDE, Scene
 from scatter_ref.draw.scene import Box, Text
 from scatter_ref.draw.svg import to_svg
-from scatter_ref.illustrating.legends import draw_legend, legend_scene
+from scatter_ref.illustrating.legends import legend_of
 
 FIGURE_TARGET, MILLION_TARGET, EMBEDDING_TARGET = 0.150, 3.0, 1.0
 WORDS, FEATURES, TOKENS = 50_257, 768, 8192
@@ -76,8 +76,8 @@ def embedding_rows() -> list[tuple[str, float, float | None]]:
 
 
 def main() -> int:
-    ours = [seconds(partial(draw_legend, op, "svg")) for op in OPS.values()]
-    peers = [seconds(partial(with_artists, legend_scene(op))) for op in OPS.values()]
+    ours = [seconds(lambda op=op: legend_of(op).to_bytes("svg")) for op in OPS.values()]
+    peers = [seconds(partial(with_artists, legend_of(op).scene(WIDE))) for op in OPS.values()]
     rows = [
         (f"A legend, median of {len(ours)}", statistics.median(ours), FIGURE_TARGET),
         ("The slowest legend", max(ours), None),

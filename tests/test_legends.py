@@ -10,7 +10,7 @@ import scatter_ref as sr
 from scatter_ref.calltext import parse
 from scatter_ref.catalog import OPS
 from scatter_ref.cli import main
-from scatter_ref.illustrating.legends import RECORD, draw_legend, fault_of, legend_of, orphans
+from scatter_ref.illustrating.legends import RECORD, fault_of, legend_of, orphans
 from tests.sphinxext.project import ROOT, copy_package, edit
 
 OP = "torch.scatter_add"
@@ -52,7 +52,7 @@ def test_png_and_pdf(tmp_path):
 def test_explain_gives_the_same_figure(tmp_path):
     (call,) = parse(OPS[OP].text(OPS[OP].entry.legend))
     sr.explain(OP, *call.args, **call.kwargs).save(tmp_path / "mine.svg", view="legend")
-    assert (tmp_path / "mine.svg").read_bytes() == draw_legend(OPS[OP], "svg")
+    assert (tmp_path / "mine.svg").read_bytes() == legend_of(OPS[OP]).to_bytes("svg")
 
 
 def test_check_passes_whatever_the_line_ends(legend):

@@ -19,7 +19,7 @@ from scatter_ref.core.framework import Framework, Method
 from scatter_ref.core.indexing import updates_broadcast
 from scatter_ref.core.plan import Plan
 from scatter_ref.core.reductions import ADD
-from scatter_ref.illustrating.legends import draw_legend
+from scatter_ref.illustrating.legends import legend_of
 
 TOY = Framework(
     "toy",
@@ -95,7 +95,7 @@ def test_it_parses_by_alias_by_method_and_in_place(line):
 
 
 def test_it_draws():
-    svg = draw_legend(OPS["toy.pour"], "svg").decode()
+    svg = legend_of(OPS["toy.pour"]).to_bytes("svg").decode()
     assert "toy.pour" in svg and "water" in svg
 
 

@@ -11,7 +11,8 @@ from sphinx.util.osutil import relative_uri
 from sphinx.util.typing import ExtensionMetadata
 
 from scatter_ref.catalog import OPS, Op
-from scatter_ref.illustrating.legends import legend_scene
+from scatter_ref.draw import WIDE
+from scatter_ref.illustrating.legends import legend_of
 from scatter_ref.sphinxext import ScatterDirective, browser_html, fingerprint, is_for_browsers
 
 FOLDER = "legends"
@@ -48,7 +49,7 @@ class Gallery(ScatterDirective):
 def _draw(folder: Path, name: str) -> None:
     from scatter_ref.draw.paint import to_bytes
 
-    scene = legend_scene(OPS[name])
+    scene = legend_of(OPS[name]).scene(WIDE)
     (folder / f"{name}.svg").write_bytes(to_bytes(scene, "svg"))
     (folder / f"{name}-dark.svg").write_bytes(to_bytes(scene, "svg", "dark"))
     (folder / f"{name}.png").write_bytes(to_bytes(scene, "png"))

@@ -84,32 +84,20 @@ def read_calls(arguments: argparse.Namespace, arrays: dict[str, Array] | None = 
     return calls
 
 
-def read_last_call(arguments: argparse.Namespace, arrays: dict[str, Array] | None = None) -> Call:
-    *earlier, last = read_calls(arguments, arrays)
-    if earlier:
-        print(f"note: this is about the last of {len(earlier) + 1} calls, {last.op}", file=sys.stderr)
-    return last
-
-
-def read_one_call(arguments: argparse.Namespace, arrays: dict[str, Array] | None = None) -> Call:
-    calls = read_calls(arguments, arrays)
-    if len(calls) > 1:
-        raise UsageError(f"this takes one call, but the text has {len(calls)}")
-    return calls[0]
-
-
 def protect(output: Path | None, inputs: Iterable[str | Path | None]) -> None:
     """Refuse an output that is one of the inputs, under any name. An input may be a word that is no file."""
-    for given in filter(None, inputs) if output else ():
-        assert output is not None
+    if output is None:
+        return
+    for given in filter(None, inputs):
         with suppress(OSError, ValueError):
             if output.resolve() == Path(given).resolve() or output.samefile(given):
                 raise UsageError(f"the output would overwrite {given}; give it another name")
 
 
-def input_files(arguments: argparse.Namespace) -> list[str | Path | None]:
-    """Those of `add_call_arguments`. Standard input may come from a file too."""
-    return [arguments.file, *loaded_files(arguments.load), "/dev/stdin" if arguments.text == "-" else None]
+def protect_inputs(arguments: argparse.Namespace, *others: str) -> None:
+    """Those of `add_text_arguments`, from `--output`. Standard input may come from a file too."""
+    stdin = "/dev/stdin" if arguments.text == "-" else None
+    protect(arguments.output, [arguments.file, *loaded_files(arguments.load), stdin, *others])
 
 
 def loaded_files(specifications: list[str]) -> list[str]:

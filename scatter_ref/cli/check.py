@@ -1,6 +1,7 @@
 """`scatter-ref check`."""
 
 import argparse
+import sys
 from typing import Any
 
 from ..calltext import CallTextError, parse_value
@@ -18,11 +19,10 @@ from ._shared import (
     add_call_arguments,
     add_output_arguments,
     bad_usage,
-    input_files,
     load_arrays,
     load_file,
-    protect,
-    read_last_call,
+    protect_inputs,
+    read_calls,
 )
 
 
@@ -45,27 +45,22 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    protect(arguments.output, [*input_files(arguments), arguments.actual])
+    protect_inputs(arguments, arguments.actual)
     arrays = load_arrays(arguments.load)
-    explanation = Explanation(read_last_call(arguments, arrays))
-    actual = _read_actual(arguments.actual, arrays)
-    if explanation.error is not None:
+    *earlier, last = read_calls(arguments, arrays)
+    if earlier:
+        print(f"note: this is about the last of {len(earlier) + 1} calls, {last.op}", file=sys.stderr)
+    explanation, actual = Explanation(last), _read_actual(arguments.actual, arrays)
+    if (error := explanation.error) is not None:
         if not arguments.json:
-            raise explanation.error
-        print(
-            to_json(
-                {"op": explanation.error.op, "legal": False, "refusal": describe_refusal(explanation.error)}
-            )
-        )
+            raise error
+        print(to_json({"op": error.op, "legal": False, "refusal": describe_refusal(error)}))
         return REFUSED
     verdict = Verdict(explanation, actual)
     if arguments.output:
         with bad_usage():
             verdict.save(arguments.output)
-    if arguments.json:
-        print(to_json(describe_verdict(verdict)))
-    else:
-        print(verdict)
+    print(to_json(describe_verdict(verdict)) if arguments.json else verdict)
     return SUCCESS if verdict else FAILED_CHECK
 
 

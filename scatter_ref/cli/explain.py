@@ -12,8 +12,7 @@ from ._shared import (
     add_call_arguments,
     add_output_arguments,
     bad_usage,
-    input_files,
-    protect,
+    protect_inputs,
     read_calls,
 )
 
@@ -34,21 +33,14 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    protect(arguments.output, input_files(arguments))
+    protect_inputs(arguments)
     explanations = [Explanation(call) for call in read_calls(arguments)]
     if arguments.output:
         with bad_usage():
             compare(*explanations).save(arguments.output, view=arguments.view)
     if arguments.json:
-        print(
-            to_json(
-                {
-                    "calls": [
-                        describe_explanation(each.panel, each.findings_and_notes) for each in explanations
-                    ]
-                }
-            )
-        )
+        calls = [describe_explanation(each.panel, each.findings_and_notes) for each in explanations]
+        print(to_json({"calls": calls}))
     else:
         print(*explanations, sep="\n\n")
     return REFUSED if any(explanation.error for explanation in explanations) else SUCCESS

@@ -12,9 +12,8 @@ from ._shared import (
     UsageError,
     add_text_arguments,
     bad_usage,
-    input_files,
     load_arrays,
-    protect,
+    protect_inputs,
     read_text,
 )
 
@@ -37,7 +36,7 @@ def register(subparsers: Subparsers) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from ..solving import find_call
 
-    protect(arguments.output, input_files(arguments))
+    protect_inputs(arguments)
     values = read_values(read_text(arguments), arrays=load_arrays(arguments.load))
     if "want" not in values:
         raise UsageError("give the wanted output on a line of its own, such as want = [3, 1]")

@@ -5,7 +5,7 @@ import argparse
 from ..porting import Translation
 from ..porting.targets import WRITERS
 from ..porting.translation import TARGETS
-from ._shared import SUCCESS, Subparsers, add_call_arguments, read_one_call
+from ._shared import SUCCESS, Subparsers, UsageError, add_call_arguments, read_calls
 
 
 def register(subparsers: Subparsers) -> None:
@@ -26,5 +26,8 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    print(Translation(read_one_call(arguments), arguments.to), end="")
+    calls = read_calls(arguments)
+    if len(calls) > 1:
+        raise UsageError(f"this takes one call, but the text has {len(calls)}")
+    print(Translation(calls[0], arguments.to), end="")
     return SUCCESS

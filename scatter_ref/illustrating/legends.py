@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ..calltext import parse
 from ..catalog import FRAMEWORKS, OPS, Op
-from ..draw import WIDE, Drawable, Figure, Scene
+from ..draw import Drawable, Figure
 from ..explanation import Comparison, Explanation
 from .docstrings import Illustration
 
@@ -28,14 +28,6 @@ Legend = Figure | Illustration
 def legend_of(op: Op, lang: str = "en") -> Figure:
     calls = parse(op.text(op.entry.legend))
     return Comparison([Explanation(call) for call in calls]).figure("legend", lang=lang)
-
-
-def legend_scene(op: Op) -> Scene:
-    return legend_of(op).scene(WIDE)
-
-
-def draw_legend(op: Op, format: str) -> bytes:
-    return legend_of(op).to_bytes(format)
 
 
 def legends_in(file: Path, lang: str | None = None) -> dict[str, Figure]:

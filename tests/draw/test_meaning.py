@@ -14,7 +14,7 @@ from scatter_ref.draw.parts.cells import is_cross
 from scatter_ref.draw.scene import Box, Path, Text
 from scatter_ref.draw.views.steps import animation
 from scatter_ref.explanation import Explanation
-from scatter_ref.illustrating.legends import legend_of, legend_scene
+from scatter_ref.illustrating.legends import legend_of
 from scatter_ref.words.numbers import number
 from tests.draw.test_any_call import is_band
 
@@ -160,7 +160,7 @@ def test_overwritten_beaten_and_dropped_each_have_a_mark_of_their_own(call, key,
 
 
 def test_arrays_that_arrows_run_through_are_evenly_spaced_and_joined():
-    drawn = legend_scene(OPS["torch.scatter"])
+    drawn = legend_of(OPS["torch.scatter"]).scene(WIDE)
     lefts = sorted({box.x for box in marks(drawn, Box, "update")} | {marks(drawn, Box, "out")[-1].x})
     assert len(lefts) == 4 and len(set(np.diff(lefts))) == 1
     # Two rows of src and three of out, each with three gaps.
@@ -186,7 +186,7 @@ def test_an_argument_stands_beside_the_cells_that_it_controls(call, text, cells)
 
 
 def test_a_dropped_window_is_outlined_from_its_start_to_beyond_the_edge():
-    drawn = legend_scene(OPS["jax.lax.scatter"])
+    drawn = legend_of(OPS["jax.lax.scatter"]).scene(WIDE)
     (outline,) = (box for box in marks(drawn, Box, "arrow") if box.tag.writes == (3,))
     (start,) = (box for box in marks(drawn, Box, "out") if box.tag.cell == 3)
     assert (outline.x, outline.y) == pytest.approx((start.x, start.y), abs=3)
@@ -194,13 +194,15 @@ def test_a_dropped_window_is_outlined_from_its_start_to_beyond_the_edge():
 
 
 def test_the_dashes_of_a_partly_overwritten_window_do_not_run_along_its_solid_line():
-    arrows = [p for p in marks(legend_scene(OPS["jax.lax.scatter"]), Path, "arrow") if p.tag.writes == (0,)]
+    arrows = [
+        p for p in marks(legend_of(OPS["jax.lax.scatter"]).scene(WIDE), Path, "arrow") if p.tag.writes == (0,)
+    ]
     (dashed,), solid = [p for p in arrows if p.dashed], max(arrows, key=lambda p: len(p.points))
     assert not solid.dashed and dashed.bounds[0] >= solid.bounds[2] - 7
 
 
 def test_arrows_to_scattered_cells_change_height_on_uprights_of_their_own():
-    arrows = marks(legend_scene(OPS["numpy.add.at"]), Path, "arrow")
+    arrows = marks(legend_of(OPS["numpy.add.at"]).scene(WIDE), Path, "arrow")
     uprights = sorted(path.points[2][0] for path in arrows if "C" in path.verbs)
     assert len(uprights) == 4 and min(np.diff(uprights)) >= 7
 
@@ -403,7 +405,7 @@ def test_formulas_and_titles_speak_of_the_arguments_that_matter(call, expected):
 
 
 def test_legends_are_landscape():
-    scenes = [legend_scene(op) for op in OPS.values()]
+    scenes = [legend_of(op).scene(WIDE) for op in OPS.values()]
     assert all(scene.height < scene.width <= WIDE for scene in scenes)
     assert sum(scene.height <= 500 for scene in scenes) >= 0.9 * len(scenes)
 

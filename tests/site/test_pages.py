@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from scatter_ref.calltext import parse
 from scatter_ref.catalog import OPS
 from scatter_ref.catalog.call import format_calls
-from scatter_ref.illustrating.legends import draw_legend
+from scatter_ref.illustrating.legends import legend_of
 from tests.site.checks import (
     cut_off,
     resize,
@@ -119,7 +119,9 @@ def test_the_gallery_offers_the_legend_of_every_op_but_the_twins(site):
     assert {file.name for file in files} == {f"{name}.{kind}" for name in names for kind in ("svg", "png")}
     assert all(0 < file.stat().st_size < 200_000 for file in files)
     assert all((site.out / image["src"]).is_file() for image in gallery.select(".legend-gallery img"))
-    assert (site.out / "legends/paddle.scatter.svg").read_bytes() == draw_legend(OPS["paddle.scatter"], "svg")
+    assert (site.out / "legends/paddle.scatter.svg").read_bytes() == legend_of(
+        OPS["paddle.scatter"]
+    ).to_bytes("svg")
 
 
 @pytest.mark.parametrize("name", PAGES)
