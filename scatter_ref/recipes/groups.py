@@ -1,13 +1,13 @@
 """Reductions and rankings within the groups that an index names."""
 
+from functools import partial
+
 import numpy as np
 from numpy.random import Generator
 
 from ..core.arrays import Array
 from .recipe import Inputs, Recipe, Size, Step
 from .sampling import indices, shape, size, values
-
-_GROUPS = {"n": Size("index")}
 
 
 def _grouped(rng: Generator, most_dimensions: int = 1) -> Inputs:
@@ -20,6 +20,10 @@ def _one_id_each(x: Array, index: Array, n: int = 0) -> bool:
     return len(x) == len(index)
 
 
+# For the values `x`, of which `index` puts each in one of `n` groups.
+_by_group = partial(Recipe, data=("x",), sizes={"n": Size("index")}, needs=_one_id_each)
+
+
 def sum_by_group(x: Array, index: Array, n: int) -> Array:
     out = np.zeros((n, *x.shape[1:]), x.dtype)
     for i in range(len(x)):
@@ -27,16 +31,13 @@ def sum_by_group(x: Array, index: Array, n: int) -> Array:
     return out
 
 
-SUM = Recipe(
+SUM = _by_group(
     title="Sum by group (groupby sum, segment sum)",
     summary="Add up the values, or the rows, that have the same index. An empty group gives 0.",
     words=("scatter_sum", "unsorted_segment_sum in PyTorch", "accumarray", "aggregate messages in a graph"),
     loop=sum_by_group,
     example={"x": [2, 7, 5, 4, 6], "index": [3, 1, 0, 1, 3], "n": 4},
-    data=("x",),
     any_rank=("x",),
-    sizes=_GROUPS,
-    needs=_one_id_each,
     sample=lambda rng: _grouped(rng, 3),
     steps=(
         Step("Start from zeros, and add each value to its group.", "x.new_zeros(n).index_add(0, index, x)"),
@@ -64,17 +65,14 @@ def mean_by_group(x: Array, index: Array, n: int) -> Array:
     return out
 
 
-MEAN = Recipe(
+MEAN = _by_group(
     title="Mean by group (groupby mean, scatter_mean)",
     summary="Average the values, or the rows, that have the same label. They must be floats. "
     "An empty group gives 0.",
     words=("segment mean", "class centroids or prototypes", "mean pooling of subwords or of graph nodes"),
     loop=mean_by_group,
     example={"x": [2.0, 7.0, 5.0, 4.0, 10.0], "index": [3, 1, 0, 1, 3], "n": 4},
-    data=("x",),
     any_rank=("x",),
-    sizes=_GROUPS,
-    needs=_one_id_each,
     sample=lambda rng: _grouped(rng, 3),
     steps=(
         Step(
@@ -111,17 +109,14 @@ def max_by_group(x: Array, index: Array, n: int) -> Array:
     return out
 
 
-MAX = Recipe(
+MAX = _by_group(
     title="Max by group (groupby max, scatter_max)",
     summary="The largest value of each group, for each column if there are columns. An empty group gives 0. "
     "For the smallest, write min for max.",
     words=("segment max", "scatter_min", "maximum or minimum per label", "max pooling over points or voxels"),
     loop=max_by_group,
     example={"x": [2, -7, 5, -4, 9], "index": [3, 1, 0, 1, 3], "n": 4},
-    data=("x",),
     any_rank=("x",),
-    sizes=_GROUPS,
-    needs=_one_id_each,
     sample=lambda rng: _grouped(rng, 3),
     steps=(
         Step(
@@ -161,7 +156,11 @@ def argmax_by_group(x: Array, index: Array, n: int) -> Array:
     return out
 
 
-ARGMAX = Recipe(
+_FIND_MAXIMA = Step(
+    "Find each group's maximum.",
+    'top = x.new_zeros(n).scatter_reduce(0, index, x, "amax", include_self=False)',
+)
+ARGMAX = _by_group(
     title="Argmax per group",
     summary="The position in `x` of each group's largest value. A tie goes to the first, "
     "and an empty group gives -1.",
@@ -173,15 +172,9 @@ ARGMAX = Recipe(
     ),
     loop=argmax_by_group,
     example={"x": [6, 7, 5, 7, 9], "index": [3, 1, 0, 1, 3], "n": 4},
-    data=("x",),
-    sizes=_GROUPS,
-    needs=_one_id_each,
     sample=_grouped,
     steps=(
-        Step(
-            "Find each group's maximum.",
-            'top = x.new_zeros(n).scatter_reduce(0, index, x, "amax", include_self=False)',
-        ),
+        _FIND_MAXIMA,
         Step(
             "The winners are the positions whose value equals their group's maximum. "
             "Send those positions to their groups, and keep the smallest.",
@@ -239,21 +232,15 @@ def _scores(rng: Generator) -> Inputs:
     return inputs | {"x": inputs["x"] + 200 * values(rng, inputs["n"])[inputs["index"]]}
 
 
-SOFTMAX = Recipe(
+SOFTMAX = _by_group(
     title="Segment softmax (softmax within each group)",
     summary="Every value stays in its place, and those of each group sum to 1.",
     words=("scatter_softmax", "edge softmax in graph attention (GAT)", "normalize scores by group"),
     loop=softmax_by_group,
     example={"x": [2.0, 1.0, 3.0, 0.0, 2.0], "index": [0, 1, 0, 1, 0], "n": 2},
-    data=("x",),
-    sizes=_GROUPS,
-    needs=_one_id_each,
     sample=_scores,
     steps=(
-        Step(
-            "Find each group's maximum.",
-            'top = x.new_zeros(n).scatter_reduce(0, index, x, "amax", include_self=False)',
-        ),
+        _FIND_MAXIMA,
         Step(
             "Subtract it, take `exp`, and sum each group.",
             "sums = e.new_zeros(n).index_add(0, index, e)",
