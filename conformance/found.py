@@ -2,16 +2,16 @@
 
 import argparse
 import importlib
-import subprocess
 import sys
 import warnings
+from functools import partial
 
 import numpy as np
 
 from scatter_ref.recipes import TARGETS
 from scatter_ref.solving.candidates import candidates
 
-from .recipes import as_tensor
+from .recipes import as_tensor, check_each
 from .tasks import task
 
 TASKS = 120
@@ -50,18 +50,8 @@ def main():
     parser.add_argument("--to", choices=TARGETS, help="only this framework")
     parser.add_argument("--tasks", type=int, default=TASKS)
     options = parser.parse_args()
-    if options.to is None:
-        command = [sys.executable, "-m", "conformance.found", "--tasks", str(options.tasks), "--to"]
-        return max(bool(subprocess.run([*command, to]).returncode) for to in TARGETS)
-    failed = 0
-    for seed in range(options.tasks):
-        try:
-            check(seed, options.to)
-        except Exception as error:
-            failed += 1
-            print(f"{error!r:.300}", *getattr(error, "__notes__", ()), sep="\n")
-    print(f"{options.to}: the code of {options.tasks - failed} of {options.tasks} tasks gives their answers")
-    return bool(failed)
+    checks = [partial(check, seed) for seed in range(options.tasks)]
+    return check_each(checks, options.to, "tasks get their answers from the code")
 
 
 if __name__ == "__main__":

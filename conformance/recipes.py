@@ -7,6 +7,7 @@ import subprocess
 import sys
 import traceback
 import warnings
+from functools import partial
 
 import numpy as np
 
@@ -75,24 +76,30 @@ def check(recipe, to, trials=TRIALS):
             raise
 
 
+def check_each(checks, to, verdict):
+    """Call each with the framework's name, and give the exit status. Without one, rerun for each."""
+    if to is None:
+        # A process for each, so that a crash of one framework hides nothing of the others.
+        command = [sys.executable, *sys.orig_argv[1:], "--to"]
+        return max(bool(subprocess.run([*command, to]).returncode) for to in TARGETS)
+    failed = 0
+    for each in checks:
+        try:
+            each(to)
+        except Exception as error:
+            failed += 1
+            print(*traceback.format_exception_only(error), sep="")
+    print(f"{to}: {len(checks) - failed} of {len(checks)} {verdict}")
+    return bool(failed)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--to", choices=TARGETS, help="only this framework")
     parser.add_argument("--trials", type=int, default=TRIALS)
     options = parser.parse_args()
-    if options.to is None:
-        # A process for each, so that a crash of one framework hides nothing of the others.
-        command = [sys.executable, "-m", "conformance.recipes", "--trials", str(options.trials), "--to"]
-        return max(bool(subprocess.run([*command, to]).returncode) for to in TARGETS)
-    failed = 0
-    for recipe in RECIPES.values():
-        try:
-            check(recipe, options.to, options.trials)
-        except Exception as error:
-            failed += 1
-            print(*traceback.format_exception_only(error), sep="")
-    print(f"{options.to}: {len(RECIPES) - failed} of {len(RECIPES)} recipes agree with their loops")
-    return bool(failed)
+    checks = [partial(check, recipe, trials=options.trials) for recipe in RECIPES.values()]
+    return check_each(checks, options.to, "recipes agree with their loops")
 
 
 if __name__ == "__main__":
