@@ -40,7 +40,8 @@ def counts() -> str:
             table(
                 header, ([name, *(f"{n:,}" for n in row)] for name, row in rows.items()), "compact numbers"
             ),
-            f"The run used seed {' and '.join(map(str, seeds))}. In-place forms count as ops of their own. "
+            f"The random calls were seeded with {' and '.join(map(str, seeds))}. "
+            "In-place forms count as ops of their own. "
             f"The reference passes {sum(test.passes() for test in tests)} of the {len(tests)} node tests "
             "that the ONNX project publishes for its scatter and gather ops.",
         ]

@@ -73,7 +73,7 @@ def test_a_spelling_leads_to_its_entry_first(search):
 )
 def test_a_search_ends_without_an_error_and_leads_to_a_section(search, text, address):
     page = search(text)
-    expect(page.locator(".search-summary")).to_contain_text("Search finished")
+    page.locator(".search-summary", has_text="Search finished").wait_for()
     page.wait_for_load_state("networkidle")
     page.locator("ul.search a").first.click()
     page.wait_for_url(f"**/*{address}")
@@ -116,7 +116,7 @@ def test_prose_and_ops_that_are_not_covered_spell_no_op(search):
 
 def test_a_snippet_is_prose_from_its_page(search, site):
     page = search("paddle.scatter")
-    expect(page.locator(".search-summary")).to_contain_text("Search finished")
+    page.locator(".search-summary", has_text="Search finished").wait_for()
     page.wait_for_load_state("networkidle")
     hits = page.locator("ul.search li:has(.context)").all()
     assert len(hits) > 5
