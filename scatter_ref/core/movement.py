@@ -1,8 +1,9 @@
 """What is known of a function with no plan: its inputs, its outputs and each output cell's origin."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from .arrays import Arg
 from .formula import Formula
@@ -30,6 +31,7 @@ How = Literal[
 ]
 # Why nothing at all is known of the cells.
 Obstacle = Literal["random", "shape", "refusal", "no data"]
+Key = TypeVar("Key")
 
 
 class CellId(NamedTuple):
@@ -73,6 +75,25 @@ class Origin(NamedTuple):
         """Whether it is made from the same cells whatever their values."""
         return self.how not in ("chosen", "position", "unknown")
 
+    @property
+    def reach(self) -> tuple[CellId, ...]:
+        """Every cell of the data that bears on it."""
+        return self.sources or self.rivals
+
+    @property
+    def carried(self) -> tuple[CellId, ...]:
+        """The cells that it is made from in this call."""
+        return (self.winner,) if self.winner else self.sources
+
+
+def inverted(links: Mapping[CellId, Iterable[Key]]) -> dict[Key, list[CellId]]:
+    """For each thing that some cells link to, those cells."""
+    cells: dict[Key, list[CellId]] = {}
+    for place, keys in links.items():
+        for key in dict.fromkeys(keys):
+            cells.setdefault(key, []).append(place)
+    return cells
+
 
 @dataclass(frozen=True, eq=False)
 class Movement:
@@ -101,7 +122,12 @@ class Movement:
     @property
     def depends_on_values(self) -> bool:
         """Whether arrows from each origin's `winner` hold for this call alone, as for a sort or an argmax."""
-        return any(origin.how in ("chosen", "position") for origin in self.cells.values())
+        return not self.hows.isdisjoint({"chosen", "position"})
+
+    @cached_property
+    def hows(self) -> frozenset[How]:
+        """Every way in which some cell is made."""
+        return frozenset(origin.how for origin in self.cells.values())
 
     @cached_property
     def cells(self) -> dict[CellId, Origin]:
@@ -112,11 +138,7 @@ class Movement:
     @cached_property
     def readers(self) -> dict[CellId, list[CellId]]:
         """For each input cell that is known to be read, the output cells that read it."""
-        readers: dict[CellId, list[CellId]] = {}
-        for place, origin in self.cells.items():
-            for source in dict.fromkeys(origin.sources):
-                readers.setdefault(source, []).append(place)
-        return readers
+        return inverted({place: origin.sources for place, origin in self.cells.items()})
 
     @cached_property
     def unread(self) -> frozenset[CellId]:

@@ -15,7 +15,7 @@ from ..core.arrays import Arg, kind, position_of
 from ..core.movement import Movement, Origin, Term
 from ..core.rules import Refusal
 from ..draw import Annotations, Drawable, Scene
-from ..draw.movements.annotations import Subject, subject_of
+from ..draw.movements.annotations import annotated
 from ..draw.movements.view import movement_scene
 from ..reports.as_text import movement_report
 from ..words.arguments import spelt
@@ -52,7 +52,7 @@ class Observation(Drawable):
             raise ValueError(f"{_name(function)}: {refusal.fault.detail}.") from None
         self.result = as_numpy(returned, (output.array.copy() for output in outputs))
         self.movement = _movement(function, call, outputs, [data] if isinstance(data, str) else data)
-        self._subject = Subject(self.movement)
+        self._drawn = annotated(self.movement, Annotations())
 
     @property
     def formula(self) -> str | None:
@@ -77,11 +77,11 @@ class Observation(Drawable):
 
     def scene(self, view: str, width: int) -> Scene:
         """There is no index and there are no writes, so every view is the same picture."""
-        return movement_scene(self._subject, width)
+        return movement_scene(self._drawn, width)
 
     def annotated(self, annotations: Annotations) -> "Observation":
         other = copy.copy(self)
-        other._subject = subject_of(self.movement, annotations)
+        other._drawn = annotated(self.movement, annotations)
         return other
 
     def __str__(self) -> str:

@@ -129,7 +129,7 @@ def _working(trace: Trace, cells: Sequence[Cell], letters: Mapping[int, str], ex
         name = letter or cell_name(updates.name, int(trace.source_of(element)), updates.shape)
         value = _text([cell.values[place] for cell in cells], exact)
         names.append(f"{scale.name}*{name}" if scale else name)
-        values.append(f"{_bracketed(number(scale.array))}*{_bracketed(value)}" if scale else value)
+        values.append(f"{bracketed(number(scale.array))}*{bracketed(value)}" if scale else value)
     if reduction.uses_old:
         names.insert(0, start_name(plan))
         values.insert(0, _text([cell.old for cell in cells], exact))
@@ -165,7 +165,7 @@ def _rounding(trace: Trace, cell: Cell) -> list[str]:
     return [say("equation.floored" if is_floored else "equation.truncated")]
 
 
-def _bracketed(term: str) -> str:
+def bracketed(term: str) -> str:
     return f"({term})" if term.lstrip("≈").startswith("-") or (term.endswith("j") and term != "j") else term
 
 
@@ -173,8 +173,8 @@ def applied(operation: str, terms: Sequence[str]) -> str:
     """The terms with a sign between them, or as the arguments of a function."""
     if operation not in SIGNS:
         return f"{operation}({', '.join(terms)})"
-    first = _bracketed(terms[0]) if terms[0].endswith("j") else terms[0]
-    return f" {SIGNS[operation]} ".join([first, *map(_bracketed, terms[1:])])
+    first = bracketed(terms[0]) if terms[0].endswith("j") else terms[0]
+    return f" {SIGNS[operation]} ".join([first, *map(bracketed, terms[1:])])
 
 
 def _reduced(terms: list[str], reduction: Reduction, divisor: int) -> str:

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 from ..core.arrays import Arg, kind
 from ..core.movement import CellId, Movement, Origin
 from .arguments import call_line
-from .arithmetic import applied, stated
+from .arithmetic import applied, bracketed, stated
 from .formula import cell_name
 from .numbers import described, number
 from .wording import joined, listing, say, sentence
@@ -20,21 +20,11 @@ _MOST_TERMS, _MOST_NAMES = 9, 6
 _LONGEST_SHORT = 5
 
 
-def reach(origin: Origin) -> tuple[CellId, ...]:
-    """Every cell of the data that bears on it."""
-    return origin.sources or origin.rivals
-
-
-def carried(origin: Origin) -> tuple[CellId, ...]:
-    """The cells that it is made from in this call."""
-    return (origin.winner,) if origin.winner else origin.sources
-
-
 def headline(movement: Movement) -> str:
     """For a figure, which speaks of the function alone, and not of what could be found out about it."""
     if movement.obstacle in ("refusal", "no data"):
         return ""
-    if not movement.obstacle and any(origin.how == "unknown" for origin in movement.cells.values()):
+    if not movement.obstacle and "unknown" in movement.hows:
         return ""
     return summary(movement)
 
@@ -47,8 +37,9 @@ def summary(movement: Movement) -> str:
     if (positions := _positions(movement)) is not None:
         others = tuple(() if n == positions else own for n, own in enumerate(movement.origins))
         values = replace(movement, origins=others)
-        is_chosen = all(origin.how == "chosen" for origin in values.cells.values())
-        first = (is_chosen and _order(movement, positions)) or (values.cells and summary(values))
+        first = (values.hows <= {"chosen"} and _order(movement, positions)) or (
+            values.cells and summary(values)
+        )
         holds = say("cells.positions", name=movement.outputs[positions].name)
         return joined([first, holds]) if first else say("cells.all position")
     if _is_running(movement):
@@ -78,9 +69,8 @@ def _is_elementwise(movement: Movement, place: CellId) -> bool:
 def _positions(movement: Movement) -> int | None:
     """The output that holds the positions of chosen cells. The first of a running choice is a constant."""
     kinds = [{origin.how for origin in own} for own in movement.origins]
-    return next(
-        (n for n, own in enumerate(kinds) if "position" in own and own <= {"position", "constant"}), None
-    )
+    holding = (n for n, own in enumerate(kinds) if own - {"constant"} == {"position"})
+    return next(holding, None)
 
 
 def _order(movement: Movement, output: int) -> str:
@@ -90,7 +80,7 @@ def _order(movement: Movement, output: int) -> str:
         lines.setdefault(origin.rivals, []).append(origin.winner)
     ways = set()
     for rivals, winners in lines.items():
-        values = np.array([movement.inputs[n].array.flat[cell] for n, cell in rivals])
+        values = np.array([value_of(movement.inputs, rival) for rival in rivals])
         if len(np.unique(values)) == len(values) > 1:
             rising, more = [rivals[n] for n in np.argsort(values)], " first" * (len(winners) > 1)
             orders = {"least": rising, "greatest": rising[::-1]}
@@ -101,7 +91,7 @@ def _order(movement: Movement, output: int) -> str:
 def _is_running(movement: Movement) -> bool:
     """Whether, along some axis, each cell is made from all that the one before it is, and one cell more."""
     sources, shape = [set(origin.sources) for origin in movement.origins[0]], movement.outputs[0].shape
-    if not sources or len({origin.how for origin in movement.cells.values()} - {"copy"}) != 1:
+    if not sources or len(movement.hows - {"copy"}) != 1:
         return False
     for axis, size in enumerate(shape):
         lines = np.moveaxis(np.arange(len(sources)).reshape(shape), axis, -1).reshape(-1, size).tolist()
@@ -133,8 +123,8 @@ def name_of(arrays: Sequence[Arg], place: CellId) -> str:
     return cell_name(arrays[place.array].name, place.cell, arrays[place.array].shape)
 
 
-def value_of(arrays: Sequence[Arg], place: CellId) -> str:
-    return number(arrays[place.array].array.flat[place.cell])
+def value_of(arrays: Sequence[Arg], place: CellId) -> Any:
+    return arrays[place.array].array.flat[place.cell]
 
 
 def short(value: Any) -> str:
@@ -179,12 +169,10 @@ def table_row(movement: Movement, place: CellId) -> list[str]:
 def _equation(
     movement: Movement, place: CellId, left: list[str], in_names: bool, spell: Callable[[Any], str]
 ) -> str:
-    origin, value = movement.cells[place], movement.outputs[place.array].array.flat[place.cell]
-    sources = origin.sources if origin.is_known else carried(origin)
-    values = {source: movement.inputs[source.array].array.flat[source.cell] for source in sources}
-    texts = {
-        source: name_of(movement.inputs, source) if in_names else spell(v) for source, v in values.items()
-    }
+    origin, value = movement.cells[place], value_of(movement.outputs, place)
+    sources = origin.sources if origin.is_known else origin.carried
+    values = {source: value_of(movement.inputs, source) for source in sources}
+    texts = {each: name_of(movement.inputs, each) if in_names else spell(values[each]) for each in sources}
     is_rounded = any(spell(each) != number(each) for each in (value, *(() if in_names else values.values())))
     is_marked = is_rounded and origin.how != "position"
     result = f"≈{spell(value).lstrip('≈')}" if is_marked else spell(value)
@@ -203,26 +191,22 @@ def _equation(
             return say("equation.from", equation=plain, sources=joined(terms, "items"))
         case "copy" | "chosen":
             return stated([*left, terms[0]], result) if in_names else plain
-        case "weighted" | "products":
-            side = _sum_of_terms(origin, texts.__getitem__, most)
+        case "product" if len(sources) > most:
+            side = applied("mul", terms)
+        case "weighted" | "product" | "products":
+            side = _sum_of_terms(origin, texts, most)
         case "mean":
             side = f"({applied('add', terms)}) / {len(sources)}"
-        case "product":
-            side = (
-                _sum_of_terms(origin, texts.__getitem__, most)
-                if len(sources) <= most
-                else applied("mul", terms)
-            )
         case _:
             side = applied("add" if origin.how == "sum" else origin.how, terms)
     return stated([*left, side], result)
 
 
-def _sum_of_terms(origin: Origin, spell: Callable[[CellId], str], most: int) -> str:
+def _sum_of_terms(origin: Origin, texts: Mapping[CellId, str], most: int) -> str:
     """Such as `1·7 + 2·9`."""
     parts = []
     for weight, factors in sorted(origin.terms, key=lambda term: term.weight < 0):
-        cells = [f"({text})" if text.lstrip("≈").startswith("-") else text for text in map(spell, factors)]
+        cells = [bracketed(texts[factor]) for factor in factors]
         shown = cells if cells and abs(weight) == 1 else [number(abs(weight)), *cells]
         parts.append(f"{'-' if weight < 0 else '+'} {'·'.join(shown)}")
     if len(parts) > most:
@@ -233,9 +217,8 @@ def _sum_of_terms(origin: Origin, spell: Callable[[CellId], str], most: int) -> 
 def journey(movement: Movement, source: CellId, picks: Sequence[CellId] | None = None) -> str:
     """`picks` are the cells that it decides, if it is an entry of an index or mask."""
     cell = name_of(movement.inputs, source)
-    places = (
-        picks or movement.readers.get(source) or [p for p, o in movement.cells.items() if o.winner == source]
-    )
+    chosen_for = (place for place, origin in movement.cells.items() if origin.winner == source)
+    places = picks or movement.readers.get(source) or chosen_for
     names = [name_of(movement.outputs, place) for place in places]
     if len(names) > _MOST_NAMES:
         names = [*names[:3], say("input.more cells", count=len(names) - 3)]

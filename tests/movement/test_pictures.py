@@ -122,6 +122,7 @@ def test_an_entry_has_the_colour_of_what_it_picks(call, entries, outputs):
     [
         ((np.matmul, counting(2, 3), counting(3, 2, first=7)), "out[0, 0] = 1·7 + 2·9 + 3·11 = 58"),
         ((np.diff, V), "out[1] = 1 - 9 = -8"),
+        ((np.dot, np.array([1 + 2j, 3 - 1j]), np.array([2j, 1])), "(1+2j)·(0+2j) + (3-1j)·(1+0j) = -1+1j"),
         ((lambda x: 0.75 * x[:-1] + 0.25 * x[1:], V), "out[0] = 0.75·3 + 0.25·9 = 4.5"),
         ((np.mean, V), "out = (3 + 9 + 1 + 7) / 4 = 5"),
         ((np.cumsum, V), "takes one more than the cell before it"),

@@ -4,15 +4,15 @@ import keyword
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from ...core.arrays import Arg
 from ...core.expressions import Read, Variable, nodes
 from ...core.formula import Formula
-from ...core.movement import CellId, Movement
+from ...core.movement import CellId, Movement, inverted
 from ...core.rules import listed
 from ...words.formula import flat_cell
-from ...words.movement import reach
 
 # Such as `x`, `out[1]` or `result.values`.
 _ARRAY_NAME = re.compile(r"[^\W\d]\w*(\[\w+\]|\.\w+)*")
@@ -36,7 +36,7 @@ class Annotations:
         return [each.name for each in fields(self) if getattr(self, each.name) is not None]
 
 
-class Axis(NamedTuple):
+class ArrayAxis(NamedTuple):
     """Of input or output number `array`."""
 
     is_output: bool
@@ -45,23 +45,43 @@ class Axis(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class DrawnMovement(Movement):
     """A movement under the author's names, with their choices. `axes` goes by the name of an array."""
 
-    movement: Movement
     axes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    colour_by: Axis | None = None
-    cell: CellId | None = None
+    colour_by: ArrayAxis | None = None
+    featured: CellId | None = None
     sentence: str | None = None
 
     def arrays(self, is_output: bool) -> tuple[Arg, ...]:
-        return self.movement.outputs if is_output else self.movement.inputs
+        return self.outputs if is_output else self.inputs
 
-    def axis_name(self, arg: Arg, axis: int) -> str:
-        return self.axes[arg.name][axis] if arg.name in self.axes else f"{self.movement.axis_word} {axis}"
+    def array_of(self, axis: ArrayAxis) -> Arg:
+        return self.arrays(axis.is_output)[axis.array]
+
+    def axis_name(self, axis: ArrayAxis) -> str:
+        names = self.axes.get(self.array_of(axis).name)
+        return names[axis.axis] if names else f"{self.axis_word} {axis.axis}"
+
+    @cached_property
+    def users(self) -> dict[CellId, list[CellId]]:
+        """For each input cell, the output cells that read it or that it could be chosen for."""
+        return inverted({place: origin.reach for place, origin in self.cells.items()})
+
+    @cached_property
+    def read_inputs(self) -> list[int]:
+        return sorted({place.array for place in self.readers})
+
+    @property
+    def only_moves(self) -> bool:
+        return self.hows <= {"copy", "constant"}
+
+    @property
+    def has_winners(self) -> bool:
+        return any(origin.winner for origin in self.cells.values())
 
 
-def subject_of(movement: Movement, annotations: Annotations) -> Subject:
+def annotated(movement: Movement, annotations: Annotations) -> DrawnMovement:
     if annotations.names is not None:
         movement = _renamed(movement, _mapping("names", annotations.names, _by_name(movement)))
     arrays = _by_name(movement)
@@ -69,14 +89,11 @@ def subject_of(movement: Movement, annotations: Annotations) -> Subject:
     axes = {name: _axis_names(arrays[name], own) for name, own in given.items()}
     pairs = zip(movement.formulas, movement.outputs, strict=True)
     formulas = tuple(formula and _with_variables(formula, axes.get(out.name, ())) for formula, out in pairs)
-    subject = Subject(replace(movement, formulas=formulas), axes, sentence=annotations.sentence)
-    return replace(
-        subject,
-        colour_by=None
-        if annotations.colour_by is None
-        else _with_values(movement, _axis(subject, annotations.colour_by)),
-        cell=None if annotations.cell is None else _cell(movement, annotations.cell),
-    )
+    found = {each.name: getattr(movement, each.name) for each in fields(Movement)} | {"formulas": formulas}
+    drawn = DrawnMovement(**found, axes=axes, sentence=annotations.sentence)
+    axis = None if annotations.colour_by is None else _with_values(drawn, _axis(drawn, annotations.colour_by))
+    cell = None if annotations.cell is None else _cell(drawn, annotations.cell)
+    return replace(drawn, colour_by=axis, featured=cell)
 
 
 def _by_name(movement: Movement) -> dict[str, Arg]:
@@ -170,21 +187,20 @@ def _axis_names(arg: Arg, given: str | Sequence[str]) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _axis(subject: Subject, given: object) -> Axis:
+def _axis(movement: DrawnMovement, given: object) -> ArrayAxis:
     """Without an array, a number is an axis of the first data, and a name is of the first that has it."""
-    movement = subject.movement
     sides = [(False, n) for n in range(len(movement.inputs))]
     sides = [*sorted(sides, key=lambda side: side[1] not in movement.data)]
     sides += [(True, n) for n in range(len(movement.outputs))]
     if isinstance(given, tuple | list) and len(given) == 2:
         name, given = given
         _require_array("colour_by", name, _by_name(movement))
-        sides = [(is_output, n) for is_output, n in sides if subject.arrays(is_output)[n].name == name]
-    args = [subject.arrays(is_output)[n] for is_output, n in sides]
+        sides = [(is_output, n) for is_output, n in sides if movement.arrays(is_output)[n].name == name]
+    args = [movement.arrays(is_output)[n] for is_output, n in sides]
     if isinstance(given, str):
         for side, arg in zip(sides, args, strict=True):
-            if given in (names := subject.axes.get(arg.name, ())):
-                return Axis(*side, names.index(given))
+            if given in (names := movement.axes.get(arg.name, ())):
+                return ArrayAxis(*side, names.index(given))
         raise ValueError(f"colour_by has {given!r}, but axes gives that name to no such axis.")
     if not isinstance(given, int) or isinstance(given, bool):
         raise TypeError(
@@ -192,15 +208,14 @@ def _axis(subject: Subject, given: object) -> Axis:
         )
     if not -args[0].ndim <= given < args[0].ndim:
         raise ValueError(f"colour_by is axis {given}, but {args[0].name} has shape {args[0].shape}.")
-    return Axis(*sides[0], given % args[0].ndim)
+    return ArrayAxis(*sides[0], given % args[0].ndim)
 
 
-def _with_values(movement: Movement, axis: Axis) -> Axis:
+def _with_values(movement: DrawnMovement, axis: ArrayAxis) -> ArrayAxis:
     """Colours follow values, so some must go from or to the array."""
-    made = {place: reach(origin) for place, origin in movement.cells.items() if reach(origin)}
-    cells = made if axis.is_output else (source for own in made.values() for source in own)
-    if all(place.array != axis.array for place in cells):
-        name = (movement.outputs if axis.is_output else movement.inputs)[axis.array].name
+    made = (place for place, origin in movement.cells.items() if origin.reach)
+    if all(place.array != axis.array for place in (made if axis.is_output else movement.users)):
+        name = movement.array_of(axis).name
         raise ValueError(f"colour_by is an axis of {name}, but no value is known to move from or to {name}.")
     return axis
 

@@ -3,43 +3,42 @@
 import math
 import operator
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core.arrays import Arg, Shape
-from ...core.movement import CellId, Movement
+from ...core.movement import CellId, Movement, inverted
 from ...core.rules import subscript
 from ...words.wording import say
 from ..palette import HUES
-from .annotations import Axis, Subject
-from .axes import by_axis, coordinates, stays
+from .annotations import ArrayAxis, DrawnMovement
+from .axes import by_axis, coordinates, long_axes, stays
 from .groups import Grouping, Inset, by_inputs, by_outputs, is_complete
 
 
-def of_copies(subject: Subject) -> Grouping:
-    movement = subject.movement
-    read = {place.array for place in movement.readers}
+def of_copies(movement: DrawnMovement) -> Grouping:
+    read = movement.read_inputs
     is_few = len(movement.readers) <= len(HUES)
     if len(read) > 1:
         if is_few and len(movement.outputs) == len(read):
-            return by_inputs(subject, say("colours.from cell"), lambda place: place)
-        return by_inputs(subject, say("colours.from input"), lambda place: place.array)
-    number = read.pop()
+            return by_inputs(movement, say("colours.from cell"), lambda place: place)
+        return by_inputs(movement, say("colours.from input"), lambda place: place.array)
+    (number,) = read
     if len(movement.outputs) > 1:
-        parts = by_outputs(subject, say("colours.to part"), lambda place: place.array)
-        return parts if is_complete(parts) else _by_best_axis(subject, number)
+        parts = by_outputs(movement, say("colours.to part"), lambda place: place.array)
+        return parts if is_complete(parts) else _by_best_axis(movement, number)
     shifts = _shifts(movement, movement.inputs[number])
     # As in a crop, a constant padding or a triangle.
     if len(set(shifts.values())) == 1:
-        return by_inputs(subject, "", lambda place: 0)
-    if found := boxes(subject, number) or _tiles(subject, number) or _blocks(subject, shifts):
+        return by_inputs(movement, "", lambda place: 0)
+    if found := boxes(movement, number) or _tiles(movement, number) or _blocks(movement, shifts):
         return found
     if is_few and _fills_blocks(movement):
-        return by_inputs(subject, say("colours.from cell"), lambda place: place)
-    return _by_best_axis(subject, number)
+        return by_inputs(movement, say("colours.from cell"), lambda place: place)
+    return _by_best_axis(movement, number)
 
 
 def extents(places: Collection[CellId], shape: Shape) -> tuple[int, ...] | None:
@@ -69,18 +68,14 @@ def _shifts(movement: Movement, source: Arg) -> dict[CellId, tuple[int, ...]]:
     }
 
 
-def _blocks(subject: Subject, shifts: dict[CellId, tuple[int, ...]]) -> Grouping | None:
+def _blocks(movement: DrawnMovement, shifts: dict[CellId, tuple[int, ...]]) -> Grouping | None:
     """A few boxes that each move whole, along two axes or more, as the quadrants of a roll do."""
-    blocks: dict[tuple[int, ...], list[CellId]] = {}
-    for place, shift in shifts.items():
-        blocks.setdefault(shift, []).append(place)
-    if (
-        not 1 < len(blocks) <= min(len(HUES), len(shifts) - 1)
-        or np.count_nonzero(np.ptp(list(blocks), 0)) < 2
-    ):
+    blocks = inverted({place: [shift] for place, shift in shifts.items()})
+    is_few = 1 < len(blocks) <= min(len(HUES), len(shifts) - 1)
+    if not is_few or np.count_nonzero(np.ptp(list(blocks), 0)) < 2:
         return None
-    groups = by_outputs(subject, say("colours.blocks"), lambda place: blocks[shifts[place]][0])
-    are_boxes = all(extents(block, subject.movement.outputs[0].shape) for block in blocks.values())
+    groups = by_outputs(movement, say("colours.blocks"), lambda place: blocks[shifts[place]][0])
+    are_boxes = all(extents(block, movement.outputs[0].shape) for block in blocks.values())
     return groups if are_boxes and is_complete(groups) else None
 
 
@@ -100,9 +95,8 @@ class _Cut(NamedTuple):
         return max(map(len, self.boxes.values()))
 
 
-def boxes(subject: Subject, number: int, axis: int | None = None) -> Grouping | None:
+def boxes(movement: DrawnMovement, number: int, axis: int | None = None) -> Grouping | None:
     """Windows if the boxes overlap, or else patches. With an `axis`, only slices across it are tried."""
-    movement = subject.movement
     (output,) = movement.outputs
     leading = (tuple(range(count)) for count in range(1, output.ndim))
     ways = dict.fromkeys([*leading, *((n,) for n in range(output.ndim))]) if axis is None else [(axis,)]
@@ -113,8 +107,8 @@ def boxes(subject: Subject, number: int, axis: int | None = None) -> Grouping | 
     settings = {int(n) for _, text in movement.arguments for n in re.findall(r"\d+", text or "")}
     named = sorted((cut for cut in cuts if set(cut.sides) <= settings), key=lambda cut: -cut.size)
     cut, *others = named or cuts
-    groups = by_outputs(subject, say("colours.patches"), coordinates(output.shape, *cut.axes))
-    groups = replace(groups, axes=frozenset(Axis(True, 0, n) for n in cut.axes if output.shape[n] > 1))
+    groups = by_outputs(movement, say("colours.patches"), coordinates(output.shape, *cut.axes))
+    groups = replace(groups, axes=frozenset(ArrayAxis(True, 0, n) for n in cut.axes if output.shape[n] > 1))
     if not cut.overlaps:
         return groups
     shown = enumerate(sorted(cut.boxes.items())[: len(HUES)])
@@ -145,9 +139,8 @@ def _cut(movement: Movement, number: int, axes: tuple[int, ...]) -> _Cut | None:
     return _Cut(axes, slices, sides, overlaps) if len(sides) >= (1 if overlaps else 2) else None
 
 
-def _tiles(subject: Subject, number: int) -> Grouping | None:
+def _tiles(movement: DrawnMovement, number: int) -> Grouping | None:
     """The whole input, again and again along one of its own axes."""
-    movement = subject.movement
     (output,), source = movement.outputs, movement.inputs[number]
     if not 0 < source.ndim <= output.ndim or not all(origin.sources for origin in movement.cells.values()):
         return None
@@ -159,7 +152,7 @@ def _tiles(subject: Subject, number: int) -> Grouping | None:
         return None
     position = coordinates(output.shape, *range(output.ndim))
     return by_outputs(
-        subject, say("colours.tiles"), lambda place: tuple(np.floor_divide(position(place), shape))
+        movement, say("colours.tiles"), lambda place: tuple(np.floor_divide(position(place), shape))
     )
 
 
@@ -169,32 +162,20 @@ def _fills_blocks(movement: Movement) -> bool:
     return all(box and sum(extent > 1 for extent in box) > 1 for box in blocks)
 
 
-def _by_best_axis(subject: Subject, number: int) -> Grouping:
+def _by_best_axis(movement: DrawnMovement, number: int) -> Grouping:
     """Values must move along it. Best is an axis of planes, such as channels: the layout shows it least."""
 
-    def rank(axis: Axis, groups: Grouping) -> tuple[bool, bool, bool, bool, int]:
-        is_of_planes = axis.axis < subject.arrays(axis.is_output)[axis.array].ndim - 2
-        has_hues = groups.count <= len(HUES)
-        return (
-            stays(subject, axis),
-            not is_of_planes,
-            not has_hues,
-            is_of_planes and axis.is_output,
-            _seams(groups),
-        )
+    def rank(axis: ArrayAxis, groups: Grouping) -> tuple[bool, bool, bool, bool, int]:
+        is_of_planes = axis.axis < movement.array_of(axis).ndim - 2
+        is_output_planes, lacks_hues = is_of_planes and axis.is_output, groups.count > len(HUES)
+        return stays(movement, axis), not is_of_planes, lacks_hues, is_output_planes, _seams(groups)
 
-    options = ((axis, by_axis(subject, axis)) for axis in _axes(subject, number))
+    axes = long_axes(movement, False, number) + long_axes(movement, True, 0) * (len(movement.outputs) == 1)
+    options = ((axis, by_axis(movement, axis)) for axis in axes)
     varied = [(axis, groups) for axis, groups in options if groups.count > 1 and is_complete(groups)]
     if not varied:
-        return by_inputs(subject, say("colours.from cell"), lambda place: place)
+        return by_inputs(movement, say("colours.from cell"), lambda place: place)
     return min(varied, key=lambda option: rank(*option))[1]
-
-
-def _axes(subject: Subject, number: int) -> Iterator[Axis]:
-    movement = subject.movement
-    for is_output, n in [(False, number), *[(True, 0)] * (len(movement.outputs) == 1)]:
-        shape = subject.arrays(is_output)[n].shape
-        yield from (Axis(is_output, n, axis) for axis, size in enumerate(shape) if size > 1)
 
 
 def _seams(groups: Grouping) -> int:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from ...core.movement import CellId, Movement
-from ...words.movement import carried, reach, value_of
-from .annotations import Axis, Subject
+from ...core.movement import CellId
+from ...words.movement import value_of
+from ...words.numbers import number
+from .annotations import ArrayAxis, DrawnMovement
 
 _LETTERS = string.ascii_letters
 
@@ -36,18 +37,14 @@ class Grouping:
     decides.
     """
 
-    subject: Subject
+    movement: DrawnMovement
     meaning: str = ""
     inputs: Mapping[CellId, int] = field(default_factory=dict)
     outputs: Mapping[CellId, int] = field(default_factory=dict)
     insets: tuple[Inset, ...] = ()
-    axes: frozenset[Axis] = frozenset()
+    axes: frozenset[ArrayAxis] = frozenset()
     picks: Mapping[CellId, list[CellId]] = field(default_factory=dict)
     has_letters: bool = True
-
-    @property
-    def movement(self) -> Movement:
-        return self.subject.movement
 
     @cached_property
     def count(self) -> int:
@@ -69,7 +66,7 @@ class Grouping:
         return self._letters[group : group + 1] if self.count > 1 else ""
 
     def output_letter(self, place: CellId) -> str:
-        sources = carried(self.movement.cells[place])
+        sources = self.movement.cells[place].carried
         return self.letter(self.outputs.get(place), sources[0] if len(sources) == 1 else None)
 
     @cached_property
@@ -83,9 +80,9 @@ class Grouping:
         """Where equal values in one group leave open which went where, each cell has a letter of its own."""
         movement = self.movement
         groups = {place: group for place, group in self.inputs.items() if place in movement.readers}
-        distinct = {(group, value_of(movement.inputs, place)) for place, group in groups.items()}
-        only_moves = all(origin.how in ("copy", "constant") for origin in movement.cells.values())
-        if len(distinct) == len(groups) or len(groups) > 26 or not only_moves or self.insets or self.picks:
+        distinct = {(group, number(value_of(movement.inputs, place))) for place, group in groups.items()}
+        is_open = len(distinct) < len(groups) <= 26 and movement.only_moves
+        if not is_open or self.insets or self.picks:
             return {}
         return dict(zip(sorted(groups), self._letters, strict=False))
 
@@ -101,31 +98,25 @@ def agreed(links: Mapping[CellId, Iterable[CellId]], groups: Mapping[CellId, int
     return {place: own.pop() for place, own in found.items() if len(own) == 1}
 
 
-def users(movement: Movement) -> dict[CellId, list[CellId]]:
-    """For each input cell, the output cells that read it or that it could be chosen for."""
-    found: dict[CellId, list[CellId]] = {}
-    for place, origin in movement.cells.items():
-        for source in dict.fromkeys(reach(origin)):
-            found.setdefault(source, []).append(place)
-    return found
-
-
-def by_inputs(subject: Subject, meaning: str, key: Key, cells: Iterable[CellId] | None = None) -> Grouping:
+def by_inputs(
+    movement: DrawnMovement, meaning: str, key: Key, cells: Iterable[CellId] | None = None
+) -> Grouping:
     """Groups of input cells, by default those whose values arrive. An output cell follows its sources."""
-    sources = {place: carried(origin) for place, origin in subject.movement.cells.items()}
+    sources = {place: origin.carried for place, origin in movement.cells.items()}
     cells = {source for own in sources.values() for source in own} if cells is None else cells
     inputs = _numbered({place: key(place) for place in cells})
-    return Grouping(subject, meaning, inputs, agreed(sources, inputs))
+    return Grouping(movement, meaning, inputs, agreed(sources, inputs))
 
 
-def by_outputs(subject: Subject, meaning: str, key: Key, cells: Iterable[CellId] | None = None) -> Grouping:
+def by_outputs(
+    movement: DrawnMovement, meaning: str, key: Key, cells: Iterable[CellId] | None = None
+) -> Grouping:
     """Groups of output cells. An input cell has a colour if just one group uses it."""
-    movement = subject.movement
     cells = movement.cells if cells is None else cells
-    outputs = _numbered({place: key(place) for place in cells if reach(movement.cells[place])})
-    return Grouping(subject, meaning, agreed(users(movement), outputs), outputs)
+    outputs = _numbered({place: key(place) for place in cells if movement.cells[place].reach})
+    return Grouping(movement, meaning, agreed(movement.users, outputs), outputs)
 
 
 def is_complete(groups: Grouping) -> bool:
     """Whether no input cell was left without a colour because groups share it."""
-    return len(groups.inputs) == len(users(groups.movement))
+    return len(groups.inputs) == len(groups.movement.users)

@@ -11,7 +11,7 @@ from ..parts.cells import PLAIN, CellStyle, in_hue, pill
 from ..parts.mosaic import mosaic
 from ..scene import Tag
 from .groups import Inset
-from .sheets import Sheets
+from .sheets import MovementSheets
 
 _MOST_EQUATIONS = 4
 _MOST_TILES, _MOST_VALUES = 100, 20
@@ -19,7 +19,7 @@ _TILE = 11
 _OUTSIDE = replace(PLAIN, ink="muted")
 
 
-def insets(sheets: Sheets, width: float) -> Region:
+def insets(sheets: MovementSheets, width: float) -> Region:
     """As a list, or as cards side by side if that is lower."""
     parts = [(_miniatures(sheets, inset, width), inset) for inset in sheets.groups.insets]
     if not parts:
@@ -44,18 +44,20 @@ def _evenly(regions: list[Region], width: float, gap: float = 22, leading: float
     return wrap((Region(span).put(region) for region in regions), room, gap, 0, leading)
 
 
-def _caption(sheets: Sheets, inset: Inset, width: float) -> Region:
+def _caption(sheets: MovementSheets, inset: Inset, width: float) -> Region:
     text = inset.label if inset.place is None else _equation(sheets, inset.place)
     return _lettered(sheets, inset.group, text, width)
 
 
-def _lettered(sheets: Sheets, group: int | None, text: str, width: float, tag: Tag | None = None) -> Region:
+def _lettered(
+    sheets: MovementSheets, group: int | None, text: str, width: float, tag: Tag | None = None
+) -> Region:
     letter = sheets.groups.letter(group)
     token = pill(in_hue(group, letter, tag)) if group is not None and sheets.groups.count > 1 else Region()
     return row([token, code(text, width - token.width - 6, 12, tag=tag)], gap=6, align=0.5)
 
 
-def _miniatures(sheets: Sheets, inset: Inset, width: float) -> Region:
+def _miniatures(sheets: MovementSheets, inset: Inset, width: float) -> Region:
     """Of each array that the groups use differently."""
     groups = sheets.groups
     arrays = sheets.outputs if inset.is_of_output else sheets.inputs
@@ -85,12 +87,12 @@ def _miniatures(sheets: Sheets, inset: Inset, width: float) -> Region:
     return wrap(map(miniature, numbers), width, gap=10, align=0.5)
 
 
-def equations(sheets: Sheets, width: float, has_values: bool) -> Region:
+def equations(sheets: MovementSheets, width: float, has_values: bool) -> Region:
     """The author's cell, or else the first of each colour where that is more than a plain copy."""
     groups = sheets.groups
     told = {inset.place for inset in groups.insets}
-    if groups.subject.cell:
-        places = [] if groups.subject.cell in told else [groups.subject.cell]
+    if groups.movement.featured:
+        places = [] if groups.movement.featured in told else [groups.movement.featured]
     else:
         places = [] if any(told) else _telling(sheets, has_values)
     lines = [
@@ -100,7 +102,7 @@ def equations(sheets: Sheets, width: float, has_values: bool) -> Region:
     return _evenly(lines, width, leading=3) if lines else Region()
 
 
-def _telling(sheets: Sheets, has_values: bool) -> list[CellId]:
+def _telling(sheets: MovementSheets, has_values: bool) -> list[CellId]:
     groups, cells = sheets.groups, sheets.groups.movement.cells
     firsts: dict[object, CellId] = {}
     for place, origin in sorted(cells.items(), key=lambda pair: -len(pair[1].sources)):
@@ -116,7 +118,7 @@ def _telling(sheets: Sheets, has_values: bool) -> list[CellId]:
     return positions or copies[len(copies) // 3 :][:1]
 
 
-def _equation(sheets: Sheets, place: CellId) -> str:
+def _equation(sheets: MovementSheets, place: CellId) -> str:
     movement = sheets.groups.movement
     is_plain = movement.cells[place].how in ("copy", "chosen", "other") and not sheets.groups.insets
     return words.equation(movement, place, in_names=is_plain, spell=sheets.spell)

@@ -9,19 +9,19 @@ import numpy as np
 from ...core.arrays import position_of
 from ...core.movement import CellId
 from ...core.rules import subscript
-from ...words.movement import carried
-from ..layout import Region, enclosed
+from ..layout import Region, enclosed, wrap
 from ..palette import HUES
 from ..parts.arrows import DOWN, RIGHT, Direction, Trail, wire
 from ..parts.cell_grid import CellGrid
 from ..parts.cells import HEIGHT, CellSize
+from ..parts.grid import grid
 from ..parts.junctions import STRAIGHT_END
 from ..parts.sheet import Sheet
 from ..pictures.lanes import labels
 from ..pictures.picture import MOST_CROSSING
 from ..pictures.sides import TITLE_GAP
 from ..scene import Item, Tag, Text
-from .sheets import Sheets
+from .sheets import MovementSheets
 
 _SWERVE = 64
 _LEAST_LANE = 36
@@ -29,13 +29,6 @@ _MOST_LANES = 12
 _MOST_ROWS = 3
 # Between lanes, where an arrow runs beside the cells that it passes.
 _GUTTER, _WIDE_GUTTER = 15, 22
-
-
-class Linked(NamedTuple):
-    """The picture of input `number` and all the outputs."""
-
-    number: int
-    region: Region
 
 
 class _Link(NamedTuple):
@@ -48,16 +41,17 @@ class _Link(NamedTuple):
     end_depth: int | None = None
 
 
-def linked(sheets: Sheets) -> Linked | None:
+def with_arrows(sheets: MovementSheets, width: float) -> Region | None:
+    """All the arrays, with arrows from the one input whose values move."""
     groups, movement = sheets.groups, sheets.groups.movement
-    takes = {place: carried(origin) for place, origin in movement.cells.items()}
+    takes = {place: origin.carried for place, origin in movement.cells.items()}
     if not any(takes.values()):
         takes = {place: movement.cells[place].picked_by for place in groups.outputs}
     read = {source.array for own in takes.values() for source in own}
     # An arrow says that the value itself goes there.
-    if len(read) != 1 or groups.insets or any(origin.how == "other" for origin in movement.cells.values()):
+    if len(read) != 1 or groups.insets or "other" in movement.hows:
         return None
-    is_choice = any(origin.winner for origin in movement.cells.values())
+    is_choice = movement.has_winners
     is_paired = is_choice and len({sheet.array.shape for sheet in sheets.outputs}) == 1
     source, outs = sheets.inputs[number := read.pop()], sheets.outputs
     if (len(outs) > 1 and not is_paired) or not source.array.ndim or not all(map(_is_small, (source, *outs))):
@@ -74,11 +68,12 @@ def linked(sheets: Sheets) -> Linked | None:
         if is_choice and any(len(link.sources) > 1 for link in links):
             continue
         if links and (region := _drawn(sheets, number, source, outs, links, direction, source.cells)):
-            return Linked(number, region)
+            others = (grid(sheet, width) for sheet in sheets.inputs if sheet is not source)
+            return wrap([*others, region], width, justify=0.5) if region.width <= width else None
     return None
 
 
-def one_line(sheets: Sheets) -> Region | None:
+def one_line(sheets: MovementSheets) -> Region | None:
     """Where each row or column is put in order by itself, the arrows of the first."""
     movement = sheets.groups.movement
     first = movement.origins[0][0] if movement.origins[0] else None
@@ -89,7 +84,7 @@ def one_line(sheets: Sheets) -> Region | None:
     source, out = _line(sheets.inputs[number], rivals), _line(sheets.outputs[0], cells)
     if source is None or out is None or not _is_small(source):
         return None
-    starts = [rivals.index(carried(movement.origins[0][cell])[0].cell) for cell in cells]
+    starts = [rivals.index(movement.origins[0][cell].carried[0].cell) for cell in cells]
     links = [_Link(start, end, (start,)) for end, start in enumerate(starts)]
     return _drawn(sheets, number, source, [out], links, DOWN, rivals)
 
@@ -100,12 +95,10 @@ def _line(sheet: Sheet, cells: Sequence[int]) -> Sheet | None:
     axes = np.flatnonzero(np.ptp(positions, axis=0)).tolist()
     if len(axes) != 1 or len(cells) != sheet.array.shape[axes[0]]:
         return None
-    name = subscript(
-        sheet.name, tuple(":" if axis in axes else p for axis, p in enumerate(positions[0].tolist()))
-    )
+    at = tuple(":" if axis in axes else p for axis, p in enumerate(positions[0].tolist()))
     return replace(
         sheet,
-        name=name,
+        name=subscript(sheet.name, at),
         array=sheet.array.reshape(-1)[list(cells)],
         style=lambda n: replace(sheet.styles[cells[n]], tag=None),
         picked=(),
@@ -144,7 +137,7 @@ def _links(takes: Mapping[int, list[int]], starts: list[list[int]], ends: list[l
 
 
 def _drawn(
-    sheets: Sheets,
+    sheets: MovementSheets,
     number: int,
     source: Sheet,
     outs: Sequence[Sheet],
@@ -154,15 +147,15 @@ def _drawn(
 ) -> Region | None:
     """`flat` has the input's own number for each cell of `source`. None if an arrow has no one colour."""
     groups = sheets.groups
-    colours = [{groups.inputs.get(CellId(number, flat[cell])) for cell in link.sources} for link in links]
+    sources = [[CellId(number, flat[cell]) for cell in link.sources] for link in links]
+    colours = [set(map(groups.inputs.get, own)) for own in sources]
     if any(len(own) > 1 or None in own for own in colours):
         return None
     size = CellSize.common(source.size, *(out.size for out in outs)).widened(_LEAST_LANE)
     length, breadth = direction.at(size.width, HEIGHT)
     has_gutters = any(link.start_depth is not None for link in links)
-    pitch = breadth + (
-        _WIDE_GUTTER if any(link.end_depth for link in links) else _GUTTER if has_gutters else 4
-    )
+    gap = _WIDE_GUTTER if any(link.end_depth for link in links) else _GUTTER if has_gutters else 4
+    pitch = breadth + gap
 
     def placed(sheet: Sheet, along: float) -> CellGrid:
         lanes = np.array(_lanes(sheet, direction))
@@ -177,7 +170,7 @@ def _drawn(
     bent = leaving + (_SWERVE if any(link.start != link.end for link in links) else _SWERVE // 2)
     arrival = bent + STRAIGHT_END
     items: list[Item] = [*labels(first, direction, is_last=False, ruled=True), *first.items()]
-    for link, (colour,) in zip(links, colours, strict=True):
+    for link, own in zip(links, sources, strict=True):
         before, after = link.start * pitch + breadth / 2, link.end * pitch + breadth / 2
         trail = Trail.leaving(direction.at(leaving, before))
         if link.start_depth is not None and (middle := _middle(link.start_depth, length)) < leaving - length:
@@ -190,10 +183,8 @@ def _drawn(
             middle = arrival + _middle(link.end_depth, length)
             ending = [direction.at(middle, after), direction.at(middle, edge)]
         trail = trail.swerve(direction.at(bent, after), direction).through(*ending)
-        tag = Tag(
-            "route", 0, tuple(groups.source_number(CellId(number, flat[cell])) for cell in link.sources)
-        )
-        items += wire(trail, HUES[(colour or 0) % len(HUES)], tag)
+        tag = Tag("route", 0, tuple(map(groups.source_number, own)))
+        items += wire(trail, HUES[groups.inputs[own[0]] % len(HUES)], tag)
     for n, out in enumerate(outs, 1):
         last = placed(out, arrival)
         words = list(_labels(last, direction, n == len(outs)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...core.arrays import Arg, kind
-from ...core.movement import CellId, Movement
+from ...core.movement import CellId, Movement, inverted
 from .axes import coordinates
 
 Picks = dict[CellId, list[CellId]]
@@ -13,10 +13,7 @@ Picks = dict[CellId, list[CellId]]
 
 def picks_of(movement: Movement) -> Picks:
     """By the formula. Where that does not tell entries apart, by what they match in this call."""
-    read: Picks = {}
-    for place, origin in movement.cells.items():
-        for entry in origin.picked_by:
-            read.setdefault(entry, []).append(place)
+    read = inverted({place: origin.picked_by for place, origin in movement.cells.items()})
     picks: Picks = {}
     for number, arg in enumerate(movement.inputs):
         own = {entry: places for entry, places in read.items() if entry.array == number}

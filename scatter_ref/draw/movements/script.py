@@ -9,18 +9,17 @@ from ...words.story import MOST_STEPS
 from ...words.wording import say
 from ..scene import Tag
 from ..script import panel_script, step
-from .groups import users
-from .sheets import Sheets
+from .sheets import MovementSheets
 
 _MOST_ROWS = 64
 
 
-def movement_script(sheets: Sheets, tags: Collection[Tag]) -> dict[str, Any]:
+def movement_script(sheets: MovementSheets, tags: Collection[Tag]) -> dict[str, Any]:
     """For the cells that are drawn. Each input cell counts as one write, and each colour is a step."""
     groups, movement = sheets.groups, sheets.groups.movement
     cells, writes = {tag.cell for tag in tags}, {n for tag in tags for n in tag.writes}
     outputs = {place: n for place in movement.cells if (n := groups.cell_number(place)) in cells}
-    sources = (*users(movement), *movement.unread, *groups.picks)
+    sources = (*movement.users, *movement.unread, *groups.picks)
     inputs = {place: n for place in sources if (n := groups.source_number(place)) in writes}
     known = [place for place, origin in movement.cells.items() if origin.how != "unknown"]
     made = list(_colour_steps(sheets)) if outputs and 1 < groups.count <= MOST_STEPS else []
@@ -35,7 +34,7 @@ def movement_script(sheets: Sheets, tags: Collection[Tag]) -> dict[str, Any]:
     return panel_script([order], [say("column.cell"), say("column.origin")], blank)
 
 
-def _colour_steps(sheets: Sheets) -> Iterator[dict[str, Any]]:
+def _colour_steps(sheets: MovementSheets) -> Iterator[dict[str, Any]]:
     groups, movement = sheets.groups, sheets.groups.movement
     in_order = sorted(groups.outputs, key=groups.outputs.__getitem__)
     for group, same in itertools.groupby(in_order, groups.outputs.get):
@@ -45,6 +44,6 @@ def _colour_steps(sheets: Sheets) -> Iterator[dict[str, Any]]:
             str(groups.cell_number(p)): [sheets.outputs[p.array].texts[p.cell], groups.output_letter(p)]
             for p in places
         }
-        source = (*words.carried(movement.cells[first]), *movement.cells[first].picked_by)[0]
+        source = (*movement.cells[first].carried, *movement.cells[first].picked_by)[0]
         said = say("equation.and so on", equation=equation) if rest else equation
         yield step(groups.source_number(source), groups.letter(group), said, cells)

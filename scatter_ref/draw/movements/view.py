@@ -20,13 +20,13 @@ from ..parts.mosaic import mosaic
 from ..parts.sheet import Sheet
 from ..scene import WIDE, Scene
 from ..views import captions
-from .annotations import Subject
+from .annotations import Annotations, DrawnMovement, annotated
 from .colouring import grouping
 from .groups import Grouping
 from .insets import equations, insets
-from .links import linked, one_line
+from .links import one_line, with_arrows
 from .script import movement_script
-from .sheets import Sheets
+from .sheets import MovementSheets
 
 _ARROW = 34
 _GAP = 22
@@ -42,17 +42,14 @@ _MOST_IN_FULL, _MOST_TILES = 200, 2048
 Detail = Literal["values", "colours", "shapes"]
 
 
-def movement_scene(subject: Subject, width: int) -> Scene:
-    movement, room = subject.movement, width - 2 * MARGIN
-    sheets, detail, picture = _best_picture(grouping(subject), room)
-    sentence = words.headline(movement) if subject.sentence is None else subject.sentence
+def movement_scene(movement: DrawnMovement, width: int) -> Scene:
+    room = width - 2 * MARGIN
+    sheets, detail, picture = _best_picture(grouping(movement), room)
+    sentence = words.headline(movement) if movement.sentence is None else movement.sentence
     heading = captions.heading(call_line(movement.name, movement.arguments), room)
-    top = column([heading, _formulas(subject, room), note(sentence, room)], gap=5, align=0.5)
-    below = [
-        insets(sheets, room) if detail != "shapes" else None,
-        equations(sheets, room, detail == "values"),
-    ]
-    body = column([top, picture, *below], gap=12, align=0.5)
+    top = column([heading, _formulas(movement, room), note(sentence, room)], gap=5, align=0.5)
+    miniatures = insets(sheets, room) if detail != "shapes" else None
+    body = column([top, picture, miniatures, equations(sheets, room, detail == "values")], gap=12, align=0.5)
     has_arrows = any(item.tag and item.tag.role == "route" for item in picture.items(0, 0))
     key = list(_key(sheets, detail, has_arrows, room - 2 * PADDING))
     span = max(body.width, row(key, gap=18).width + 2 * PADDING)
@@ -63,14 +60,12 @@ def movement_scene(subject: Subject, width: int) -> Scene:
 
 def has_room_for_cells(movement: Movement) -> bool:
     """Whether its figure shows more than the shapes."""
-    return _best_picture(grouping(Subject(movement)), WIDE - 2 * MARGIN)[1] != "shapes"
+    return _best_picture(grouping(annotated(movement, Annotations())), WIDE - 2 * MARGIN)[1] != "shapes"
 
 
-def _formulas(subject: Subject, width: float) -> Region:
+def _formulas(movement: DrawnMovement, width: float) -> Region:
     """Of many, the first two and the last."""
-    texts = [
-        text for each in subject.movement.formulas if each and len(text := str(each)) <= _LONGEST_FORMULA
-    ]
+    texts = [text for each in movement.formulas if each and len(text := str(each)) <= _LONGEST_FORMULA]
     texts = texts if len(texts) <= _MOST_FORMULAS else [*texts[:2], "…", texts[-1]]
     lines = column((_in_clauses(text, width - 20) for text in texts), gap=0)
     return framed(lines, across=10, down=3) if texts else lines
@@ -93,17 +88,17 @@ def _in_clauses(formula: str, width: float) -> Region:
     return column([code(first, width), Region().put(clauses, _INDENT) if rest else None], gap=0)
 
 
-def _best_picture(groups: Grouping, width: float) -> tuple[Sheets, Detail, Region]:
+def _best_picture(groups: Grouping, width: float) -> tuple[MovementSheets, Detail, Region]:
     """The most detail that is not too tall on a desktop. A phone shows the same."""
-    sheets, wide = Sheets(groups), max(width, WIDE - 2 * MARGIN)
+    sheets, wide = MovementSheets(groups), max(width, WIDE - 2 * MARGIN)
     count = sum(sheet.array.size for sheet in (*sheets.inputs, *sheets.outputs))
     if count <= _MOST_IN_FULL and (picture := _with_values(sheets, wide)).height <= _TALLEST:
         return sheets, "values", picture if wide == width else _with_values(sheets, width)
-    sheets, largest = Sheets(_one_hue_each(groups)), min(18, round(math.sqrt(90_000 / max(count, 1))))
+    sheets, largest = MovementSheets(_one_hue_each(groups)), min(18, round(math.sqrt(90_000 / max(count, 1))))
     for tile in (largest, 7) if count <= _MOST_TILES and groups.count else ():
         if _with_colours(sheets, tile, wide).height <= _TALLEST:
             return sheets, "colours", _with_colours(sheets, tile, width)
-    return Sheets(Grouping(groups.subject)), "shapes", _with_shapes(sheets, width)
+    return MovementSheets(Grouping(groups.movement)), "shapes", _with_shapes(sheets, width)
 
 
 def _one_hue_each(groups: Grouping) -> Grouping:
@@ -117,23 +112,21 @@ def _one_hue_each(groups: Grouping) -> Grouping:
     return replace(groups, meaning=meaning, inputs=inputs, outputs=outputs, has_letters=False)
 
 
-def _with_values(sheets: Sheets, width: float) -> Region:
-    with_arrows = linked(sheets)
-    if with_arrows and with_arrows.region.width <= width:
-        others = (grid(sheet, width) for n, sheet in enumerate(sheets.inputs) if n != with_arrows.number)
-        return wrap([*others, with_arrows.region], width, _GAP + 6, justify=0.5)
+def _with_values(sheets: MovementSheets, width: float) -> Region:
+    if picture := with_arrows(sheets, width):
+        return picture
     picture, line = _arranged(sheets, grid, width), one_line(sheets)
     return column([picture, line if line and line.width <= width else None], align=0.5)
 
 
-def _with_colours(sheets: Sheets, tile: int, width: float) -> Region:
+def _with_colours(sheets: MovementSheets, tile: int, width: float) -> Region:
     def drawn(sheet: Sheet, room: float) -> Region:
         return headed(sheet, Region().put(mosaic(sheet, sheet.style, tile, room), 0, 3), room)
 
     return _arranged(sheets, drawn, width)
 
 
-def _with_shapes(sheets: Sheets, width: float) -> Region:
+def _with_shapes(sheets: MovementSheets, width: float) -> Region:
     def side(own: Sequence[Sheet]) -> list[Region]:
         boxes = [framed(headed(sheet, Region(), width - 24)) for sheet in own[:_MOST_SHAPES]]
         more = len(own) - len(boxes)
@@ -142,18 +135,15 @@ def _with_shapes(sheets: Sheets, width: float) -> Region:
     return _lowest([side(sheets.inputs)], [side(sheets.outputs)], width)
 
 
-def _arranged(sheets: Sheets, draw: Callable[[Sheet, float], Region], width: float) -> Region:
+def _arranged(sheets: MovementSheets, draw: Callable[[Sheet, float], Region], width: float) -> Region:
     """An array of several planes may stand in one line, or in more to leave room beside it."""
-    sides = (sheets.inputs, sheets.outputs)
-    has_planes = [any(sheet.array.ndim > 2 for sheet in side) for side in sides]
-    inputs, outputs = (
-        [
-            [draw(sheet, room) for sheet in side]
-            for room in [width, width / 2 - _ARROW][: 1 + (own and width > 500)]
-        ]
-        for side, own in zip(sides, has_planes, strict=True)
-    )
-    return _lowest(inputs, outputs, width)
+
+    def ways(side: Sequence[Sheet]) -> list[list[Region]]:
+        may_halve = width > 500 and any(sheet.array.ndim > 2 for sheet in side)
+        rooms = [width, width / 2 - _ARROW] if may_halve else [width]
+        return [[draw(sheet, room) for sheet in side] for room in rooms]
+
+    return _lowest(ways(sheets.inputs), ways(sheets.outputs), width)
 
 
 def _lowest(inputs: Sequence[list[Region]], outputs: Sequence[list[Region]], width: float) -> Region:
@@ -178,14 +168,14 @@ def _beside(before: Region, after: Region) -> Region:
     return row([before, replace(arrow, level=(arrow.height - min(depths)) / 2), after], gap=16)
 
 
-def _key(sheets: Sheets, detail: Detail, has_arrows: bool, width: float) -> Iterator[Region]:
+def _key(sheets: MovementSheets, detail: Detail, has_arrows: bool, width: float) -> Iterator[Region]:
     groups, movement = sheets.groups, sheets.groups.movement
     if detail == "shapes":
         yield note(say("key.too large"), width, "ink")
         return
     if groups.meaning and groups.count > 1:
         yield note(groups.meaning, width, "ink")
-    if any(origin.winner for origin in movement.cells.values()):
+    if movement.has_winners:
         yield note(say("key.arrows by value" if has_arrows else "key.by value"), width, "ink")
     if movement.unread:
         yield swatch("grey", say("key.unused"))
