@@ -88,7 +88,7 @@ class _Search:
     def _terms(self, space: Space) -> list[_Coordinate]:
         """Each variable, and each way to read an index with them."""
         ways = (read for name in self.indices for read in space.ways_to_read(name))
-        usual = (read for read in ways if _is_usual(read, self.indices[read.array]))
+        usual: list[Expression] = [read for read in ways if _is_usual(read, self.indices[read.array])]
         return [_Coordinate(node, space.values(node), _size(node)) for node in (*space.variables, *usual)]
 
     def _coordinates(self, space: Space, size: int, is_plain: bool) -> list[_Coordinate]:

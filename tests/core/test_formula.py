@@ -57,6 +57,14 @@ def test_an_index_out_of_range_is_an_error():
         ("torch.gather", {"input": X, "index": [[2, 0]]}, {"dim": 1}),
         ("torch.scatter_add", {"input": X, "index": [[2, 2]], "src": X}, {"dim": 1}),
         ("torch.index_reduce", {"input": X, "index": [1, 1], "source": X}, {"dim": 0, "reduce": "mean"}),
+        *(
+            (
+                "torch.index_reduce",
+                {"input": 2 * X, "index": [1, 1], "source": X},
+                {"dim": 0, "reduce": reduce, "include_self": False},
+            )
+            for reduce in ("mean", "prod", "amax")
+        ),
         ("torch.masked_scatter", {"input": X, "mask": X % 2 == 0, "source": -X}, {}),
         ("torch.slice_scatter", {"input": X, "src": -X[:, :2]}, {"dim": 1, "step": 2}),
         ("tf.scatter_nd", {"indices": [[1], [1]], "updates": X}, {"shape": [3, 3]}),

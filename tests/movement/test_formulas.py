@@ -45,6 +45,8 @@ def scatter_sum(src, index):
         ((np.repeat, X, 2, 1), "out[i, j] = a[i, j // 2]"),
         ((take, X, np.array([0, 1, 2])), "out[i, j] = a[indices[i], j]"),
         ((take, V, [0, 2, 4]), "out[i] = a[indices[i]]"),
+        ((lambda x, axes: np.transpose(x, axes), X.tolist(), [1, 0]), "out[i, j] = x[j, i]"),
+        ((lambda x: np.asarray_chkfinite(x)[::-1], V), "out[i] = x[4 - i]"),
         (
             (lambda x, at: x[at[:, 0], at[:, 1]], X, np.array([[0, 3], [2, -1]])),
             "out[i] = x[at[i, 0], at[i, 1]]",

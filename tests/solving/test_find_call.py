@@ -114,6 +114,11 @@ def test_a_mask_is_counted_in_integers():
     assert answer.formula == "out[idx[i]] += mask[i]" and solution(answer)(**inputs).tolist() == [2, 0, 1]
 
 
+def test_floats_stay_floats_though_the_wanted_ones_have_no_point():
+    answer, *_ = sr.find_call([1, 7, 3, 5], x=[1.0, 2.0, 3.0, 4.0], v=[5.0, 7.0], idx=[3, 1])
+    assert solution(answer)(np.zeros(2), np.array([0.5]), np.array([1])).tolist() == [0, 0.5]
+
+
 def test_floats_are_cast_to_the_floats_that_integers_became():
     answer, *_ = sr.find_call([1, 0.5, 3, 2.5], x=[1, 2, 3, 4], v=[2.5, 0.5], idx=[3, 1])
     assert "x.to(torch.float32)" in answer.code("torch") and "v.to(out.dtype)" in answer.code("torch")
