@@ -163,9 +163,11 @@ class Maker:
         arrays = [item.array for item in inputs if isinstance(item, Tensor)]
         return self.tensor(self.memory.new(array, all(map(self.memory.is_in_order, arrays))))
 
-    def view_or_copy(self, array: Array, source: Tensor) -> Tensor:
+    def view_or_copy(self, array: Array, source: Tensor, in_order: bool = True) -> Tensor:
         self.budget.spend(array.shape)
         copy = array.copy()
+        if not in_order:
+            self.memory.forget_layout(copy)
         self.memory.may_share(copy, source.array)
         return self.tensor(copy)
 

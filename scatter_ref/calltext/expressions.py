@@ -18,7 +18,7 @@ from ..core.framework import Framework
 from . import arithmetic
 from .constructors import CONSTRUCTORS, IGNORED_KEYWORDS, SYNONYMS, Maker, whole
 from .errors import CallTextError, Notice, Raises, Undefined, Unknown, unsupported
-from .jax_numpy import REWRITES
+from .jax_functions import REWRITES, Jitted, check_jitted, jit
 from .limits import MAX_NESTING, Budget
 from .memory import Memory
 from .methods import ATTRIBUTES, METHODS, SOME_DEVICE, is_device
@@ -39,8 +39,7 @@ from .spellings import (
 )
 from .stand_ins import STAND_INS, StandIns
 from .subscripts import has_an_array, read_part
-from .values import BARE, NUMPY, Jitted, Symbol, Tensor, TopK, Unread, leaves, named_dtype, origin_of
-from .wrappers import check_jitted
+from .values import BARE, NUMPY, Symbol, Tensor, TopK, Unread, leaves, named_dtype, origin_of
 
 _CONSTANTS = {
     **dict.fromkeys(("nan", "NaN"), math.nan),
@@ -314,11 +313,8 @@ class Evaluator:
             if keyword.arg in kwargs:
                 raise self.source.error(f"{keyword.arg} is given twice", keyword.value)
             where = keyword.arg in ("device", "place")
-            kwargs[keyword.arg] = self._device(keyword.value) if where else self.value(keyword.value)
+            kwargs[keyword.arg] = _device(keyword.value) if where else self.value(keyword.value)
         return args, kwargs
-
-    def _device(self, node: ast.expr) -> str:
-        return "cpu" if isinstance(node, ast.Constant) and node.value == "cpu" else SOME_DEVICE
 
     def _function(self, symbol: Symbol, node: ast.Call) -> Any:
         written = ast.unparse(node.func)
@@ -343,10 +339,10 @@ class Evaluator:
             return self.record(call, node, writes=False)
         if symbol.path in STAND_INS:
             return self._stand_in(symbol, maker, node)
-        if symbol.path == "jax.jit" and node.args:
+        if symbol.path == "jax.jit":
             keywords = {keyword.arg or "": self.value(keyword.value) for keyword in node.keywords}
             compiled = [self.evaluate(argument) for argument in node.args]
-            return self._apply(symbol.name, partial(PLAIN_FUNCTIONS[symbol.path], maker), compiled, keywords)
+            return self._apply(symbol.name, jit, compiled, keywords)
         if (function := self._plain_function(symbol)) is None:
             error = no_function(symbol, node)
             # Calls of ops among its arguments still count.
@@ -389,7 +385,7 @@ class Evaluator:
         # A bare `max` is Python's own.
         if name in METHODS and name != "size" and symbol.path != "max":
             return lambda maker, x, *args, **kwargs: self._apply(
-                name, partial(METHODS[name], maker, maker.own(x)), args, kwargs
+                name, partial(METHODS[name], maker, maker.own(x)), list(args), kwargs
             )
         return None
 
@@ -412,7 +408,7 @@ class Evaluator:
             args.append(kwargs["device"])
         return self._apply(name, partial(METHODS[name], self.maker.of(tensor.origin), tensor), args, kwargs)
 
-    def _apply(self, name: str, function: partial[Any], args: Iterable[Any], given: dict[str, Any]) -> Any:
+    def _apply(self, name: str, function: Callable[..., Any], args: list[Any], given: dict[str, Any]) -> Any:
         signature = inspect.signature(function)
         kwargs = {keyword: value for keyword, value in given.items() if keyword not in IGNORED_KEYWORDS}
         for keyword, ours in SYNONYMS.items():
@@ -428,6 +424,10 @@ class Evaluator:
     def _tensor(self, value: Any) -> Tensor:
         self.recorder.settle()
         return value if isinstance(value, Tensor) else self.maker.asarray(value)
+
+
+def _device(node: ast.expr) -> str:
+    return "cpu" if isinstance(node, ast.Constant) and node.value == "cpu" else SOME_DEVICE
 
 
 def _may_be_device(node: ast.expr) -> bool:

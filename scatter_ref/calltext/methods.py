@@ -29,9 +29,7 @@ def _reshape(maker: Maker, x: Tensor, *sizes: Any, shape: Any = None) -> Tensor:
     if not x.array.ndim and not maker.dialect.reshaped_scalars_are_views:
         return maker.view_or_copy(array, x)
     if _merges_axes(x, array) and not maker.memory.knows_layout(x.array):
-        made = maker.view_or_copy(array, x)
-        maker.memory.forget_layout(made.array)
-        return made
+        return maker.view_or_copy(array, x, in_order=False)
     return maker.tensor(array)
 
 
@@ -183,10 +181,7 @@ def _to(maker: Maker, x: Tensor, *where: Any, dtype: Any = None) -> Tensor:
 
 def _move(maker: Maker, x: Tensor, device: Any = None) -> Tensor:
     """It is a copy unless the array is on that device already."""
-    moved = maker.view_or_copy(x.array, x)
-    if not maker.memory.is_in_order(x.array):
-        maker.memory.forget_layout(moved.array)
-    return moved
+    return maker.view_or_copy(x.array, x, maker.memory.is_in_order(x.array))
 
 
 def is_device(name: object) -> bool:

@@ -3,12 +3,12 @@
 import ast
 import re
 
+from ..catalog import OPS
 from .constructors import CONSTRUCTORS
 from .errors import Advice, Undefined, Unknown, unsupported
 from .methods import METHODS
 from .spellings import did_you_mean, ops_of
 from .values import Symbol, named_dtype
-from .wrappers import node_as_call
 
 _UNREPEATABLE = re.compile(r"\brand|\b(empty|normal|uniform)")
 
@@ -29,7 +29,7 @@ def no_function(symbol: Symbol, node: ast.Call) -> Unknown:
             "The nearest op is torch.scatter_reduce, which takes the target first and does not broadcast "
             "the index",
         )
-    if symbol.name == "make_node" and (call := node_as_call(node)):
+    if symbol.name == "make_node" and (call := _node_as_call(node)):
         return Undefined("make_node runs nothing", f"After the lines that make its inputs, write {call}")
     if _UNREPEATABLE.search(symbol.path):
         return Unknown(f"{symbol.name} gives other values on each run", advice=Advice.LOAD_ARRAYS)
@@ -39,3 +39,18 @@ def no_function(symbol: Symbol, node: ast.Call) -> Unknown:
     elif "." not in symbol.path:
         known += [name for name in (*CONSTRUCTORS, *METHODS) if "." not in name]
     return unsupported(f"the function {symbol.path:.80}", did_you_mean(symbol.path, known))
+
+
+def _node_as_call(node: ast.Call) -> str | None:
+    """The call text for `make_node("ScatterND", inputs, outputs, ...)`, if the catalog has the op."""
+    given = dict(zip(("op_type", "inputs", "outputs"), node.args, strict=False))
+    given |= {keyword.arg: keyword.value for keyword in node.keywords if keyword.arg}
+    name = f"onnx.{getattr(given.pop('op_type', None), 'value', None)}"
+    if name not in OPS:
+        return None
+    inputs = [getattr(item, "value", None) for item in getattr(given.pop("inputs", None), "elts", [None])]
+    arguments = [item if isinstance(item, str) and item.isidentifier() else "..." for item in inputs]
+    for keyword, value in given.items():
+        if keyword not in ("outputs", "name", "doc_string", "domain"):
+            arguments.append(f"{keyword}={ast.unparse(value)}")
+    return f"{name}({', '.join(arguments)})"

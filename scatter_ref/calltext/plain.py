@@ -6,12 +6,10 @@ from typing import Any
 from ..jax.lax import ScatterDimensionNumbers
 from .arithmetic import bounded
 from .constructors import Maker, read_shape, whole
-from .errors import Unknown
 from .methods import SOME_DEVICE
 from .ranking import top_k_of_rows
-from .spellings import function_op
 from .subscripts import read_part
-from .values import IndexedSlices, Instance, Jitted, Symbol, Tensor, TopK, leaves, unwrap
+from .values import IndexedSlices, Instance, Tensor, TopK, unwrap
 
 
 def read_slice(*bounds: Any) -> slice:
@@ -48,12 +46,6 @@ def _dimension_numbers(maker: Maker, *args: Any, **kwargs: Any) -> Any:
     return ScatterDimensionNumbers(*unwrap(args), **{name: unwrap(axes) for name, axes in kwargs.items()})
 
 
-def _jit(maker: Maker, fun: Any, *, static_argnums: Any = (), static_argnames: Any = ()) -> Jitted:
-    if not isinstance(fun, Symbol) or fun.framework is not maker.origin or not function_op(fun.path):
-        raise Unknown("in call text, jit can only wrap one of the framework's scatter ops")
-    return Jitted(fun.path, tuple(leaves([static_argnums, static_argnames])))
-
-
 def _keys(maker: Maker, key: Any, num: Any = 2) -> tuple[Any, ...]:
     maker.budget.spend_list_items(whole(num))
     return (key,) * whole(num)
@@ -75,7 +67,6 @@ PLAIN_FUNCTIONS: dict[str, Any] = {
     "paddle.set_device": lambda maker, where: None,
     "paddle.device.set_device": lambda maker, where: None,
     "paddle.seed": lambda maker, seed: None,
-    "jax.jit": _jit,
     **dict.fromkeys(("tf.math.top_k", "tf.nn.top_k", "jax.lax.top_k"), top_k_of_rows),
     **dict.fromkeys(
         ("numpy.random.default_rng", "numpy.random.RandomState"),

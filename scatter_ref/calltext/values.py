@@ -13,7 +13,6 @@ from ..catalog import FRAMEWORKS
 from ..core.arrays import DTYPES, Array, DType
 from ..core.dialect import NEUTRAL
 from ..core.framework import Framework
-from ..jax.lax import ScatterDimensionNumbers
 from .errors import Advice, CallTextError, Unknown
 
 NUMPY = FRAMEWORKS["numpy"]
@@ -76,13 +75,6 @@ class Instance(Symbol):
 
 
 @dataclass(frozen=True)
-class Jitted(Instance):
-    """A compiled op, with the positions and names of its static arguments."""
-
-    static: tuple[int | str, ...]
-
-
-@dataclass(frozen=True)
 class Unread:
     """What a skipped statement assigns. It may share memory with what it `holds`, and run `definitions`."""
 
@@ -123,8 +115,6 @@ def unwrap(value: Any, copy: bool = False) -> Any:
         return value.copy() if copy else value
     if type(value) in (list, tuple):
         return type(value)(unwrap(item, copy) for item in value)
-    if isinstance(value, ScatterDimensionNumbers):
-        return ScatterDimensionNumbers(*unwrap(tuple(value), copy))
     return value
 
 

@@ -93,6 +93,7 @@ def test_the_message_points_at_the_cause(text, cause):
         "torch.ones(1000).repeat(10**9)",
         "tf.constant(0, shape=[10**12])",
         "zeros((10**5, 1), bool) + zeros(10**5, bool)",
+        "i = zeros((10**5, 1), int8)\nzeros((1, 1))[i, i.T]",
         "[0] * 10**12",
         "range(10**12)",
         "9**9**9",

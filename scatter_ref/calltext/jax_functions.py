@@ -1,6 +1,7 @@
-"""Check the arguments of `jnp.put` and its like, and give the equivalent call on the text's own array."""
+"""JAX's functions that stand for an op: `jnp.put` and its like, and an op under `jax.jit`."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,9 @@ from ..catalog.call import Call
 from ..core.arrays import Array
 from ..jax import rewrites
 from .constructors import Maker, whole
-from .errors import Raises
-from .values import Tensor
+from .errors import Raises, Unknown
+from .spellings import function_op
+from .values import Instance, Symbol, Tensor, leaves
 
 
 def _target(maker: Maker, array: Any, inplace: Any) -> Tensor:
@@ -65,6 +67,7 @@ def _at(op: str, is_direct: bool) -> Callable[..., Call]:
     return at
 
 
+# Each checks its arguments, and gives the equivalent call on the text's own array.
 REWRITES: dict[str, Callable[..., Call]] = {
     "jax.numpy.put": _put,
     "jax.numpy.put_along_axis": _put_along_axis,
@@ -73,3 +76,30 @@ REWRITES: dict[str, Callable[..., Call]] = {
         for name, op in rewrites.UFUNC_OPS.items()
     },
 }
+
+
+@dataclass(frozen=True)
+class Jitted(Instance):
+    """A compiled op, with the positions and names of its static arguments."""
+
+    static: tuple[int | str, ...]
+
+
+def jit(fun: Any, *, static_argnums: Any = (), static_argnames: Any = ()) -> Jitted:
+    if not isinstance(fun, Symbol) or fun.framework.name != "jax" or not function_op(fun.path):
+        raise Unknown("in call text, jit can only wrap one of the framework's scatter ops")
+    return Jitted(fun.path, tuple(leaves([static_argnums, static_argnames])))
+
+
+def check_jitted(jitted: Jitted, call: Call) -> None:
+    """A compiled op gives what the op gives, if its arrays are traced and all else is static."""
+    entry, given = call.declared.entry, call.arguments
+    rows = entry.fit.rows if entry.fit else None
+    if rows and given.get(rows) is None:
+        raise Raises(f"under jit, {call.op} needs a static {rows}")
+    for position, name in enumerate(call.parameters):
+        if (value := given.get(name)) is None:
+            continue
+        is_array = isinstance(value, Tensor | list) or name == entry.names.updates
+        if is_array == (position in jitted.static or name in jitted.static):
+            raise Raises(f"under jit, {name} {'cannot' if is_array else 'must'} be a static argument")
