@@ -76,13 +76,8 @@ def scene_of(panels: Sequence[Panel], view: str = "flow", width: int = WIDE) -> 
 def _region(panels: Sequence[Panel], stories: Sequence[Story | None], view: str, width: float) -> Region:
     if view in ("flow", "legend"):
         return (flow if view == "flow" else legend)(panels, stories, width)
-    return ruled(_alone(panel, story, view, width) for panel, story in zip(panels, stories, strict=True))
-
-
-def _alone(panel: Panel, story: Story | None, view: str, width: float) -> Region:
-    if story is None:
-        return flow([panel], [None], width)
-    return index_diagram(story, width) if view == "index" else strip(story, width)
+    draw, pairs = index_diagram if view == "index" else strip, zip(panels, stories, strict=True)
+    return ruled(draw(story, width) if story else flow([panel], [None], width) for panel, story in pairs)
 
 
 def mismatch_scene(panel: Panel, actual: Array, wrong: Sequence[int] | Array, width: int = WIDE) -> Scene:
@@ -129,15 +124,8 @@ class Drawable(ABC):
         title = None if title is None else _one_line("title", title)
         sentence = None if sentence is None else _one_line("sentence", sentence)
         annotations = Annotations(names, axes, colour_by, cell, sentence)
-        return Figure(
-            self.annotated(annotations) if annotations.given else self,
-            view,
-            int(width),
-            alt,
-            title,
-            prose,
-            lang,
-        )
+        drawable = self.annotated(annotations) if annotations.given else self
+        return Figure(drawable, view, int(width), alt, title, prose, lang)
 
     def save(
         self,

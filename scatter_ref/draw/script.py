@@ -32,6 +32,8 @@ from ..words.writes import contributors, journey, table_head, table_rows
 _MOST_SHUFFLES = 3
 _SHUFFLE_TRIES = 24
 
+Step = dict[str, Any]
+
 
 def other_orders(stories: Sequence[Story]) -> dict[str, list[int]]:
     """Orders in which other updates win, where a call does not promise its winners."""
@@ -103,7 +105,7 @@ def start(story: Story) -> dict[str, list[str]]:
     return {str(flat): [number(old.flat[flat]) if cleared is None else cleared, ""] for flat in hit}
 
 
-def steps(story: Story) -> Iterator[dict[str, Any]]:
+def steps(story: Story) -> Iterator[Step]:
     for done, n in enumerate(story.order if story.can_step else (), 1):
         write, letter = story.writes[n], story.letters[n]
         if story.plan.is_gather:
@@ -124,5 +126,5 @@ def steps(story: Story) -> Iterator[dict[str, Any]]:
         yield step(n, letter, equation, cells)
 
 
-def step(write: int, letter: str, equation: str, cells: Mapping[str, list[str]]) -> dict[str, Any]:
+def step(write: int, letter: str, equation: str, cells: Mapping[str, list[str]]) -> Step:
     return {"write": write, "letter": letter, "equation": equation, "cells": cells}

@@ -17,9 +17,9 @@ from ..parts.cells import HEIGHT, CellSize
 from ..parts.grid import grid
 from ..parts.junctions import STRAIGHT_END
 from ..parts.sheet import Sheet
-from ..pictures.lanes import labels
 from ..pictures.picture import MOST_CROSSING
 from ..pictures.sides import TITLE_GAP
+from ..pictures.whole_slices import labels
 from ..scene import Item, Tag, Text
 from .sheets import MovementSheets
 

@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
@@ -21,12 +22,8 @@ from ..palette import THEMES
 from ..scene import DASHES, Box, Path, Scene, Text
 from .fonts import glyph
 
-_CODES = {
-    "M": Outline.MOVETO,
-    "L": Outline.LINETO,
-    "C": Outline.CURVE4,
-    "Z": Outline.CLOSEPOLY,
-}
+_CODES = {"M": Outline.MOVETO, "L": Outline.LINETO, "C": Outline.CURVE4, "Z": Outline.CLOSEPOLY}
+_QUARTER_CIRCLES = [np.asarray(Outline.arc(angle, angle + 90, n=1).vertices) for angle in (-90, 0, 90, 180)]
 _POINTS_PER_INCH = 72
 _GLYPHS = TextToPath()
 # A full-width glyph is made bold by an edge of this many ems.
@@ -82,19 +79,10 @@ def _runs(item: Text) -> Iterator[tuple[float, str]]:
 def _outline(item: Box | Path) -> Outline:
     if isinstance(item, Path):
         return Outline(item.points, [_CODES[verb] for verb in item.verbs])
-    left, top, right, bottom = item.x, item.y, item.x + item.width, item.y + item.height
-    r = item.corner
-    if not r:
-        corners = [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]
-        return Outline(corners, [_CODES[verb] for verb in "MLLLZ"])
-    # The control points of a quarter circle stand this far from its corner.
-    k = round(r * 0.4477, 1)
-    points = [
-        *[(left + r, top), (right - r, top), (right - k, top), (right, top + k), (right, top + r)],
-        *[(right, bottom - r), (right, bottom - k), (right - k, bottom), (right - r, bottom)],
-        *[(left + r, bottom), (left + k, bottom), (left, bottom - k), (left, bottom - r)],
-        *[(left, top + r), (left, top + k), (left + k, top), (left + r, top), (left + r, top)],
-    ]
+    (left, top, right, bottom), r = item.bounds, item.corner
+    centres = [(right - r, top + r), (right - r, bottom - r), (left + r, bottom - r), (left + r, top + r)]
+    corners = [centre + r * arc for centre, arc in zip(centres, _QUARTER_CIRCLES, strict=True)]
+    points = np.vstack([(left + r, top), *corners, (left + r, top)])
     return Outline(points, [_CODES[verb] for verb in "M" + "LCCC" * 4 + "Z"])
 
 
@@ -131,11 +119,8 @@ class _SceneArtist(Artist):
         transform: Affine2D,
         scale: float,
     ) -> None:
-        font, angle, colour = (
-            _font(item.size, item.mono, item.bold),
-            90 * item.upright,
-            self.colours[item.colour],
-        )
+        font, colour = _font(item.size, item.mono, item.bold), self.colours[item.colour]
+        angle = 90 * item.upright
         (x, y), (left, _, _, bottom) = item.baseline, item.bounds
         x, y = transform.transform((x, bottom) if item.upright else (left, y))
         context.set_foreground(colour)

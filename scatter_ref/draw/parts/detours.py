@@ -29,7 +29,8 @@ class _Detour:
 
     lookup: Lookup
     colour: str
-    tag: Tag
+    panel: int
+    writes: list[int]
 
 
 def detours(
@@ -48,21 +49,15 @@ def detours(
 
 
 def _found(story: Story, axis: int, fates: Collection[Fate]) -> list[_Detour]:
-    writes_of: dict[int, list[int]] = {}
-    lookups = {}
+    found: dict[int, _Detour] = {}
     for number, write in story.writes.items():
         for lookup in write.lookups:
             if lookup.axis == axis and lookup.fate in fates and (lookup.used is None or write.lands):
-                lookups[lookup.given] = lookup
-                writes_of.setdefault(lookup.given, []).append(number)
-    return [
-        _Detour(
-            lookup,
-            "error" if lookup.fate == "refused" else write_colours(story)[writes_of[given][0]],
-            Tag("arrow", story.number, tuple(writes_of[given])),
-        )
-        for given, lookup in lookups.items()
-    ]
+                colour = "error" if lookup.fate == "refused" else write_colours(story)[number]
+                found.setdefault(lookup.given, _Detour(lookup, colour, story.number, [])).writes.append(
+                    number
+                )
+    return list(found.values())
 
 
 def _strip(name: str, size: int, found: Sequence[_Detour], whole: bool) -> Iterator[Item]:
@@ -72,13 +67,10 @@ def _strip(name: str, size: int, found: Sequence[_Detour], whole: bool) -> Itera
     yield Text(-_PADDING, _CELL / 2, name, 12, anchor="end", bold=True)
     for (place, x), following in zip(middles.items(), [*list(middles)[1:], None], strict=True):
         colour, span = colours.get(place), _span(place)
-        if 0 <= place < size:
+        if is_on_axis := 0 <= place < size:
             yield Box(x - span / 2, 0, span, _CELL, colour or "line", colour and f"{colour}-fill", 4)
-            yield Text(x, _CELL / 2, str(place), 12, "ink", "middle")
-        else:
-            yield Text(
-                x, _CELL / 2, str(place), 12, "error" if colour == "error" else "ink", "middle", bold=True
-            )
+        ink = "error" if colour == "error" and not is_on_axis else "ink"
+        yield Text(x, _CELL / 2, str(place), 12, ink, "middle", bold=not is_on_axis)
         if following is not None and following > place + 1:
             yield Text(x + span / 2 + _OUTSIDE_GAP / 2 + _GAP, _CELL / 2, "⋯", 13, "muted", "middle")
     yield from _arches([detour for detour in found if detour.lookup.used is not None], middles)
@@ -113,7 +105,7 @@ def _arches(moved: Sequence[_Detour], middles: Mapping[int, float]) -> Iterator[
     """A bent arrow from each index to the place that it becomes, the shortest lowest."""
     ends = [(middles[each.lookup.given] - 3, middles[each.lookup.used or 0] + 3, each) for each in moved]
     for level, (start, end, detour) in enumerate(sorted(ends, key=lambda e: abs(e[0] - e[1])), 2):
-        y = -_ARCH_PITCH * level
+        y, tag = -_ARCH_PITCH * level, Tag("arrow", detour.panel, tuple(detour.writes))
         yield from wire(
-            Trail.leaving((start, 2)).through((start, y), (end, y), (end, -2)), detour.colour, detour.tag
+            Trail.leaving((start, 2)).through((start, y), (end, y), (end, -2)), detour.colour, tag
         )

@@ -95,6 +95,5 @@ def _bands(tiles: Array) -> list[tuple[str, int, int]]:
 
 def _swatch(colour: str, low: int, high: int) -> Region:
     tile = Region(12, 12).add(Box(0, 0, 12, 12, "line", colour, 0, 0.5))
-    return row(
-        [tile, label(f"{low:,}" if low == high else f"{low:,}–{high:,}", 12, "muted")], gap=5, align=0.5
-    )
+    counts = f"{low:,}" if low == high else f"{low:,}–{high:,}"
+    return row([tile, label(counts, 12, "muted")], gap=5, align=0.5)

@@ -10,7 +10,7 @@ from ..parts.sharing import Inputs, Role
 from ..pictures import SPACINGS
 from ..scene import line
 from . import inputs
-from .panels import PanelBody, Part
+from .panels import PanelBody, PanelContent
 
 _LEAST_GUTTER, _MOST_GUTTER = 14, 36
 _LEAST_PANEL = 150
@@ -20,7 +20,7 @@ _SECTION_GAP = 8
 _TALLEST_HOLE = 50
 
 
-def arranged(parts: Sequence[Part], given: Inputs, width: float) -> Region:
+def arranged(parts: Sequence[PanelContent], given: Inputs, width: float) -> Region:
     """All in one line, or else the calls in pairs below the inputs, or else one below another."""
     half = width if len(parts) == 1 else max((width - _MOST_GUTTER) // 2, _LEAST_HALF)
     tightest = [part.body(given, SPACINGS[-1], width, half, in_line=False) for part in parts]
@@ -54,7 +54,7 @@ def _held(bodies: Sequence[PanelBody]) -> frozenset[Role]:
 @remembered
 def _beside(given: Inputs, held: frozenset[Role], out_level: float, in_rows: bool, width: float) -> Region:
     if out_level:
-        return inputs.stacked(given.without(held), width, out_level)
+        return inputs.down(given.without(held), width, out_level)
     return inputs.across(given.without(held), width, in_rows)
 
 

@@ -11,7 +11,7 @@ from ..parts.sharing import Inputs, shared_inputs
 from ..parts.sheets import CallSheets
 from . import captions
 from .arrangement import arranged
-from .panels import Footnote, Part
+from .panels import Footnote, PanelContent
 from .refusal import refusal
 
 
@@ -35,7 +35,7 @@ def _single(story: Story, width: float, footnote: Footnote | None) -> list[Regio
     rule = captions.rule(str(formula(story.plan)), width, in_words)
     return [
         column([heading, rule, _address([story], in_words, width)], gap=5, align=0.5),
-        arranged([Part(story.panel, sheets, footnote)], Inputs.of(sheets), width),
+        arranged([PanelContent(story.panel, sheets, footnote)], Inputs.of(sheets), width),
     ]
 
 
@@ -53,13 +53,12 @@ def _several(
         top += [captions.rule(shared_formula, width, in_words), _address(known, in_words, width)]
     subtitles = dict(zip(known, contrasts([story.trace for story in known]), strict=True))
 
-    def part(panel: Panel, story: Story | None, title: str) -> Part:
+    def part(panel: Panel, story: Story | None, title: str) -> PanelContent:
         if story is None:
-            return Part(panel, None, footnote, title)
+            return PanelContent(panel, None, footnote, title)
         own_formula = str(formula(story.plan)) if needs_formula and not shared_formula else ""
-        return Part(
-            panel, CallSheets(story), footnote, title, "" if is_legend else subtitles[story], own_formula
-        )
+        subtitle = "" if is_legend else subtitles[story]
+        return PanelContent(panel, CallSheets(story), footnote, title, subtitle, own_formula)
 
     parts = list(map(part, panels, stories, titles))
     return [column(top, gap=5, align=0.5), arranged(parts, shared_inputs(known), width)]

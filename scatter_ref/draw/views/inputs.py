@@ -21,7 +21,7 @@ def across(inputs: Inputs, width: float, by_rows: bool = False) -> Region:
     return wrap([target, given], width, _SIDE_GAP if side else _GAP, justify=0.5)
 
 
-def stacked(inputs: Inputs, width: float, out_level: float) -> Region:
+def down(inputs: Inputs, width: float, out_level: float) -> Region:
     """Beside a picture that flows down. What has the shape of `out` is level with it, and the rest above."""
     given = row((grid(sheet, width) for sheet in inputs.given), _GAP)
     upper, lower = (given, grid(inputs.target, width)) if inputs.target else (Region(), given)

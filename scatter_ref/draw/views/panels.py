@@ -17,7 +17,7 @@ Footnote = Callable[[Story, float], Region]
 
 
 @dataclass(frozen=True)
-class Part:
+class PanelContent:
     """`sheets` is None for a call that is refused. A call that stands alone has no title here."""
 
     panel: Panel
@@ -47,7 +47,7 @@ class Part:
 class PanelBody:
     """Between a call's heading and its words: inputs of its own and its picture, or its refusal."""
 
-    part: Part
+    part: PanelContent
     region: Region
     picture: Picture | None = None
     has_own_inputs: bool = False

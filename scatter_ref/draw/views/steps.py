@@ -1,6 +1,6 @@
 """The writes one at a time: as a strip of frames for print, and as the frames of an animation."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from ..parts.grid import grid
 from ..parts.sharing import Inputs
 from ..parts.sheets import CallSheets, write_style
 from ..scene import Box, Item, Scene, Tag, Text
-from ..script import start, steps
+from ..script import Step, start, steps
 from . import captions, inputs
 
 _MOST_FRAMES = 12
@@ -24,22 +24,17 @@ def strip(story: Story, width: float) -> Region:
     sheets, made = CallSheets(story), list(steps(story))
     top = [captions.call_heading(story, width), inputs.across(Inputs.of(sheets), width)]
     if not made:
-        note = prose(say("steps.none"), width)
-        return column([*top, grid(sheets.out, width), note], gap=16, align=0.5)
-    frames, state = [], start(story)
-    for number, step in enumerate(made, 1):
-        state = state | step["cells"]
-        if number < _MOST_FRAMES or number == len(made):
-            frames.append(_frame(sheets, number, step, state, width))
+        return column([*top, grid(sheets.out, width), prose(say("steps.none"), width)], gap=16, align=0.5)
+    numbers = [n for n in range(1, len(made) + 1) if n < _MOST_FRAMES or n == len(made)]
+    frames = [_frame(sheets, made[:number], width) for number in numbers]
     skipped = say("steps.hidden", first=_MOST_FRAMES, last=len(made) - 1) if len(made) > _MOST_FRAMES else ""
     notes = (prose(note, width) for note in (skipped, remarks.unpromised(story.trace)))
     return column([*top, wrap(frames, width, gap=36, leading=18), *notes], gap=16, align=0.5)
 
 
-def _frame(
-    sheets: CallSheets, number: int, step: dict[str, Any], state: dict[str, list[str]], width: float
-) -> Region:
-    story = sheets.story
+def _frame(sheets: CallSheets, made: Sequence[Step], width: float) -> Region:
+    story, step = sheets.story, made[-1]
+    state = _state_after(start(story), made)
 
     def style(flat: int) -> CellStyle:
         if str(flat) not in state:
@@ -49,13 +44,18 @@ def _frame(
             return replace(final, letter=letter, text=text, double=False, weight=2.2, tag=None)
         return CellStyle(final.stroke if letter else "line", letter=letter, text=text)
 
-    picture = grid(replace(sheets.out, name=say("steps.number", number=number), style=style), width)
+    picture = grid(replace(sheets.out, name=say("steps.number", number=len(made)), style=style), width)
     token = pill(write_style(story, step["write"], Tag("route", story.number, (step["write"],))))
     words = code(_said(step), min(width, max(picture.width, _LEAST_FRAME_WIDTH)) - 32, 12)
     return column([picture, row([token, column([Region(1, 3), words], 0)], gap=8)], gap=8)
 
 
-def _said(step: dict[str, Any]) -> str:
+def _state_after(first: Mapping[str, list[str]], made: Sequence[Step]) -> dict[str, list[str]]:
+    """The value and the letter of each cell that the call changes."""
+    return {**first, **{cell: shown for step in made for cell, shown in step["cells"].items()}}
+
+
+def _said(step: Step) -> str:
     """A write that has no equation is told in a sentence."""
     return step["equation"] if has_prose() or "is_sentence" not in step else ""
 
@@ -66,12 +66,8 @@ def animation(scene: Scene) -> list[Scene]:
     if not count:
         return [scene]
     room = scene.width - 2 * MARGIN
-    below = [
-        column(
-            (code(text, room, 13, bold=True) for text in dict.fromkeys(_captions(scene.script, done))), gap=2
-        )
-        for done in range(count + 1)
-    ]
+    texts = (dict.fromkeys(_captions(scene.script, done)) for done in range(count + 1))
+    below = [column((code(text, room, bold=True) for text in own), gap=2) for own in texts]
     height = scene.height + int(max(caption.height for caption in below)) + MARGIN
     frames = [
         replace(scene, height=height, items=(*_partway(scene, done), *caption.items(MARGIN, scene.height)))
@@ -80,7 +76,7 @@ def animation(scene: Scene) -> list[Scene]:
     return [*frames, replace(scene, height=height)]
 
 
-def _steps(script: dict[str, Any]) -> list[dict[str, Any]]:
+def _steps(script: dict[str, Any]) -> list[Step]:
     return script["orders"][0]["steps"] if script["orders"] else []
 
 
@@ -93,12 +89,7 @@ def _captions(scripts: Sequence[dict[str, Any]], done: int) -> Iterator[str]:
 
 
 def _partway(scene: Scene, done: int) -> Iterator[Item]:
-    states = []
-    for script in scene.script:
-        made = _steps(script)[:done]
-        states.append(
-            script["start"] | {cell: shown for step in made for cell, shown in step["cells"].items()}
-        )
+    states = [_state_after(script["start"], _steps(script)[:done]) for script in scene.script]
     for item in scene.items:
         tag = item.tag
         if tag is None or tag.panel is None or not _steps(scene.script[tag.panel]):

@@ -36,7 +36,7 @@ Reached = Mapping[int, Mapping[int, Sequence[int]]]
 Tracks = Mapping[tuple[int, int], float]
 
 
-def gutters(sheets: CallSheets, space: Space) -> Picture | None:
+def any_cells(sheets: CallSheets, space: Space) -> Picture | None:
     story, target = sheets.story, sheets.story.plan.target
     is_few = story.trace.write_count <= MOST_CROSSING and story.plan.address.size <= _MOST_ENDS
     if not is_few or target.size // target.shape[-1] > _MOST_ROWS:

@@ -1,6 +1,6 @@
 """For a call along an axis: source and result share their columns, or rows, and each arrow stays in its own.
 
-A *line* is one such column or row. Its arrows run on tracks beside it. Rank 3 is cut into planes.
+A *line* is one such column or row. Its arrows run on tracks beside it. A 3-D array is cut into planes.
 """
 
 import itertools
@@ -65,7 +65,7 @@ class _Shared:
     gap: int
 
 
-def tracks(sheets: CallSheets, space: Space) -> Picture | None:
+def along_axis(sheets: CallSheets, space: Space) -> Picture | None:
     story = sheets.story
     axis = _indexed_axis(story)
     if axis is None:

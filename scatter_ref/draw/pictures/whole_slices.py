@@ -1,6 +1,7 @@
 """For a call in which each write fills one cell of a vector, one row or one column.
 
-Lanes run with the flow. On one side of the arrows a lane is a write, and on the other a place in the target.
+A *lane* is one row or column of the picture, which runs with the arrows. On one side of them it holds
+a write, and on the other a place in the target.
 """
 
 import math
@@ -44,7 +45,7 @@ class _TargetLanes:
         return CellGrid.packed(sheet, rows, corner, size if self.direction is DOWN else None)
 
 
-def lanes(sheets: CallSheets, space: Space, direction: Direction) -> Picture | None:
+def whole_slices(sheets: CallSheets, space: Space, direction: Direction) -> Picture | None:
     places = _target_lanes(sheets.story, direction)
     if places is None:
         return None
