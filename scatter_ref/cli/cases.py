@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..catalog import find
-from ..core.version import __version__
 from ._shared import SUCCESS, Subparsers, UsageError, bad_usage
 
 if TYPE_CHECKING:
@@ -77,7 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
     layout, note = _onnx_layout(cases) if find(arguments.op).entry.framework.name == "onnx" else (None, "")
     with bad_usage():
         beside = layout.files if layout else {}
-        manifest.write(cases, arguments.out, arguments.seed, arguments.edges, __version__, beside, supported)
+        manifest.write(cases, arguments.out, arguments.seed, arguments.edges, beside, supported)
     caught = sorted({name for case in cases for name in case.catches})
     print(f"Wrote {len(cases)} cases of {arguments.op} to {arguments.out}.")
     print(f"They catch: {', '.join(caught)}.")

@@ -24,7 +24,7 @@ def test_version_1_opens():
 
 
 def test_the_writer_still_writes_version_1(tmp_path):
-    manifest.write(testing.load(VERSION_1), tmp_path, seed=0, edges=False, release="0")
+    manifest.write(testing.load(VERSION_1), tmp_path, seed=0, edges=False)
     written, kept = (json.loads((folder / "manifest.json").read_text()) for folder in (tmp_path, VERSION_1))
     del written["cases"][0]["sha256"]
     assert written | {"written_by": None} == kept | {"written_by": None}
@@ -34,7 +34,7 @@ def test_the_writer_still_writes_version_1(tmp_path):
 def test_every_ops_calls_come_back(op, tmp_path):
     rng = np.random.default_rng(zlib.crc32(op.encode()))
     calls = [call for _ in range(6) if "bfloat16" not in repr(call := sample(op, rng, edges=True))]
-    manifest.write([testing.Case(f"c{n}", (), call) for n, call in enumerate(calls)], tmp_path, 0, True, "0")
+    manifest.write([testing.Case(f"c{n}", (), call) for n, call in enumerate(calls)], tmp_path, 0, True)
     assert format_calls(case.call for case in testing.load(tmp_path)) == format_calls(calls)
 
 

@@ -34,7 +34,7 @@ OLD, NEW = gathers(3, 10), gathers(2, 20)
 
 
 def write(cases, folder):
-    manifest.write(cases, folder, 0, False, "0", onnx_layout.layout(cases).files)
+    manifest.write(cases, folder, 0, False, onnx_layout.layout(cases).files)
 
 
 def contents(folder):
@@ -107,7 +107,7 @@ def test_a_run_that_is_killed_at_any_step_still_loads_and_the_next_run_tidies(tm
 def test_a_released_folder_is_replaced(tmp_path):
     folder = shutil.copytree(Path(__file__).with_name("version1"), tmp_path / "kit")
     (case,) = testing.load(folder)
-    manifest.write([testing.Case("jax_at_add_01", (), case.call)], folder, 0, False, "0")
+    manifest.write([testing.Case("jax_at_add_01", (), case.call)], folder, 0, False)
     assert sorted(os.listdir(folder)) == ["jax_at_add_01.npz", "manifest.json"]
 
 

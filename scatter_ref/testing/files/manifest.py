@@ -15,8 +15,9 @@ from ...calltext import CallTextError, parse
 from ...core.array_files import read_arrays
 from ...core.arrays import Array
 from ...core.literals import spell
-from ...explanation import Explanation
+from ...core.version import __version__
 from ..case import Case
+from ..valid_call import ValidCall
 from . import file_set
 
 FORMAT = "scatter-ref-cases"
@@ -30,7 +31,6 @@ def write(
     directory: Path,
     seed: int,
     edges: bool,
-    release: str,
     beside: Mapping[str, bytes] | None = None,
     supported: Mapping[str, Any] | None = None,
 ) -> None:
@@ -44,7 +44,7 @@ def write(
     manifest = {
         "format": FORMAT,
         "version": VERSION,
-        "written_by": f"{PRODUCER} {release}",
+        "written_by": f"{PRODUCER} {__version__}",
         "op": op,
         "seed": seed,
         "edges": edges,
@@ -122,11 +122,9 @@ def _packed(case: Case) -> tuple[dict[str, Any], bytes]:
         *(texts[name] for name in case.call.positional),
         *(f"{name}={texts[name]}" for name in case.kwargs),
     ]
-    explanation = Explanation(case.call)
-    assert explanation.trace is not None
-    unpromised = explanation.trace.unpromised.reshape(explanation.result.shape)
-    file = io.BytesIO()
-    np.savez(file, **arrays, expected=explanation.result, unpromised=unpromised)
+    trace, file = ValidCall.of(case.call).trace, io.BytesIO()
+    unpromised = trace.unpromised.reshape(trace.plan.result_shape)
+    np.savez(file, **arrays, expected=case.expected, unpromised=unpromised)
     entry = {
         "name": case.name,
         "file": f"{case.name}.npz",

@@ -10,8 +10,8 @@ from onnx import helper, numpy_helper
 
 from ...core.arrays import Array
 from ...core.rules import ScatterError
-from ...explanation import Explanation
 from ..case import Case
+from ..valid_call import ValidCall
 from .manifest import PRODUCER
 
 
@@ -69,7 +69,6 @@ def _opset(case: Case) -> int:
 
 def _has_one_answer(case: Case) -> bool:
     """The layout holds a single expected output, and ONNX forbids repeated indices under overwriting."""
-    trace = Explanation(case.call).trace
-    assert trace is not None
+    trace = ValidCall.of(case.call).trace
     contested = not trace.plan.is_gather and trace.plan.reduction.overwrites and np.any(trace.counts > 1)
     return not contested and not trace.unpromised.any()
