@@ -1,5 +1,6 @@
 """The audit finds each planted fault once, names what sets it off, and shrinks it."""
 
+import copy
 import functools
 import itertools
 
@@ -11,6 +12,7 @@ from scatter_ref.calltext import parse
 from scatter_ref.catalog import OPS
 from scatter_ref.checking.mistakes import MISTAKES
 from scatter_ref.testing import audit as full_audit
+from scatter_ref.testing.auditing.search_space import SearchSpace
 from tests.testing import kernels
 
 audit = functools.partial(full_audit, count=60, max_updates=0, progress=False, dtypes=["float32", "int64"])
@@ -45,6 +47,21 @@ PLANTED = {
     ),
 }
 QUICK = {"lost-updates", "wrong-nan", "unwrapped-negative"}
+DRAWN = {}
+
+
+@pytest.fixture(autouse=True)
+def calls_drawn_once(monkeypatch):
+    """Choosing the calls is most of a small audit, and many audits here choose the same."""
+
+    def search_space(support, *settings):
+        if (key := (support.op.name, str(support), *settings)) not in DRAWN:
+            DRAWN[key] = SearchSpace(support, *settings)
+        space = copy.copy(DRAWN[key])
+        space.rng = copy.deepcopy(space.rng)
+        return space
+
+    monkeypatch.setattr("scatter_ref.testing.auditing.running.SearchSpace", search_space)
 
 
 def planted(*bugs, where=REDUCE, **more):
@@ -508,6 +525,7 @@ def test_progress_goes_to_standard_error(capsys):
 def test_a_seed_decides_the_report():
     def calls(seed):
         seen = []
+        DRAWN.clear()
         audit(lambda *args: seen.append(repr(args)) or args[0], "torch.scatter_add", count=10, seed=seed)
         return seen
 
