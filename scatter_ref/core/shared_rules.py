@@ -25,12 +25,12 @@ def read_integer(name: str, value: Any) -> int:
     return operator.index(value)
 
 
-@rule("axis-in-range", "`{axis}` is from -r to r - 1, where r is the rank of `{target}`.")
+@rule("axis-in-range", "`{axis}` is from -r to r - 1, where r is `{target}.ndim`.")
 def axis_in_range(name: str, axis: int, rank: int) -> Fault | None:
     if -rank <= axis < rank:
         return None
     allowed = f"takes {-rank} to {rank - 1}" if rank else "has no axis"
-    return Fault(name, f"{name} is {axis}, but an array of rank {rank} {allowed}")
+    return Fault(name, f"{name} is {axis}, but a {rank}-D array {allowed}")
 
 
 def read_axis(name: str, value: object, rank: int) -> int:
@@ -102,7 +102,7 @@ def rank_rule(role: str) -> Rule[[Arg]]:
     def check(arg: Arg) -> Fault | None:
         return None if arg.ndim else Fault(arg.name, f"{arg.name} is a scalar, of shape ()")
 
-    return Rule(f"{role}-rank", f"`{{{role}}}` has rank 1 or more.", check)
+    return Rule(f"{role}-rank", f"`{{{role}}}` is at least 1-D.", check)
 
 
 target_has_an_axis = rank_rule("target")
@@ -127,14 +127,12 @@ def read_shape(value: ArrayLike) -> Shape:
     return tuple(shape.array.tolist())
 
 
-@rule(
-    "batch-dims-in-range", "`batch_dims` is 0 or more, and less than the ranks of `{target}` and `{index}`."
-)
+@rule("batch-dims-in-range", "`batch_dims` is 0 or more, and less than `{target}.ndim` and `{index}.ndim`.")
 def batch_dims_in_range(batch_dims: int, target: Arg, index: Arg) -> Fault | None:
     lower = min(target, index, key=lambda arg: arg.ndim)
     if 0 <= batch_dims < lower.ndim:
         return None
-    allowed = f"{lower.name}, of rank {lower.ndim}, allows 0 to {lower.ndim - 1}"
+    allowed = f"{lower.name}, which is {lower.ndim}-D, allows 0 to {lower.ndim - 1}"
     return Fault("batch_dims", f"batch_dims is {batch_dims}, but {allowed}")
 
 

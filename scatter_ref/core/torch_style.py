@@ -42,7 +42,7 @@ def read_number(name: str, value: ArrayLike) -> Any:
 def rank_fault(arg: Arg, other: Arg) -> Fault | None:
     if arg.ndim == other.ndim:
         return None
-    detail = f"{arg.name} has shape {arg.shape}, but {other.name} has rank {other.ndim}"
+    detail = f"{arg.name} has shape {arg.shape}, but {other.name} is {other.ndim}-D"
     trailing = f"{arg.name}[{', '.join([':'] * arg.ndim + ['None'] * (other.ndim - arg.ndim))}]"
     mend = f"Add the missing axes, as in {trailing}." if arg.ndim < other.ndim else None
     return Fault(arg.name, detail, mend=mend)

@@ -77,7 +77,7 @@ def operand_rank(dims: ScatterDimensionNumbers, operand: Arg) -> Fault | None:
     if sum(counts) == operand.ndim:
         return None
     named = "{} window, {} inserted and {} batching axes".format(*counts)
-    return Fault(_NAME, f"{_NAME} has {named}, but {operand.name} has rank {operand.ndim}")
+    return Fault(_NAME, f"{_NAME} has {named}, but {operand.name} is {operand.ndim}-D")
 
 
 @rule(
@@ -88,7 +88,7 @@ def updates_rank(dims: ScatterDimensionNumbers, index: Arg, updates: Arg) -> Fau
     rank = index.ndim - 1 + len(dims.update_window_dims)
     if updates.ndim == rank:
         return None
-    return Fault(updates.name, f"{updates.name} has rank {updates.ndim}, but rank {rank} would fit")
+    return Fault(updates.name, f"{updates.name} is {updates.ndim}-D, but must be {rank}-D")
 
 
 @rule(

@@ -32,10 +32,12 @@ def starts_share_a_dtype(starts: Sequence[Any]) -> Fault | None:
     return Fault("start_indices", f"start_indices mixes {names[0]} and {names[1]}", mend="Cast one of them.")
 
 
-@rule("update-fits", "`{updates}` has the rank of `{target}`, and is no longer than it on any axis.")
+@rule(
+    "update-fits", "`{updates}` has as many dimensions as `{target}`, and is no longer than it on any axis."
+)
 def update_fits(update: Arg, target: Arg) -> Fault | None:
     if update.ndim != target.ndim:
-        detail = f"{update.name} has shape {update.shape}, but {target.name} has rank {target.ndim}"
+        detail = f"{update.name} has shape {update.shape}, but {target.name} is {target.ndim}-D"
         return Fault(update.name, detail, mend="Add axes of size 1." if update.ndim < target.ndim else None)
     return shape_fault(update, tuple(map(min, update.shape, target.shape)))
 

@@ -77,12 +77,12 @@ def put(a: ArrayLike, ind: ArrayLike, v: ArrayLike, mode: str = "raise") -> Plan
     return Plan(target, address, Operand("v", values.array, (0,), flat=True))
 
 
-@rule("equal-ranks", "`{index}` has the rank of `{target}`, or rank 1 if `{axis}` is `None`.")
+@rule("equal-ranks", "`{index}` has as many dimensions as `{target}`, or is 1-D if `{axis}` is `None`.")
 def has_rank(index: Arg, rank: int) -> Fault | None:
     if index.ndim == rank:
         return None
     mend = "Use keepdims=True, or np.expand_dims." if index.ndim == rank - 1 else None
-    return Fault(index.name, f"{index.name} has rank {index.ndim}, but rank {rank} would fit", mend=mend)
+    return Fault(index.name, f"{index.name} is {index.ndim}-D, but must be {rank}-D", mend=mend)
 
 
 def address_along(target: Arg, index: Arg, axis: int | None) -> Address:

@@ -26,12 +26,12 @@ scatter_elements_in_opset = opset_rule(11, before="onnx.Scatter")
 gather_elements_in_opset = opset_rule(11)
 
 
-@rule("same-rank", "`{index}` has the rank of `{target}`.")
+@rule("same-rank", "`{index}` has as many dimensions as `{target}`.")
 def same_rank(index: Arg, shape: Shape) -> Fault | None:
     if index.ndim == len(shape):
         return None
     mend = "To pick whole slices, use onnx.ScatterND or onnx.Gather." if index.ndim < len(shape) else None
-    return Fault(index.name, f"{index.name} has rank {index.ndim}, but data has rank {len(shape)}", mend=mend)
+    return Fault(index.name, f"{index.name} is {index.ndim}-D, but data is {len(shape)}-D", mend=mend)
 
 
 @rule("index-fits-data", "On every axis but `{axis}`, `{index}` is no longer than `{target}`.")

@@ -24,14 +24,14 @@ from ._reductions import REDUCTIONS, reduce, reduction_rules
 nd_in_opset = opset_rule(11)
 
 
-@rule("index-depth", "The index depth, `{index}.shape[-1]`, is at most the rank of `{target}`.")
+@rule("index-depth", "The index depth, `{index}.shape[-1]`, is at most `{target}.ndim`.")
 def scatter_depth(index: Arg, data: Arg) -> Fault | None:
     return depth_fault(index, data, 0, data.ndim)
 
 
 @rule(
     "index-depth",
-    "The index depth, `{index}.shape[-1]`, is from 1 to the rank of `{target}` less `batch_dims`.",
+    "The index depth, `{index}.shape[-1]`, is from 1 to `{target}.ndim` less `batch_dims`.",
 )
 def gather_depth(index: Arg, data: Arg, batch_dims: int) -> Fault | None:
     return depth_fault(index, data, 1, data.ndim - batch_dims)

@@ -53,7 +53,7 @@ has_kernel = target_dtype("uint8", "int16", "float16", "bfloat16")
 
 same_rank = Rule(
     "same-rank",
-    "`{index}` has the rank of `{target}`. So has an array `{updates}` that is not broadcast.",
+    "`{index}` has as many dimensions as `{target}`. So has an array `{updates}` that is not broadcast.",
     rank_fault,
 )
 
@@ -313,7 +313,7 @@ def scatter_like_torch(
 
 
 gather_form = torch_style_rule(
-    "`index` has the rank of `input` and is no longer than it on any other axis. "
+    "`index` has as many dimensions as `input` and is no longer than it on any other axis. "
     "The dtypes are those of `paddle.put_along_axis`."
 )
 

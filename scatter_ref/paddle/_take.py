@@ -14,7 +14,7 @@ from . import loops, samples
 from ._common import PADDLE
 from ._elements import has_kernel
 
-same_rank = Rule("same-rank", "`{index}` has the rank of `{target}`.", rank_fault)
+same_rank = Rule("same-rank", "`{index}` has as many dimensions as `{target}`.", rank_fault)
 
 
 broadcasts = replace(

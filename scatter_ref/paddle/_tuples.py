@@ -45,7 +45,7 @@ def index_depth(index: Arg, target: Arg) -> Fault | None:
         return Fault("index", "index is 0-d, so it has no last axis")
     if index.shape[-1] <= target.ndim:
         return None
-    detail = f"the last axis of index has size {index.shape[-1]}, but {target.name} has rank {target.ndim}"
+    detail = f"the last axis of index has size {index.shape[-1]}, but {target.name} is {target.ndim}-D"
     mend = "To pick rows, add a trailing axis: index[:, None]." if index.ndim == 1 else None
     return Fault("index", detail, axis=index.ndim - 1, mend=mend)
 
@@ -105,7 +105,7 @@ def scatter_nd_add(x: ArrayLike, index: ArrayLike, updates: ArrayLike, name: str
 @rule("shape-of-sizes", "`shape` is a list of sizes, none negative, of an array that fits in memory.")
 def shape_of_sizes(shape: Arg) -> Fault | None:
     if shape.ndim > 1 or shape.dtype.kind not in "iu":
-        return Fault("shape", f"shape is {shape.dtype} of rank {shape.ndim}, not a list of whole numbers")
+        return Fault("shape", f"shape is {shape.ndim}-D {shape.dtype}, not a list of whole numbers")
     for k, size in enumerate(sizes := shape.array.reshape(-1).tolist()):
         if size < 0:
             return Fault("shape", f"shape[{k}] is {size}", (k,) if shape.ndim else ())

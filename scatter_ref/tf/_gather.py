@@ -25,7 +25,7 @@ from ._common import MAX_DEPTH, POLICIES, TF, index_int16_to_int64, known_policy
 
 @rule(
     "index-depth",
-    f"`batch_dims + {{index}}.shape[-1]` is at most the rank of `{{target}}`, and at most {MAX_DEPTH}.",
+    f"`batch_dims + {{index}}.shape[-1]` is at most `{{target}}.ndim`, and at most {MAX_DEPTH}.",
 )
 def index_depth(index: Arg, target: Arg, batch_dims: int) -> Fault | None:
     if batch_dims > MAX_DEPTH:
@@ -99,12 +99,11 @@ def gather_nd(
 
 @rule(
     "batch-dims-in-range",
-    "`batch_dims` is at most the rank of `{index}`, from which a negative one counts back, and at most "
-    "`{axis}`.",
+    "`batch_dims` is at most `{index}.ndim`, from which a negative one counts back, and at most `{axis}`.",
 )
 def batches_come_first(batch_dims: int, index: Arg, axis: int) -> Fault | None:
     if abs(batch_dims) > index.ndim:
-        return Fault("batch_dims", f"batch_dims is {batch_dims}, but {index.name} has rank {index.ndim}")
+        return Fault("batch_dims", f"batch_dims is {batch_dims}, but {index.name} is {index.ndim}-D")
     if (count := _batch_axes(batch_dims, index)) > axis:
         return Fault("axis", f"axis {axis} is a batch axis", mend=f"Read along axis {count} or later.")
     return None

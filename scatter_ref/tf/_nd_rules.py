@@ -8,7 +8,7 @@ from ..core.shared_rules import depth_fault, shape_fault
 from ._common import MAX_DEPTH
 
 
-@rule("index-rank", "`{index}` has rank 2 or more. Its last axis holds the index tuples.")
+@rule("index-rank", "`{index}` is at least 2-D. Its last axis holds the index tuples.")
 def index_rank(index: Arg) -> Fault | None:
     if index.ndim >= 2:
         return None
@@ -16,10 +16,10 @@ def index_rank(index: Arg) -> Fault | None:
         mend = "Pass indices[:, None] for one row for each value, or indices[None] for a single tuple."
     else:
         mend = "Pass [[index]]."
-    return Fault(index.name, f"{index.name} has shape {index.shape}, of rank {index.ndim}", mend=mend)
+    return Fault(index.name, f"{index.name} has shape {index.shape}, which is {index.ndim}-D", mend=mend)
 
 
-@rule("updates-rank", "`{updates}` has rank 1 or more.")
+@rule("updates-rank", "`{updates}` is at least 1-D.")
 def updates_rank(updates: Arg, index: Arg, target: Arg) -> Fault | None:
     if updates.ndim:
         return None
@@ -40,7 +40,8 @@ def empty_output(updates: Arg, index: Arg, target: Arg) -> Fault | None:
 
 @rule(
     "index-depth",
-    f"The index depth, `{{index}}.shape[-1]`, is from 1 to the rank of the output, and at most {MAX_DEPTH}.",
+    f"The index depth, `{{index}}.shape[-1]`, is from 1 to the output's number of dimensions, "
+    f"and at most {MAX_DEPTH}.",
 )
 def index_depth(index: Arg, target: Arg) -> Fault | None:
     return depth_fault(index, target, 1, min(target.ndim, MAX_DEPTH))

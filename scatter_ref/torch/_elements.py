@@ -48,7 +48,7 @@ class _Default(Enum):
 _ABSENT: Any = _Default.ABSENT
 
 
-@rule("same-rank", "Every array has the rank of `{target}`. A 0-d array counts as 1-D.")
+@rule("same-rank", "Every array has as many dimensions as `{target}`. A 0-d array counts as 1-D.")
 def same_rank(arg: Arg, target: Arg, look_alike: str | None = None) -> Fault | None:
     fault = rank_fault(arg, target) if max(arg.ndim, target.ndim) > 1 else None
     if fault and look_alike and arg.ndim == 1:

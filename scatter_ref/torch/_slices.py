@@ -221,7 +221,7 @@ index_fill_ = in_place(index_fill, "0, [2, 0], 7", leaves="[ 7, 20,  7]")
 def real_vector(target: Arg) -> Fault | None:
     if target.ndim > 1 or target.dtype.kind not in "bc":
         return None
-    detail = f"{target.name} is {target.dtype} and has rank {target.ndim}"
+    detail = f"{target.name} is a {target.ndim}-D array of {target.dtype}"
     return Fault(target.name, detail, mend="Use torch.scatter_reduce.")
 
 
@@ -316,7 +316,7 @@ INDEX_SELECT = Entry(
 def index_select(input: ArrayLike, dim: int, index: ArrayLike, *, out: ArrayLike = None) -> Plan:
     """Read slice `index[i]` of `input` as slice `i` of the result.
 
-    The result has the rank of `input`, even for a 0-d index.
+    The result has as many dimensions as `input`, even for a 0-d index.
 
     >>> sr.torch.index_select([[10, 11, 12], [20, 21, 22]], 1, [2, 0, 2])
     array([[12, 10, 12],

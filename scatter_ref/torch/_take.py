@@ -47,7 +47,9 @@ def take(input: ArrayLike, index: ArrayLike, *, out: ArrayLike = None) -> Plan:
     return Plan(target, by_slice((target.size,), 0, where, WRAP))
 
 
-same_rank = Rule("same-rank", "If `{axis}` is given, `{index}` has the rank of `{target}`.", rank_fault)
+same_rank = Rule(
+    "same-rank", "If `{axis}` is given, `{index}` has as many dimensions as `{target}`.", rank_fault
+)
 axis_has_a_cell = Rule(
     "axis-not-empty", "`{target}` is not empty on `{axis}`, unless the result is empty.", no_cell_fault
 )

@@ -48,7 +48,7 @@ _KINDS: dict[str, Kind] = {
 }
 
 known_reduce = choice_rule("reduce", *_KINDS)
-dim_in_range = replace(axis_in_range, sentence="`dim` is from -r to r - 1, where r is the rank of `src`.")
+dim_in_range = replace(axis_in_range, sentence="`dim` is from -r to r - 1, where r is `src.ndim`.")
 
 
 @rule("index-shape", "`index` is 1-D, with one entry for each slice of `src` on `dim`.")

@@ -166,6 +166,8 @@ def test_refusals(op):
         check_call(call, [("flow", NARROW)])
         explanation = Explanation(call)
         assert explanation.error.fault.detail in explanation.scene("flow", WIDE).alt
+        # To a PyTorch user, a rank is a process.
+        assert not re.search(r"(?<!-)\branks?\b", str(explanation.error))
 
 
 @pytest.mark.parametrize(
