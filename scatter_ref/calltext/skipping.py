@@ -45,7 +45,7 @@ def skip(evaluator: Evaluator, statement: ast.stmt, error: Unknown) -> None:
     """Raise `error` if the statement may hold a scatter, or change what any later line means."""
     if len(evaluator.skipped) == MAX_SKIPPED:
         raise ValueError(f"the text exceeds the limit of {MAX_SKIPPED} skipped statements")
-    if error.advice is Advice.RUN_THE_SCRIPT and _loops_by_hand(statement):
+    if _loops_by_hand(statement):
         error = Unknown(error.reason, error.remedy, Advice.FIND_THE_CALL).at(error.line, error.column)
     evaluator.skipped.append(error)
     evaluator.recorder.settle()

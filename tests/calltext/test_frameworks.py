@@ -112,6 +112,7 @@ def test_exact(text, values, dtype):
     [
         "x = torch.zeros(2, 3).t().view(-1)",
         "x = torch.zeros(2, 3).t().clone(); x.reshape(-1).fill_(1)",
+        "x = torch.zeros(2, 3).t().cuda().view(-1)",
         "x = torch.arange(3)[::-1]",
         "x = torch.ones(3).topk(1)[1]",
         "x = torch.ones(2); x.index_add_(0, [1, 0], x)",

@@ -228,3 +228,7 @@ def test_get_fills_by_dtype(dtype, fill):
 def test_get_is_not_ported_as_a_read_of_zero():
     with pytest.raises(sr.ScatterError, match="portable"):
         sr.translate("jax.at.get", [10, 20], [2], mode="fill", fill_value=7, to="numpy")
+
+
+def test_values_that_are_never_read_do_not_count_as_flat():
+    assert "+= values[i]" in str(sr.explain("jax.at.add", np.zeros(3), np.zeros(0, int), np.ones((2, 2))))

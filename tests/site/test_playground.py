@@ -326,9 +326,9 @@ def test_up_and_down_follow_the_lines_of_a_wrapped_row(reader):
 @pytest.mark.parametrize(
     ("text", "ending", "followed"),
     [
-        ("x = [1, 2]\nx.scatter(0, [-1], [7])", "an import of the one that you mean", "import paddle\n{}"),
-        ("torch.scatter(torch.empty(2), 0, [1], [7])", "on each run. Paste the values", None),
-        ("torch.scatter(torch.ones(2).bfloat16(), 0, [1], [7])", "write float16 or float32", None),
+        ("x = [1, 2]\nx.scatter(0, [-1], [7])", "an import of the one that you mean.", "import paddle\n{}"),
+        ("torch.scatter(torch.empty(2), 0, [1], [7])", "on each run. Paste the values.", None),
+        ("torch.scatter(torch.ones(2).bfloat16(), 0, [1], [7])", "write float16 or float32.", None),
     ],
 )
 def test_advice_is_what_a_browser_can_follow(reader, text, ending, followed):

@@ -183,3 +183,9 @@ def test_a_case_of_scatter_add_names_every_argument():
 def test_selecting_from_a_number_is_not_ported():
     with pytest.raises(sr.ScatterError, match="Rule portable"):
         sr.translate("torch.index_select", np.array(5), 0, [0], to="numpy")
+
+
+def test_a_list_of_lists_is_a_tuple_up_to_31_of_them():
+    assert sr.torch.getitem([10, 20], [[0]] * 32).shape == (32, 1)
+    with pytest.raises(sr.ScatterError, match="too-many-indices"):
+        sr.torch.getitem([10, 20], [[0]] * 31)

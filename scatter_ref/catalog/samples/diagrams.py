@@ -19,13 +19,15 @@ WHOLE_ROWS = "OP([[10, 11], [20, 21], [30, 31], [40, 41]], [2, 0, 2], [5, 25])"
 WHOLE_ROWS_READ = "OP([[10, 11], [20, 21], [30, 31], [40, 41]], [2, 0, 2])"
 
 # Under min and max one update loses to the old value, and the last loses to the second.
-_UPDATES = {"min": [2, 4, 15, 7], "max": [62, 37, 5, 24], "div": [8, 2, 4, 5]}
+_UPDATES = {"min": [2, 4, 15, 7], "max": [62, 37, 5, 24]}
+# Every quotient is whole.
+_TARGETS = {"div": [90, 280, 30, 40, 50]}
 
 
 def pair(overwriting: str, accumulating: str, kind: Kind = "add") -> str:
-    """A counterpart: two calls that may use `x`, `index` or `tuples`, and `updates` that suit `kind`."""
+    """A counterpart: two calls that may use `x`, `index` or `tuples`, and `updates`, which suit `kind`."""
     values = {
-        "x": [10, 20, 30, 40, 50],
+        "x": _TARGETS.get(kind, [10, 20, 30, 40, 50]),
         "index": [3, 1, 0, 1],
         "tuples": [[3], [1], [0], [1]],
         "updates": _UPDATES.get(kind, [2, 7, 5, 4]),
