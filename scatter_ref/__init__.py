@@ -1,6 +1,6 @@
 """The scatter ops of six array frameworks, as a reference implementation that draws itself.
 
-Each floor of the package imports only from those below it:
+Each layer of the package imports only from those below it:
 
     6  cli, sphinxext, watching, testing        what users start
     5  explanation, checking, porting, solving, illustrating, movement, fitting, findings, reports, calltext

@@ -87,7 +87,7 @@ def test_check_of_everything_names_missing_and_stray_files(legend, capsys):
     assert legends(legend.parent, "--check") == 1
     report = capsys.readouterr().err
     assert "paddle.scatter.svg is missing" in report
-    assert "torch.gone.svg is the legend of no op" in report
+    assert "torch.gone.svg does not belong to any op" in report
     assert legend.name not in report and "logo" not in report
 
 

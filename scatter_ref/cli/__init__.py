@@ -41,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         status, cause = BAD_USAGE, "there is not enough memory for this call"
     except Exception:
-        status, cause = OUR_FAULT, f"this is a fault in scatter-ref {__version__}.\n{traceback.format_exc()}"
+        status, cause = OUR_FAULT, f"this is a bug in scatter-ref {__version__}.\n{traceback.format_exc()}"
     if sys.stderr is not None:
         with contextlib.suppress(OSError, ValueError), _flushed(sys.stderr):
             print(f"{name}: {cause.rstrip()}", file=sys.stderr)

@@ -22,7 +22,7 @@ SUCCESS, FAILED_CHECK, BAD_USAGE, REFUSED = 0, 1, 2, 3
 OUR_FAULT, INTERRUPTED, READER_LEFT = 70, 130, 141
 EXIT_STATUSES = (
     "Exit status: 0 success, 1 a failed check, 2 bad usage or input, 3 the op refuses the call, "
-    "70 a fault in scatter-ref, 130 interrupted, 141 the reader of the output left."
+    "70 a bug in scatter-ref, 130 interrupted, 141 the output pipe was closed."
 )
 
 
@@ -49,7 +49,7 @@ def add_call_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--framework",
         choices=FRAMEWORKS,
-        help="whose method x.scatter(...) is, where the constructors do not say",
+        help="the framework of a method such as x.scatter(...), if the text does not show it",
     )
 
 

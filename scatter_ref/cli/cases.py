@@ -84,7 +84,7 @@ def run(arguments: argparse.Namespace) -> int:
         folder = arguments.out / "onnx"
         print(f"Wrote the {layout.tests} with only one legal result to {folder}, in ONNX's test layout.")
     if note:
-        print(f"{note}: pip install --upgrade 'scatter-ref[onnx]'", file=sys.stderr)
+        print(f"{note}: pip install --upgrade onnx ml_dtypes", file=sys.stderr)
     return SUCCESS
 
 

@@ -22,8 +22,8 @@ def register(subparsers: Subparsers) -> None:
     parser = subparsers.add_parser(
         "find",
         help="find the call that makes a wanted output from some inputs",
-        description="Read lines such as x = [[1, 2], [3, 4]], of which one is named want, and "
-        "print the rules that fit, with their code. The exit status is 1 if none does.",
+        description="Give a line such as x = [[1, 2], [3, 4]] for each input, and one named want for the "
+        "output. Prints the formulas that fit, with their code. The exit status is 1 if none does.",
     )
     add_text_arguments(parser, "LINES")
     parser.add_argument(

@@ -89,7 +89,7 @@ def run(arguments: argparse.Namespace) -> int:
         gone = [path for path in removed(folder, source, legends) if _is_chosen(path.stem, names)]
         strays = [f"{path} is no longer a legend of {file or source}" for path in gone]
     else:
-        strays = [] if names else [f"{path} is the legend of no op" for path in orphans(folder)]
+        strays = [] if names else [f"{path} does not belong to any op" for path in orphans(folder)]
     return _check(legends, folder, strays)
 
 

@@ -35,7 +35,7 @@ class Observation(Drawable):
     """One call of any function, with where each cell of its outputs comes from."""
 
     error = None
-    findings = ()
+    findings = notes = ()
 
     def __init__(
         self,

@@ -132,7 +132,7 @@ class Answers(list[Answer]):
     def text(self, to: str = "torch") -> str:
         if not self:
             recipes = (f"  {recipe.title}: {address(recipe)}" for recipe in self.nearest)
-            return "\n".join([self.remark, "The nearest recipes on the site:", *recipes])
+            return "\n".join([self.remark, "The nearest recipes, as paths in the built site:", *recipes])
         if len(self) == 1:
             return self[0].text(to)
         paragraphs = [self.remark, f"1. {self[0].text(to)}"]

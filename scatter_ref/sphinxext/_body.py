@@ -19,7 +19,7 @@ from ._closing import maker_of, names_read, split, variable_in
 FILE = "<scatter-python>"
 _VALUE = "__scatter_value__"
 _NOT_DRAWABLE = (
-    "A closing line must be a call, an expression of arrays, a variable that one of these was assigned to, "
+    "The last line must be a call, an expression of arrays, a variable that one of these was assigned to, "
     "or what sr.explain or sr.compare returns."
 )
 

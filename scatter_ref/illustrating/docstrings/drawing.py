@@ -23,7 +23,7 @@ _OBSTACLES = {
     "random": "the function is random",
     "shape": "the result's shape depends on the values",
     "refusal": "the function refuses other values",
-    "no data": "no array can safely be changed",
+    "no data": "every array looks like an index, so none can be varied",
 }
 
 
@@ -84,7 +84,7 @@ def _require_origins(observation: Observation) -> None:
     if any(origin.how == "unknown" for origin in movement.cells.values()):
         raise Unfit("the origin of some values is not known")
     if not any(_is_telling(*each) for each in movement.cells.items()):
-        raise Unfit("no value moves, and no rule was found")
+        raise Unfit("the function does not rearrange values, and no formula was found")
 
 
 def _is_telling(place: CellId, origin: Origin) -> bool:
