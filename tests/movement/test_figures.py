@@ -129,3 +129,8 @@ def test_a_slice_that_holds_several_windows_is_not_called_one():
 def test_no_arrow_shows_a_value_as_copied_that_is_not():
     items = sr.explain(np.tanh, X[0]).scene("legend", WIDE).items
     assert not any(isinstance(item, Line) and item.tag for item in items)
+
+
+def test_any_function_has_the_lists_that_an_op_has():
+    explanation = sr.explain(np.roll, np.arange(3), 1)
+    assert (list(explanation.findings), list(explanation.notes)) == ([], [])
