@@ -8,7 +8,7 @@ import pytest
 from scatter_ref.backends import execute
 from scatter_ref.catalog import OPS
 from scatter_ref.catalog.samples import sample
-from scatter_ref.checking import check_call
+from scatter_ref.checking import check, check_call
 from scatter_ref.checking.mistakes import MISTAKES
 
 
@@ -44,3 +44,11 @@ def test_every_mistake_is_refused_on_some_op(mistake):
         for call in calls
         for plan in mistake.variants(OPS[call.op].lower(call.args, call.kwargs))
     )
+
+
+@pytest.mark.parametrize("kept", [1, 2, 3])
+def test_a_lost_update_is_named_whichever_is_kept(kept):
+    arguments = ([10, 20], 0, [0, 0, 0], [1, 2, 3])
+    scaled = check("torch.index_add", *arguments, alpha=5, actual=[10 + 5 * kept, 20])
+    product = check("torch.index_reduce", *arguments, "prod", actual=[10 * kept, 20])
+    assert "lost-updates" in scaled.causes and "lost-updates" in product.causes
