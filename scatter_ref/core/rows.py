@@ -2,6 +2,7 @@
 
 A *row* is the widest slice of the updates that moves whole: one element, a row that an index value moves, or
 a row whose index was expanded to its width. A *write*, in a `Trace`, is one entry of the index.
+A `Trace`, the findings and the checker's `Arrivals` all take their answer from here.
 """
 
 import copy

@@ -38,7 +38,7 @@ def describe_explanation(panel: Panel, found: Sequence[Finding], brief: bool = F
     plan, result = trace.plan, trace.result
     collisions = np.zeros(0, int) if plan.is_gather else trace.grouped.shared_cells()
     unpromised = np.flatnonzero(trace.unpromised)
-    also_legal = (describe_values(trace.cell(flat).others[:MOST_LISTED]) for flat in unpromised)
+    also_legal = (describe_values(trace.cell(flat).others[:MOST_LISTED]) for flat in map(int, unpromised))
     moved = plan.updates.argument.shape if plan.updates else result.shape
     histories = (_collision(trace, flat, moved) for flat in collisions)
     listed = partial(describe_cells, most=MOST_LISTED_IN_BRIEF if brief else MOST_LISTED)
