@@ -18,8 +18,8 @@ from ..core.rows import Rows
 from ..findings import Finding
 from ..findings.fixes import Fixes
 from ..findings.indices import times
-from .examining import error_text, harmless
-from .patching import Function, methods
+from .examining import error_text
+from .patching import after, methods
 from .places import Location
 from .sites import OPEN
 
@@ -50,7 +50,7 @@ _without_derivative: dict[object, Forward] = {}
 @contextlib.contextmanager
 def hooks() -> Iterator[None]:
     try:
-        with methods(torch.autograd, {"_engine_run_backward": _backward}):
+        with methods(torch.autograd, {"_engine_run_backward": after(_backward)}):
             yield
     finally:
         _forwards.clear()
@@ -106,20 +106,14 @@ def forward_of(node: Any, earlier: int = 0) -> Forward | None:
     return forward if forward and forward.number == number else None
 
 
-def _backward(real: Function, outputs: Any, /, *args: Any, **kwargs: Any) -> Any:
-    try:
-        gradients = real(outputs, *args, **kwargs)
-    except RuntimeError as error:
-        with harmless(None):
-            _blame(list(_writes(outputs)), error)
-        raise
-    if _doubtful:
-        with harmless(None):
-            for _, forward in _writes(outputs):
-                if forward.overwritten:
-                    _report(forward, forward.overwritten)
-                    _doubtful.discard(forward.number % MOST_REMEMBERED)
-    return gradients
+def _backward(error: Exception | None, outputs: Any, *_: Any, **__: Any) -> None:
+    if isinstance(error, RuntimeError):
+        _blame(list(_writes(outputs)), error)
+    elif _doubtful and not error:
+        for _node, forward in _writes(outputs):
+            if forward.overwritten:
+                _report(forward, forward.overwritten)
+                _doubtful.discard(forward.number % MOST_REMEMBERED)
 
 
 def _writes(outputs: Any) -> Iterator[tuple[Any, Forward]]:

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from ..backends.engine import check_bounds
+from ..catalog import OPS
 from ..catalog.call import Call
 from ..core.arrays import Array, Shape
 from ..core.bounds import index_in_range
@@ -45,6 +46,12 @@ class Told(NamedTuple):
 
     call: Call
     ran: Call
+
+
+def call_of(op: str, /, *args: Any, **kwargs: Any) -> Call:
+    if op not in OPS:
+        raise CannotSee(f"{op}, which scatter-ref does not know")
+    return Call(op, args, kwargs)
 
 
 class _Thread(threading.local):

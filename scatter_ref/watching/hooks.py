@@ -2,12 +2,12 @@
 
 import importlib
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import ModuleType
 
-from .examining import error_text, harmless
+from .examining import error_text
 from .sites import miss
 
 # For each module of a framework, the module here and its context manager that holds the hooks.
@@ -109,20 +109,7 @@ def failures() -> list[str]:
     ]
 
 
-# What a framework's hooks must do whenever a watch closes, such as waiting for calls that are under way.
-ON_CLOSE: list[Callable[[], object]] = []
-
-
-@contextmanager
-def on_close(action: Callable[[], object]) -> Iterator[None]:
-    ON_CLOSE.append(action)
-    try:
-        yield
-    finally:
-        ON_CLOSE.remove(action)
-
-
-def settle() -> None:
-    for action in ON_CLOSE:
-        with harmless(None):
-            action()
+def name_foreign_kernels() -> None:
+    """No hook reaches them, so any watch may have missed their calls."""
+    if "torch_scatter" in sys.modules:
+        miss("the kernels of torch_scatter")

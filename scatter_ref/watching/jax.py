@@ -12,13 +12,13 @@ from ..catalog import scatters
 from ..jax import rewrites
 from . import jax_calls as calls
 from . import jax_gradients
-from .examining import CannotSee, Examination, harmless, is_watching
+from .examining import CannotSee, Examination, call_of, harmless, is_watching
 from .jax_branches import live_members_only
-from .jax_calls import Reader, is_traced, jnp, joined, plain, split, to_array, zeros
-from .jax_marks import CacheKey, jax, marked, miss_in_trace
+from .jax_calls import Reader, is_traced, jnp, joined, split, to_array, zeros
+from .jax_marks import CacheKey, ad, jax, marked, miss_in_trace
 from .jax_probe import CallProbe, is_in_range
 from .jax_shadow import shadowing
-from .patching import Function, Hook, functions, methods
+from .patching import Function, Hook, after, functions, methods, rules
 from .places import OURS, here, module_of, owner, stack
 from .source import statement_at
 
@@ -33,16 +33,19 @@ _OWN_FUNCTIONS = re.compile(
 # So do these, which lead from `x[index]` and `x.take(index)` to their functions.
 _METHODS_OF_ARRAYS = ("__getitem__", "_getitem", "op", "_take", "meth")
 _TAKES_NO_MARKS = re.compile(r"jax\.(_src|experimental)\.(pallas|jet)")
+_GET = partial(call_of, "jax.at.get")
 _METHODS = ("set", "add", "subtract", "multiply", "divide", "min", "max", "power", "apply")
 
 
 @contextmanager
 def hooks() -> Iterator[None]:
-    at = {method: _method_hook(_write, f"jax.at.{method}") for method in _METHODS}
-    at |= {"mul": at["multiply"], "get": _method_hook(_read, "jax.at.get")}
-    writers = {real: plain(op.name) for op in scatters("jax") for real in op.real_functions().values()}
+    at = {method: _hook(_write, partial(call_of, f"jax.at.{method}"), _of_at) for method in _METHODS}
+    at |= {"mul": at["multiply"], "get": _hook(_read, _GET, _of_at)}
+    writers: dict[Function, Reader] = {
+        real: partial(call_of, op.name) for op in scatters("jax") for real in op.real_functions().values()
+    }
     writers |= {jnp.put: rewrites.put, jnp.put_along_axis: rewrites.put_along_axis}
-    writers |= {jax.lax.scatter_apply: plain("jax.lax.scatter_apply")}
+    writers |= {jax.lax.scatter_apply: partial(call_of, "jax.lax.scatter_apply")}
     found = {real: _hook(_write, read) for real, read in writers.items()}
     found |= {real: _hook(_read, read) for real, read in calls.READERS.items()}
     indexing = {"rewriting_take": _subscript, "take": found[jnp.take]}
@@ -56,34 +59,30 @@ def hooks() -> Iterator[None]:
             functions(found, spared="jax._src"),
             shadowing(),
             live_members_only(),
-            jax_gradients.blaming(),
+            rules(ad.primitive_jvps, {jax.lax.scatter_mul_p: after(jax_gradients.blame_earlier_trace)}),
         ):
             yield
     finally:
         jax.config.update(CacheKey.OPTION, before)
 
 
-def _hook(observe: Observer, read: Reader) -> Hook:
+def _hook(observe: Observer, read: Reader, arguments: Function = lambda *args: args) -> Hook:
     def hook(real: Function, /, *args: Any, **kwargs: Any) -> Any:
         run = partial(real, *args, **kwargs)
-        return observe(run, read, args, kwargs) if _is_the_programs() else run()
+        return observe(run, read, arguments(*args), kwargs) if _is_the_programs() else run()
 
     return hook
 
 
-def _method_hook(observe: Observer, op: str) -> Hook:
-    def hook(real: Function, at: Any, /, *args: Any, **kwargs: Any) -> Any:
-        run = partial(real, at, *args, **kwargs)
-        return observe(run, plain(op), (at.array, at.index, *args), kwargs) if _is_the_programs() else run()
-
-    return hook
+def _of_at(at: Any, *args: Any) -> tuple[Any, ...]:
+    return at.array, at.index, *args
 
 
 def _subscript(real: Function, array: Any, index: Any, /, *args: Any, **kwargs: Any) -> Any:
     run = partial(real, array, index, *args, **kwargs)
     if calls.is_plainly_in_range(index, array.shape) or not _is_the_programs():
         return run()
-    return _read(run, plain("jax.at.get"), (array, index), {})
+    return _read(run, _GET, (array, index), {})
 
 
 def _write(run: Callable[[], Any], read: Reader, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:

@@ -5,9 +5,8 @@ probe goes through the statement once more, and tells each of theirs whether its
 """
 
 import functools
-import weakref
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 from .jax_marks import (
@@ -23,26 +22,18 @@ from .jax_marks import (
     over_batch,
     rewritten,
 )
-from .patching import Function
+from .patching import Function, once_each, rules
 
 lax = jax.lax
 # The parameter that holds the function of `jit`, `checkpoint`, `custom_jvp` and the like.
 _CALLED = {"jit": "jaxpr", "pjit": "jaxpr", "remat2": "jaxpr", "checkpoint": "jaxpr"}
 _CALLED |= dict.fromkeys(("closed_call", "custom_jvp_call", "custom_vjp_call"), "call_jaxpr")
 _CALLED |= {"custom_vjp_call_jaxpr": "fun_jaxpr"}
-# JAX compiles again for a jaxpr that it has not met.
-_switched_off: weakref.WeakKeyDictionary[Any, Any] = weakref.WeakKeyDictionary()
 
 
-@contextmanager
-def live_members_only() -> Iterator[None]:
-    rules = batching.fancy_primitive_batchers
-    before = {primitive: rules[primitive] for primitive in (lax.cond_p, lax.while_p)}
-    rules.update({key: functools.partial(_batch, key, rule) for key, rule in before.items()})
-    try:
-        yield
-    finally:
-        rules.update(before)
+def live_members_only() -> AbstractContextManager[None]:
+    hooks = {primitive: functools.partial(_batch, primitive) for primitive in (lax.cond_p, lax.while_p)}
+    return rules(batching.fancy_primitive_batchers, hooks)
 
 
 def _batch(primitive: Any, real: Function, batch: Any, args: Any, axes: Any, **params: Any) -> Any:
@@ -61,16 +52,18 @@ def _batch(primitive: Any, real: Function, batch: Any, args: Any, axes: Any, **p
 
 
 def _off(value: Any) -> Any:
+    if not has_marks(value):
+        return value
+    return tuple(map(_off, value)) if isinstance(value, tuple) else _switched_off(value)
+
+
+# JAX compiles again for a jaxpr that it has not met.
+@once_each
+def _switched_off(jaxpr: Any) -> Any:
     def change(old: Any) -> list[Any]:
         return [old.replace(params=old.params | {"probe": None}) if old.primitive is MARK else old]
 
-    if not has_marks(value):
-        return value
-    if isinstance(value, tuple):
-        return tuple(map(_off, value))
-    if value not in _switched_off:
-        _switched_off[value] = rewritten(value, change, lambda effects, _: effects)
-    return _switched_off[value]
+    return rewritten(jaxpr, change, lambda effects, _: effects)
 
 
 def _evaluate(program: Any, is_live: Any, *args: Any) -> list[Any]:

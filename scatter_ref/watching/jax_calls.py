@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ..catalog import OPS
 from ..catalog.call import Call, map_values
 from ..catalog.statement import Statement
 from ..core.arrays import Array
 from ..jax import rewrites
 from ..jax.lax import ScatterDimensionNumbers
 from .devices import borrowed
-from .examining import CannotSee
+from .examining import CannotSee, call_of
 from .jax_marks import jax
 
 jnp = jax.numpy
@@ -85,19 +85,9 @@ def joined(read: Reader, skeleton: Any, arrays: Sequence[Any]) -> Call:
     return read(*args, **kwargs)
 
 
-def plain(op: str) -> Reader:
-    def read(*args: Any, **kwargs: Any) -> Call:
-        if op not in OPS:
-            raise CannotSee(f"{op}, which scatter-ref does not know")
-        return Call(op, args, kwargs)
-
-    return read
-
-
 def ufunc_at(ufunc: Any, a: Array, indices: Any, b: Any = None, *, inplace: bool = True) -> Call:
-    if ufunc.__name__ not in rewrites.UFUNC_OPS:
-        raise CannotSee(f"jax.numpy.{ufunc.__name__}.at, which scatter-ref does not know")
-    return Call(rewrites.UFUNC_OPS[ufunc.__name__], (a, indices, b))
+    name = ufunc.__name__
+    return call_of(rewrites.UFUNC_OPS.get(name, f"jax.numpy.{name}.at"), a, indices, b)
 
 
 def readable(args: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -200,10 +190,10 @@ def _starts(operand: Array, start: Any, axis: int) -> tuple[Any, ...]:
 READERS: dict[Any, Reader] = {
     jnp.take: _take,
     jnp.take_along_axis: _take_along_axis,
-    jax.lax.dynamic_slice: plain(_SLICE),
+    jax.lax.dynamic_slice: partial(call_of, _SLICE),
     jax.lax.dynamic_slice_in_dim: _slice_in_dim,
     jax.lax.dynamic_index_in_dim: _index_in_dim,
-    jax.lax.dynamic_update_slice: plain(_UPDATE_SLICE),
+    jax.lax.dynamic_update_slice: partial(call_of, _UPDATE_SLICE),
     jax.lax.dynamic_update_slice_in_dim: _update_slice_in_dim,
     jax.lax.dynamic_update_index_in_dim: _update_index_in_dim,
 }

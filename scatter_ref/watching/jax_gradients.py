@@ -1,15 +1,12 @@
 """Lead from JAX's refusal to differentiate a product to its line, which may be in an earlier trace."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
 from ..catalog.call import Call
 from ..findings import Finding
 from ..findings.fixes import Fixes
-from .examining import error_text, harmless, report
-from .jax_marks import ad, jax
+from .examining import error_text, report
 from .places import Line, Location
 from .source import statement_at
 
@@ -37,24 +34,10 @@ def blame(call: Call, place: Location, error: Exception) -> bool:
     return True
 
 
-@contextmanager
-def blaming() -> Iterator[None]:
-    real = ad.primitive_jvps[jax.lax.scatter_mul_p]
-
-    def differentiate(*args: Any, **kwargs: Any) -> Any:
-        try:
-            return real(*args, **kwargs)
-        except NotImplementedError as error:
-            with harmless(None):
-                # Only an equation of an earlier trace has a traceback. Any other call is still in its hook.
-                frames = getattr(source_info.current().traceback, "frames", ())
-                lines = (Line(frame.file_name, frame.line_num) for frame in frames)
-                if found := next(filter(None, map(_products.get, lines)), None):
-                    blame(*found, error)
-            raise
-
-    ad.primitive_jvps[jax.lax.scatter_mul_p] = differentiate
-    try:
-        yield
-    finally:
-        ad.primitive_jvps[jax.lax.scatter_mul_p] = real
+def blame_earlier_trace(error: Exception | None, *_: Any, **__: Any) -> None:
+    """Only an equation of an earlier trace has a traceback. Any other call is still in its hook."""
+    if error:
+        frames = getattr(source_info.current().traceback, "frames", ())
+        lines = (Line(frame.file_name, frame.line_num) for frame in frames)
+        if found := next(filter(None, map(_products.get, lines)), None):
+            blame(*found, error)

@@ -15,11 +15,10 @@ from typing import Any
 
 import numpy as np
 
-from ..catalog import OPS
-from ..catalog.call import Call, map_values
+from ..catalog.call import Call
 from ..core.arrays import Array
 from .augmented import MOST_VALUES_KEPT, as_written, keep_step
-from .examining import CannotSee, Examination, Told, failed_read, harmless, observe
+from .examining import CannotSee, Examination, Told, call_of, failed_read, harmless, observe
 from .patching import Function, methods, replaced
 from .places import STAND_IN, here, hide_our_frames, owner, spot, stack
 from .sites import miss
@@ -222,9 +221,7 @@ def _call(op: str, /, *args: Any, **kwargs: Any) -> Call:
             return value
         raise CannotSee(f"{op} with an argument of type {type(value).__name__}; to see it, pass arrays")
 
-    if op not in OPS:
-        raise CannotSee(f"{op}, which scatter-ref does not know")
-    return Call(op, *map_values(plain, (args, kwargs)))
+    return call_of(op, *args, **kwargs).map_values(plain)
 
 
 def _read_once(value: Any, dtype: Any) -> Any:

@@ -4,12 +4,11 @@ onnxruntime shows only a model's outputs. So the program's own session runs unto
 also gives each scatter's inputs and output, runs beside it.
 """
 
-import functools
 import os
 import sys
-import weakref
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -17,10 +16,10 @@ from typing import Any
 from ..catalog import scatters
 from ..catalog.call import Call
 from ..core.arrays import Array
-from .examining import CannotSee, Examination, error_text, harmless, observe
-from .patching import Function, methods
+from .examining import CannotSee, Examination, error_text, observe
+from .patching import Function, after, before, methods, once_each
 from .places import Line, Location, here
-from .sites import OPEN, miss
+from .sites import miss
 
 NODES = {op.name.removeprefix("onnx.") for op in scatters("onnx")}
 _STANDARD = ("", "ai.onnx")
@@ -35,42 +34,25 @@ class BadModel(Exception):
 
 
 def runtime_hooks() -> AbstractContextManager[None]:
-    shadows: weakref.WeakKeyDictionary[Any, SecondSession | None] = weakref.WeakKeyDictionary()
+    @once_each
+    def second(session: Any) -> SecondSession | None:
+        source = session._model_path or session._model_bytes
+        shadow = SecondSession(_load(source), source, session)
+        return shadow if shadow.scatters or shadow.hidden else None
 
-    def shadow_of(session: Any) -> SecondSession | None:
-        if session not in shadows:
-            source = session._model_path or session._model_bytes
-            shadow = SecondSession(_load(source), source, session)
-            shadows[session] = shadow if shadow.scatters or shadow.hidden else None
-        return shadows[session]
+    def examine(
+        error: Exception | None, session: Any, output_names: Any, input_feed: Any, *_: Any, **__: Any
+    ) -> None:
+        if shadow := second(session):
+            shadow.examine(error, input_feed)
 
-    def examine(session: Any, feeds: Mapping[str, Any], place: Location, error: Exception | None) -> None:
-        with harmless(place):
-            if shadow := shadow_of(session):
-                shadow.examine(feeds, lambda _, name: place._replace(within=name), error)
-
-    def run(
-        real: Function, session: Any, output_names: Any, input_feed: Any, *args: Any, **kwargs: Any
-    ) -> Any:
-        run_real = functools.partial(real, session, output_names, input_feed, *args, **kwargs)
-        if not OPEN:
-            return run_real()
-        try:
-            result = run_real()
-        except Exception as error:
-            examine(session, input_feed, here(), error)
-            raise
-        examine(session, input_feed, here(), None)
-        return result
-
-    def other(real: Function, session: Any, /, *args: Any, **kwargs: Any) -> Any:
-        with harmless(here()):
-            if shadow_of(session):
-                miss(f"the scatters of a model that was run by {real.__name__}; to see them, use run", here())
-        return real(session, *args, **kwargs)
+    def name_the_run(method: str, session: Any, /, *_: Any, **__: Any) -> None:
+        if second(session):
+            miss(f"the scatters of a model that was run by {method}; to see them, use run", here())
 
     session = sys.modules["onnxruntime"].InferenceSession
-    return methods(session, {name: other for name in dir(session) if name.startswith("run_")} | {"run": run})
+    others = {name: before(partial(name_the_run, name)) for name in dir(session) if name.startswith("run_")}
+    return methods(session, others | {"run": after(examine)})
 
 
 @contextmanager
@@ -94,7 +76,7 @@ def evaluator_hooks() -> Iterator[None]:
 
 
 def run_model(path: Path, arrays: Mapping[str, Array]) -> None:
-    """Run a model file once. A site's line is the number of its node, from 1."""
+    """Run a model file once."""
     try:
         model = _load(str(path))
     except Exception as error:
@@ -106,46 +88,34 @@ def run_model(path: Path, arrays: Mapping[str, Array]) -> None:
         raise BadModel(f"the model also needs {', '.join(sorted(missing))}; give them with --load FILE.npz")
     arrays = {name: arrays[name] for name in inputs if name in arrays}
     shadow = SecondSession(model, str(path))
-
-    def place(number: int, name: str) -> Location:
-        return Location(Line(str(path), number + 1), None, name)
-
-    try:
-        shadow.run(model.graph.node, [output.name for output in model.graph.output], arrays)
-    except Exception as error:
-        with harmless(Location(Line(str(path), 0))):
-            shadow.examine(arrays, place, error)
-        raise
-    with harmless(Location(Line(str(path), 0))):
-        shadow.examine(arrays, place, None)
+    run = partial(shadow.run, model.graph.node, [output.name for output in model.graph.output])
+    after(shadow.examine)(run, arrays)
 
 
 class SecondSession:
     """A copy of a model, from which any value can be had. It runs as the program's `session` does."""
 
     def __init__(self, model: Any, source: str | bytes, session: Any = None) -> None:
-        self.model = model
+        self.model, self._file = model, str(source) if session is None else None
         self._providers, self._options = _settings(model, source, session)
         self._opsets = {entry.domain: entry.version for entry in model.opset_import}
         self.scatters = [(n, node) for n, node in enumerate(model.graph.node) if _is_known(node)]
-        self.hidden = [(n, node) for n, node in enumerate(model.graph.node) if _hides_scatters(node)]
+        self.hidden = [n for n, node in enumerate(model.graph.node) if _hides_scatters(node)]
         # Only the last is kept, as each may hold the weights.
         self._sessions: dict[tuple[str, ...], Any] = {}
 
-    def examine(
-        self, feeds: Mapping[str, Any], place: Callable[[int, str], Location], error: Exception | None
-    ) -> None:
+    def examine(self, error: Exception | None, feeds: Mapping[str, Any]) -> None:
         """`error` is what the whole model raised."""
-        for number, node in self.hidden:
+        for number in self.hidden:
             what = "a scatter that is inside a subgraph or is not a standard node"
-            miss(f"{what}; to see it, use onnx.reference.ReferenceEvaluator", place(number, _name(node)))
+            miss(f"{what}; to see it, use onnx.reference.ReferenceEvaluator", self._place(number))
         if error is not None:
-            self._examine_until_failure(feeds, place, error)
+            self._examine_until_failure(error, feeds)
         elif self.scatters:
             names = [name for _, node in self.scatters for name in (*node.input, *node.output)]
             values = self.run(self.model.graph.node[: self.scatters[-1][0] + 1], names, feeds)
             for number, node in self.scatters:
-                self._examination(node, values, place(number, _name(node))).returned(values[node.output[0]])
+                self._examination(number, values).returned(values[node.output[0]])
 
     def run(self, nodes: Sequence[Any], names: Sequence[str], feeds: Mapping[str, Any]) -> dict[str, Any]:
         """The named values, from these nodes alone."""
@@ -163,7 +133,7 @@ class SecondSession:
 
     def _open(self, model: Any) -> Any:
         options = self._options
-        before = {name: getattr(options, name) for name in _QUIET}
+        own = {name: getattr(options, name) for name in _QUIET}
         try:
             for name, value in _QUIET.items():
                 setattr(options, name, value)
@@ -171,7 +141,7 @@ class SecondSession:
                 model.SerializeToString(), options, self._providers, enable_fallback=False
             )
         finally:
-            for name, value in before.items():
+            for name, value in own.items():
                 setattr(options, name, value)
 
     def _part(self, nodes: Sequence[Any], outputs: Sequence[str]) -> Any:
@@ -183,19 +153,16 @@ class SecondSession:
         model.graph.output.extend(map(onnx.helper.make_empty_tensor_value_info, outputs))
         return model
 
-    def _examine_until_failure(
-        self, feeds: Mapping[str, Any], place: Callable[[int, str], Location], error: Exception
-    ) -> None:
+    def _examine_until_failure(self, error: Exception, feeds: Mapping[str, Any]) -> None:
         """A failed run gives nothing, so run up to each scatter in turn, and then through it."""
         nodes = self.model.graph.node
         for number, node in self.scatters:
-            at = place(number, _name(node))
             try:
                 values = self.run(nodes[:number], node.input, feeds)
             except Exception:
-                miss("the scatters from this node on, as the model failed before them", at)
+                miss("the scatters from this node on, as the model failed before them", self._place(number))
                 return
-            examination = self._examination(node, values, at)
+            examination = self._examination(number, values)
             try:
                 output = self.run(nodes[: number + 1], node.output, feeds)[node.output[0]]
             except Exception:
@@ -203,10 +170,15 @@ class SecondSession:
                 return
             examination.returned(output)
 
-    def _examination(self, node: Any, values: Mapping[str, Any], place: Location) -> Examination:
-        return Examination(
-            _call(node, [values[name] if name else None for name in node.input], self._opsets), place
-        )
+    def _examination(self, number: int, values: Mapping[str, Any]) -> Examination:
+        node = self.model.graph.node[number]
+        inputs = [values[name] if name else None for name in node.input]
+        return Examination(_call(node, inputs, self._opsets), self._place(number))
+
+    def _place(self, number: int) -> Location:
+        """If no program runs the model, a site's line is the number of its node, from 1."""
+        name = _name(self.model.graph.node[number])
+        return Location(Line(self._file, number + 1), None, name) if self._file else here(name)
 
 
 def _settings(model: Any, source: str | bytes, session: Any) -> tuple[Any, Any]:

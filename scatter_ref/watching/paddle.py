@@ -2,7 +2,6 @@
 
 import re
 import sys
-import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
@@ -27,7 +26,7 @@ from .examining import (
     report,
     require_bfloat16,
 )
-from .patching import Function, functions, methods, unknown
+from .patching import Function, after, before, functions, methods, once_each, unknown
 from .places import here
 from .sites import miss
 from .source import changes_a_copy
@@ -45,7 +44,6 @@ _READS = ("paddle.gather", "paddle.gather_nd", "paddle.take_along_axis")
 _READS_ELSEWHERE = "Paddle raised no error, and may have read memory outside the tensor."
 _SPANS = (slice, type(...), type(None))
 _BASIC = (int, np.integer, *_SPANS)
-_does_scatter: weakref.WeakKeyDictionary[Any, bool] = weakref.WeakKeyDictionary()
 
 
 @contextmanager
@@ -65,15 +63,15 @@ def hooks() -> Iterator[None]:
         f"{name}.index_select": (spaces[name].index_select, select) for name in ("paddle", "paddle.Tensor")
     }
     spaces["paddle.nn.functional"] = paddle.nn.functional
-    paths["paddle.nn.functional.embedding"] = paddle.nn.functional.embedding, _embedding
+    paths["paddle.nn.functional.embedding"] = paddle.nn.functional.embedding, after(_embedding)
     paths = {path: (real, only_if(paddle.in_dynamic_mode, hook)) for path, (real, hook) in paths.items()}
     found = dict(pair for path, pair in paths.items() if not path.startswith(_METHOD))
     own = {path.removeprefix(_METHOD): hook for path, (_, hook) in paths.items() if path.startswith(_METHOD)}
     with (
         functions(found, spared="paddle.tensor"),
         methods(paddle.Tensor, own | {"__setitem__": _setitem, "__getitem__": _getitem}),
-        methods(graphs, {"__call__": _graph, "sot_call": _graph}),
-        methods(paddle.static.Executor, {"run": _execute}),
+        methods(graphs, dict.fromkeys(("__call__", "sot_call"), before(_graph))),
+        methods(paddle.static.Executor, {"run": before(_execute)}),
     ):
         # `to_static` knows Paddle's functions by identity, and would compile a wrapper as the program's code.
         for prefix, _, name in (path.rpartition(".") for path in paths):
@@ -142,42 +140,32 @@ def _arrays(index: Any, shape: Sequence[int]) -> tuple[Array, ...]:
     return np.ix_(*(np.arange(size)[part] if isinstance(part, slice) else arrays[0] for part, size in pairs))
 
 
-def _embedding(real: Function, /, *args: Any, **kwargs: Any) -> Any:
+def _embedding(error: Exception | None, /, *args: Any, **kwargs: Any) -> None:
     """Unlike a gather, it does not count from the end. An id of -1 may raise no error."""
-    remark = _READS_ELSEWHERE
-    try:
-        return real(*args, **kwargs)
-    except Exception as error:
-        remark = f"The framework says “{error_text(error)}”."
-        raise
-    finally:
-        with harmless(place := here()), suppress(CannotSee, KeyError):
-            given = dict(zip(("x", "weight"), args, strict=False)) | kwargs
-            ids, rows = np.ravel(_to_host(given.get("x", given.get("input")))), len(given["weight"])
-            if (bad := ids[(ids < 0) | (ids >= rows)]).size:
-                sentence = f"An id is {bad[0]}, but the table takes ids from 0 to {rows - 1:,}. {remark}"
-                mend = "Make the table longer or, if this is padding, give it a row: padding_idx=0"
-                call = Call("paddle.gather", (_to_host(given["weight"]), ids))
-                report(call, place, Finding("refused", 1, sentence, mend))
+    remark = f"The framework says “{error_text(error)}”." if error else _READS_ELSEWHERE
+    with suppress(CannotSee, KeyError):
+        given = dict(zip(("x", "weight"), args, strict=False)) | kwargs
+        ids, rows = np.ravel(_to_host(given.get("x", given.get("input")))), len(given["weight"])
+        if (bad := ids[(ids < 0) | (ids >= rows)]).size:
+            sentence = f"An id is {bad[0]}, but the table takes ids from 0 to {rows - 1:,}. {remark}"
+            mend = "Make the table longer or, if this is padding, give it a row: padding_idx=0"
+            call = Call("paddle.gather", (_to_host(given["weight"]), ids))
+            report(call, here(), Finding("refused", 1, sentence, mend))
 
 
-def _graph(real: Function, layer: Any, /, *args: Any, **kwargs: Any) -> Any:
-    with harmless(here()):
-        if layer not in _does_scatter:
-            _does_scatter[layer] = _scatters(layer._origin_main_program)
-        if _does_scatter[layer]:
-            miss(
-                "the scatters of a function under paddle.jit; to see them, use scatter-ref run --eager",
-                here(),
-            )
-    return real(layer, *args, **kwargs)
+def _graph(layer: Any, /, *_: Any, **__: Any) -> None:
+    if _layer_scatters(layer):
+        miss("the scatters of a function under paddle.jit; to see them, use scatter-ref run --eager", here())
 
 
-def _execute(real: Function, executor: Any, /, program: Any = None, *args: Any, **kwargs: Any) -> Any:
-    with harmless(here()):
-        if _scatters(paddle.static.default_main_program() if program is None else program):
-            miss("the scatters of a static Paddle program; to see them, run it in dynamic mode", here())
-    return real(executor, program, *args, **kwargs)
+def _execute(executor: Any, /, program: Any = None, *_: Any, **__: Any) -> None:
+    if _scatters(paddle.static.default_main_program() if program is None else program):
+        miss("the scatters of a static Paddle program; to see them, run it in dynamic mode", here())
+
+
+@once_each
+def _layer_scatters(layer: Any) -> bool:
+    return _scatters(layer._origin_main_program)
 
 
 def _scatters(program: Any) -> bool:

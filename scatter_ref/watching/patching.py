@@ -3,14 +3,17 @@
 import ctypes
 import functools
 import sys
+import weakref
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from types import ModuleType
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
-from .examining import CannotSee, observe
-from .places import hide_our_frames
+from .examining import call_of, harmless, observe
+from .places import here, hide_our_frames
+from .sites import OPEN
 
+T = TypeVar("T")
 Function: TypeAlias = Callable[..., Any]
 # It takes the real function and then that function's own arguments.
 Hook: TypeAlias = Callable[..., Any]
@@ -38,13 +41,58 @@ def wrapper(real: Function, hook: Hook) -> Function:
 def unknown(name: str) -> Hook:
     """A hook that names a scatter which the catalog lacks."""
 
-    def read() -> None:
-        raise CannotSee(f"{name}, which scatter-ref does not know")
-
     def hook(real: Function, /, *args: Any, **kwargs: Any) -> Any:
-        return observe(lambda: real(*args, **kwargs), read, lambda result: result, in_place=False)
+        return observe(lambda: real(*args, **kwargs), lambda: call_of(name), lambda out: out, in_place=False)
 
     return hook
+
+
+def before(look: Function) -> Hook:
+    """A hook that only shows a call's arguments to `look`."""
+
+    def hook(real: Function, /, *args: Any, **kwargs: Any) -> Any:
+        _show(look, args, kwargs)
+        return real(*args, **kwargs)
+
+    return hook
+
+
+def after(look: Function) -> Hook:
+    """Likewise once the call has ended. `look` first gets the error that it raised, or None."""
+
+    def hook(real: Function, /, *args: Any, **kwargs: Any) -> Any:
+        try:
+            result = real(*args, **kwargs)
+        except Exception as error:
+            _show(look, (error, *args), kwargs)
+            raise
+        _show(look, (None, *args), kwargs)
+        return result
+
+    return hook
+
+
+def _show(look: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+    if OPEN:
+        with harmless(here()):
+            look(*args, **kwargs)
+
+
+def once_each(compute: Callable[[Any], T]) -> Callable[[Any], T]:
+    """Like `functools.cache`, but it does not keep the program's graph or session alive."""
+    known: weakref.WeakKeyDictionary[Any, T] = weakref.WeakKeyDictionary()
+    return lambda key: known[key] if key in known else known.setdefault(key, compute(key))
+
+
+@contextmanager
+def rules(table: dict[Any, Function], hooks: Mapping[Any, Hook]) -> Iterator[None]:
+    """Wrap the functions in a table, such as JAX's rule for each primitive."""
+    own = {key: table[key] for key in hooks}
+    table.update({key: functools.partial(hook, own[key]) for key, hook in hooks.items()})
+    try:
+        yield
+    finally:
+        table.update(own)
 
 
 def methods(owner: Any, hooks: Mapping[str, Hook]) -> AbstractContextManager[None]:

@@ -8,7 +8,7 @@ import sys
 from contextlib import AbstractContextManager
 from typing import Any
 
-from .patching import Function, methods
+from .patching import before, methods
 from .places import here, module_of, stack
 from .sites import OPEN, miss
 
@@ -23,27 +23,16 @@ _OTHER = "another process; to see it, do its work in this one, or start it with 
 
 
 def multiprocessing_hooks() -> AbstractContextManager[None]:
-    def start(real: Function, /, *args: Any) -> Any:
-        _note()
-        return real(*args)
-
-    return methods(sys.modules["multiprocessing.process"].BaseProcess, {"start": start})
+    return methods(sys.modules["multiprocessing.process"].BaseProcess, {"start": before(_note)})
 
 
 def subprocess_hooks() -> AbstractContextManager[None]:
-    def start(real: Function, /, *args: Any, **kwargs: Any) -> Any:
-        _note_if_python(args[1] if len(args) > 1 else kwargs.get("args"))
-        return real(*args, **kwargs)
-
+    start = before(lambda process, args, *_, **__: _note_if_python(args))
     return methods(sys.modules["subprocess"].Popen, {"__init__": start})
 
 
 def os_hooks() -> AbstractContextManager[None]:
-    def system(real: Function, /, command: Any) -> Any:
-        _note_if_python(command)
-        return real(command)
-
-    return methods(os, {"system": system})
+    return methods(os, {"system": before(_note_if_python)})
 
 
 def _note_if_python(command: Any) -> None:
@@ -57,7 +46,7 @@ def _note_if_python(command: Any) -> None:
         _note()
 
 
-def _note() -> None:
+def _note(*_: Any) -> None:
     if OPEN:
         modules = [f"{module_of(frame)}." for frame in stack(sys._getframe())]
         known = (what for name, what in _KNOWN.items() if any(m.startswith(f"{name}.") for m in modules))

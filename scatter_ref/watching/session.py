@@ -41,7 +41,7 @@ class Watch(Seen):
             if self._record not in OPEN:
                 return
             try:
-                hooks.settle()
+                hooks.name_foreign_kernels()
                 if len(OPEN) == 1:
                     _hooks.close()
             finally:

@@ -9,6 +9,7 @@ import functools
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from types import FrameType
 from typing import Any, NamedTuple
@@ -26,12 +27,11 @@ from . import backward
 from .augmented import MOST_VALUES_KEPT, as_written, keep_step
 from .devices import borrowed
 from .dynamo import hide
-from .examining import CannotSee, Told, harmless, observe, observe_read, require_bfloat16
-from .hooks import on_close
+from .examining import CannotSee, Told, call_of, harmless, observe, observe_read, require_bfloat16
 from .numpy import getitem, setitem
 from .patching import Function, methods, wrapper
 from .places import Location, here
-from .sites import OPEN, miss
+from .sites import OPEN
 from .source import changes_a_copy
 from .statements import assignment
 
@@ -69,28 +69,29 @@ class _Exported(NamedTuple):
 
 @contextmanager
 def hooks() -> Iterator[None]:
-    readers = {op.name.removeprefix("torch."): _plain(op.name) for op in scatters("torch")}
-    readers |= {name: _unknown(name) for name in UNKNOWN}
+    readers: dict[str, Reader] = {
+        op.name.removeprefix("torch."): partial(call_of, op.name) for op in scatters("torch")
+    }
+    readers |= {name: partial(call_of, f"aten.{name}") for name in UNKNOWN}
     readers |= {
-        "index_put": functools.partial(_index_put, "torch.index_put"),
+        "index_put": partial(_index_put, "torch.index_put"),
         "index_put_": _index_put_,
         "_index_put_impl_": _index_put_,
         "embedding_dense_backward": _embedding_gradient,
     }
-    gathers = {name: _plain(f"torch.{name}") for name in ("gather", "index_select", "take")} | {
-        "index": _index
+    gathers: dict[str, Reader] = {
+        name: partial(call_of, f"torch.{name}") for name in ("gather", "index_select", "take")
     }
     hide(wrapper(print, print), getitem, setitem)
     with (
         torch.library._scoped_library("aten", "IMPL") as library,
         methods(torch.Tensor, {"__iadd__": _augment, "__isub__": _augment}),
         backward.hooks(),
-        on_close(_name_other_kernels),
     ):
-        for table, hook in ((readers, _kernel), (gathers, _read_kernel)):
+        for table, hook in ((readers, _kernel), (gathers | {"index": _index}, _read_kernel)):
             for name, read in table.items():
                 for overload in _overloads(name):
-                    kernel = wrapper(overload, functools.partial(hook, read))
+                    kernel = wrapper(overload, partial(hook, read))
                     library.impl(overload, kernel, "BackendSelect", with_keyset=True)
         yield
 
@@ -103,16 +104,11 @@ def _overloads(name: str) -> list[Any]:
     return [overload for overload in overloads if torch._C._dispatch_has_kernel(overload.name())]
 
 
-def _name_other_kernels() -> None:
-    if "torch_scatter" in sys.modules:
-        miss("the kernels of torch_scatter")
-
-
 def _kernel(read: Reader, overload: Any, keys: Any, /, *args: Any, **kwargs: Any) -> Any:
     remember = None
     if backward.is_recorded(args):
         has_derivative = "reduce" not in overload._overloadname
-        remember = functools.partial(backward.remember_write, backward.is_recorded(args[1:]), has_derivative)
+        remember = partial(backward.remember_write, backward.is_recorded(args[1:]), has_derivative)
     return observe(
         lambda: overload.redispatch(keys & _BELOW, *args, **kwargs),
         lambda: _call(read, _to_array, args, kwargs),
@@ -214,17 +210,6 @@ def _to_array(value: Any) -> Any:
         return array
     # `Tensor.numpy` would mark the program's storage as one that can never be resized.
     return from_dlpack(resolved(value).cpu())
-
-
-def _plain(op: str) -> Reader:
-    return lambda *args, **kwargs: Call(op, args, kwargs)
-
-
-def _unknown(name: str) -> Reader:
-    def read(*args: Any, **kwargs: Any) -> Call:
-        raise CannotSee(f"aten.{name}, which scatter-ref does not know")
-
-    return read
 
 
 def _embedding_gradient(gradient: Array, index: Array, rows: int, padding: int, by_frequency: bool) -> Call:
