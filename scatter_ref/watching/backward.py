@@ -18,10 +18,10 @@ from ..core.rows import Rows
 from ..findings import Finding
 from ..findings.fixes import Fixes
 from ..findings.indices import times
-from .examining import error_text
+from .examining import quoted
 from .patching import after, methods
 from .places import Location
-from .sites import OPEN
+from .sites import count_calls
 
 torch = import_module("torch")
 
@@ -112,7 +112,7 @@ def _backward(error: Exception | None, outputs: Any, *_: Any, **__: Any) -> None
     elif _doubtful and not error:
         for _node, forward in _writes(outputs):
             if forward.overwritten:
-                _report(forward, forward.overwritten)
+                count_calls(forward.place, forward.op, [forward.overwritten], calls=0)
                 _doubtful.discard(forward.number % MOST_REMEMBERED)
 
 
@@ -135,7 +135,7 @@ def _blame(writes: list[tuple[Any, Forward]], error: RuntimeError) -> None:
     message = str(error)
 
     def report(forward: Forward, cause: str, mend: str) -> None:
-        _report(forward, Finding("gradient", 1, f"{cause} The framework says “{error_text(error)}”.", mend))
+        count_calls(forward.place, forward.op, [Finding("gradient", 1, f"{cause} {quoted(error)}", mend)], 0)
 
     for forward in _without_derivative.values() if "aten::scatter" in message else ():
         said = forward.statement
@@ -164,8 +164,3 @@ def _is_changed(node: Any, message: str, start: str = "_saved_") -> bool:
             if "modified by an inplace" in str(error) and "modified by an inplace" in message:
                 return True
     return False
-
-
-def _report(forward: Forward, finding: Finding) -> None:
-    for record in list(OPEN):
-        record.add_later(forward.place, forward.op, finding)

@@ -26,7 +26,7 @@ from .keeping import Example, before_writing, example_of
 from .places import Location, here
 from .reference import Reference
 from .repeats import Repeat
-from .sites import OPEN, miss
+from .sites import OPEN, count_calls, miss
 from .source import statement_at
 
 T = TypeVar("T")
@@ -34,7 +34,7 @@ T = TypeVar("T")
 CHECKED_CALLS = 3
 LONGEST_ERROR = 300
 _USERS_CHOICES = ("wrapped", "start-value", "overflow", "truncated", "unused")
-NO_ERROR = "The framework raised no error."
+_NO_ERROR = "The framework raised no error."
 
 
 class CannotSee(Exception):
@@ -126,11 +126,7 @@ def observe(
             raise
         if examination:
             with harmless(place):
-                # After a bad index on a GPU, nothing can be read from it.
-                if examination.error:
-                    examination.passed(late_error or NO_ERROR)
-                else:
-                    examination.returned(output(result) if examination.needs_output else None)
+                examination.returned(lambda: output(result), late_error)
         return result
     finally:
         _thread.is_inside_a_call = False
@@ -159,14 +155,12 @@ def failed_read(
 
 def _is_repeat(call: Call | Told, place: Location, then: Callable[..., None] | None) -> bool:
     """Count a call whose findings are known without an examination."""
-    call, records = call.call if isinstance(call, Told) else call, list(OPEN)
-    sites = [record.site(place, call.op) for record in records]
-    repeats = [site and site.repeats.get(place.position) for site in sites]
+    call = call.call if isinstance(call, Told) else call
+    repeats = [record.repeats.get((place, call.op)) for record in OPEN]
     repeat = repeats[0] if all(repeats) else None
     if not repeat or (findings := repeat.findings(call)) is None:
         return False
-    for record, site in zip(records, filter(None, sites), strict=True):
-        record.count(site, findings)
+    count_calls(place, call.op, findings)
     if then:
         then(call.written_as(repeat.statement), place, findings, None)
     return True
@@ -185,7 +179,7 @@ class Examination:
         self.reference: Reference | None = None
         self.example: Example | None = None
         self.repeat: Repeat | None = None
-        self.needs_output = False
+        self.may_round = False
         self.filed: list[Finding] | None = None
         plan = None
         try:
@@ -208,19 +202,22 @@ class Examination:
         if check_all or any(site is None or site.calls < CHECKED_CALLS for site in sites):
             self.reference = Reference(ran, is_whole=check_all)
         self.may_round = may_round(self.rows)
-        self.needs_output = bool(self.reference or self.may_round)
-        if not self.needs_output:
+        if not (self.reference or self.may_round):
             self.repeat = Repeat.of(self.call, self.rows, self.findings)
         is_example = is_clean and (self.reference or not all(finding.is_note for finding in self.findings))
         if in_place and (is_first or is_example or self.may_round):
             self.call, self.rows = before_writing(self.call, self.rows)
 
-    def returned(self, output: Array | None, is_compiled: bool = False) -> None:
-        """`output` may be None unless it `needs_output`. A compiler may round in other places."""
-        if self.error is not None:
-            return self.passed(NO_ERROR)
+    def returned(
+        self, read: Callable[[], Array | None], late_error: str = "", is_compiled: bool = False
+    ) -> None:
+        """The output is `read` only if it is needed. A compiler may round in other places."""
+        if self.error and self.error.rule == index_in_range.id:
+            return self._refuse(self.error, late_error or _NO_ERROR)
+        if self.error:
+            return miss("a call that the reference declines", self.place, str(self.error))
         plan = self.rows.plan
-        if not self.needs_output or output is None:
+        if not (self.reference or self.may_round) or (output := read()) is None:
             # A read counts only where there is something to say.
             return self._file(self.findings) if self.findings or not plan.is_gather else None
         expected: tuple[Shape, Any] = plan.result_shape, plan.dtypes[2]
@@ -232,34 +229,13 @@ class Examination:
         wrong = self.reference.findings(output, self.place, is_compiled) if self.reference else ()
         return self._file([*self.findings, *rounded, *wrong])
 
-    def passed(self, remark: str) -> None:
-        """The reference refuses the call, and the framework did not."""
-        assert self.error is not None
-        if self.error.rule == index_in_range.id:
-            self._refuse(self.error, remark)
-        else:
-            miss("a call that the reference declines", self.place, str(self.error))
-
     def raised(self, error: Exception, on_gpu: str = "") -> None:
         """`on_gpu` is what the framework's docs say that a GPU does with an index that is out of range."""
         if self.error is None:
             miss(f"a call of {self.call.op} that failed and broke no rule", self.place, error_text(error))
             return
         remarks = [on_gpu] if on_gpu and self.error.rule == index_in_range.id else []
-        self._refuse(self.error, f"The framework says “{error_text(error)}”.", *remarks, was_raised=True)
-
-    def again(self) -> Callable[[int], None] | None:
-        """What counts further calls that are like this one, while the same watches are open."""
-        if self.filed is None:
-            return None
-        place, op, findings = self.place, self.call.op, [f for f in self.filed if f.kind != "wrong-result"]
-
-        def count(times: int) -> None:
-            for record in OPEN:
-                if site := record.site(place, op):
-                    record.count(site, findings, times=times)
-
-        return count
+        self._refuse(self.error, quoted(error), *remarks, was_raised=True)
 
     def _refuse(self, error: ScatterError, *remarks: str, was_raised: bool = False) -> None:
         finding = refused(error)
@@ -269,22 +245,26 @@ class Examination:
         def example() -> Example:
             return self.example or example_of(self.call, None if self.error else self.rows, findings)
 
-        self.filed = findings
+        # That the output was wrong says nothing of the calls that resemble this one.
+        self.filed = [finding for finding in findings if finding.kind != "wrong-result"]
         for record in self.records:
-            site = record.add(self.place, self.call.op, findings, example)
+            record.add(self.place, self.call.op, findings, 1, example)
             if self.repeat:
-                site.repeats[self.place.position] = self.repeat
+                record.repeats[self.place, self.call.op] = self.repeat
 
 
 def report(call: Call, place: Location, finding: Finding) -> None:
     """Count a call that is not examined, with what its hook has found."""
-    for record in list(OPEN):
-        record.add(place, call.op, [finding], lambda: example_of(call))
+    count_calls(place, call.op, [finding], example=lambda: example_of(call))
 
 
 def error_text(error: BaseException) -> str:
     text = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(".")
     return text if len(text) <= LONGEST_ERROR else f"{text[:LONGEST_ERROR]}…"
+
+
+def quoted(error: BaseException) -> str:
+    return f"The framework says “{error_text(error)}”."
 
 
 def require_bfloat16() -> None:

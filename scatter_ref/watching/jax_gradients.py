@@ -6,7 +6,7 @@ from typing import Any
 from ..catalog.call import Call
 from ..findings import Finding
 from ..findings.fixes import Fixes
-from .examining import error_text, report
+from .examining import quoted, report
 from .places import Line, Location
 from .source import statement_at
 
@@ -28,7 +28,7 @@ def blame(call: Call, place: Location, error: Exception) -> bool:
     if call.op not in _PRODUCTS or not isinstance(error, NotImplementedError):
         return False
     call = call.written_as(statement_at(place, call))
-    sentence = f"This call has no derivative for its updates. The framework says “{error_text(error)}”."
+    sentence = f"This call has no derivative for its updates. {quoted(error)}"
     mend = f"If no index repeats, say so: {Fixes(call).with_keywords('unique_indices=True')}"
     report(call, place._replace(within=TRACED), Finding("gradient", 1, sentence, mend))
     return True

@@ -18,7 +18,7 @@ from .jax_calls import Reader, is_traced, jnp, joined, to_array, without_data, z
 from .jax_marks import Run, jax, send
 from .members import Members, TouchedValues, is_outside, needs_values
 from .places import Location
-from .sites import OPEN
+from .sites import OPEN, count_calls
 
 
 class CallProbe:
@@ -67,14 +67,19 @@ class CallProbe:
         send(functools.partial(self._receive, run, plan, layout), is_live, *sent)
 
     def examine(self, result: Any, *arrays: Any) -> Callable[[int], None] | None:
+        """Give what counts further members that are like this one."""
         with harmless(self.place):
             if self.is_read and is_in_range(self.call(without_data(self._skeleton, arrays))):
                 return None
             examined = Examination(self.call(list(map(to_array, arrays))), self.place)
-            # `put` is told on the flattened array.
-            shape = result.shape if examined.error else examined.rows.plan.result_shape
-            examined.returned(None if self.is_read else to_array(result).reshape(shape), is_compiled=True)
-            return examined.again()
+
+            def output() -> Array | None:
+                # `put` is told on the flattened array.
+                return None if self.is_read else to_array(result).reshape(examined.rows.plan.result_shape)
+
+            examined.returned(output, is_compiled=True)
+            if examined.filed is not None:
+                return functools.partial(count_calls, self.place, examined.call.op, examined.filed)
         return None
 
     def _receive(self, run: Run, plan: Plan | None, layout: Any, is_live: Array, *sent: Array) -> None:

@@ -115,7 +115,7 @@ class SecondSession:
             names = [name for _, node in self.scatters for name in (*node.input, *node.output)]
             values = self.run(self.model.graph.node[: self.scatters[-1][0] + 1], names, feeds)
             for number, node in self.scatters:
-                self._examination(number, values).returned(values[node.output[0]])
+                self._examination(number, values).returned(partial(values.get, node.output[0]))
 
     def run(self, nodes: Sequence[Any], names: Sequence[str], feeds: Mapping[str, Any]) -> dict[str, Any]:
         """The named values, from these nodes alone."""
@@ -164,11 +164,11 @@ class SecondSession:
                 return
             examination = self._examination(number, values)
             try:
-                output = self.run(nodes[: number + 1], node.output, feeds)[node.output[0]]
+                outputs = self.run(nodes[: number + 1], node.output, feeds)
             except Exception:
                 examination.raised(error)
                 return
-            examination.returned(output)
+            examination.returned(partial(outputs.get, node.output[0]))
 
     def _examination(self, number: int, values: Mapping[str, Any]) -> Examination:
         node = self.model.graph.node[number]

@@ -17,15 +17,7 @@ from ..core.arrays import Array
 from ..core.foreign import to_numpy
 from ..findings import Finding
 from .eager import eager_hook, only_if, plain, read_hook
-from .examining import (
-    CannotSee,
-    error_text,
-    harmless,
-    is_watching,
-    observe,
-    report,
-    require_bfloat16,
-)
+from .examining import CannotSee, harmless, is_watching, observe, quoted, report, require_bfloat16
 from .patching import Function, after, before, functions, methods, once_each, unknown
 from .places import here
 from .sites import miss
@@ -142,7 +134,7 @@ def _arrays(index: Any, shape: Sequence[int]) -> tuple[Array, ...]:
 
 def _embedding(error: Exception | None, /, *args: Any, **kwargs: Any) -> None:
     """Unlike a gather, it does not count from the end. An id of -1 may raise no error."""
-    remark = f"The framework says “{error_text(error)}”." if error else _READS_ELSEWHERE
+    remark = quoted(error) if error else _READS_ELSEWHERE
     with suppress(CannotSee, KeyError):
         given = dict(zip(("x", "weight"), args, strict=False)) | kwargs
         ids, rows = np.ravel(_to_host(given.get("x", given.get("input")))), len(given["weight"])

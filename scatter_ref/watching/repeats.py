@@ -4,7 +4,7 @@ Whatever this cannot clear is examined in full, so it decides no finding.
 """
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +28,9 @@ class Repeat:
         For each, the index's number among the call's values, which of its cells each update reads, the
         axis's size and its stride.
     limit
-        For floats, `safe_update_size`. For integers, how large a sum may be.
+        For floats, `safe_update_size`. For integers, how large a sum may be. An overwrite has none.
+    on_collision
+        The findings of a call in which updates meet, or None if it must be examined.
     """
 
     key: list[Any]
@@ -37,9 +39,8 @@ class Repeat:
     axes: list[tuple[int, Array, int, int]]
     target: int | None
     updates: int
-    how: Literal["overwrite", "fill", "sum"]
     is_integer: bool
-    limit: float
+    limit: float | None
     steady: list[Finding]
     on_collision: list[Finding] | None
 
@@ -51,20 +52,9 @@ class Repeat:
         target, updates = numbers.get(id(plan.target.array)), numbers.get(id(plan.updates.array))
         if updates is None and not plan.updates.array.ndim:
             updates = numbers.get(id(call.arguments.get(plan.updates.name)))
-        reduction, result = plan.reduction, plan.dtypes[2]
-        how: Literal["overwrite", "fill", "sum"] = "overwrite" if reduction.overwrites else "sum"
-        is_integer, limit = result.kind == "i" and reduction.kind != "assign", 0.0
-        if reduction.kind == "assign":
-            how = "overwrite" if plan.updates.array.ndim or call.statement.change else "fill"
-        elif reduction.kind not in ("add", "sub"):
-            return None
-        elif (
-            is_integer and plan.updates.array.dtype.kind == "i" and target is not None and _is_unscaled(plan)
-        ):
-            limit = min(np.iinfo(result).max, 2**52)
-        elif all(kind(dtype) == "f" for dtype in plan.dtypes) and kind(plan.updates.array.dtype) != "c":
-            limit = safe_update_size(plan)
-        else:
+        is_assignment, is_integer = plan.reduction.kind == "assign", plan.dtypes[2].kind == "i"
+        limit = _limit(plan)
+        if (limit is None and not is_assignment) or (limit and is_integer and target is None):
             return None
         is_promised = any(map(call.arguments.get, call.declared.entry.framework.promises))
         if updates is None or is_promised or not 0 < address.size <= MOST_CELLS:
@@ -87,20 +77,11 @@ class Repeat:
             return None
         steady = [finding for finding in findings if finding.kind in _STEADY]
         notes = [finding for finding in findings if finding.kind == "nondeterministic"]
-        on_collision = [*steady, *notes] if np.any(rows.loads[1] > 1) else None
-        return cls(
-            _key(call, values),
-            call.statement,
-            base,
-            axes,
-            target,
-            updates,
-            how,
-            is_integer,
-            limit,
-            steady,
-            on_collision,
-        )
+        is_fill = is_assignment and not (plan.updates.array.ndim or call.statement.change)
+        may_collide = (is_fill or not plan.reduction.overwrites) and np.any(rows.loads[1] > 1)
+        on_collision = [*steady, *notes] if may_collide else None
+        key = _key(call, values)
+        return cls(key, call.statement, base, axes, target, updates, is_integer, limit, steady, on_collision)
 
     def findings(self, call: Call) -> list[Finding] | None:
         """Those of this call, or None if it must be examined."""
@@ -114,23 +95,29 @@ class Repeat:
             cells = cells + index * stride
         ordered = np.sort(cells)
         repeats = int(np.count_nonzero(ordered[1:] == ordered[:-1]))
-        if self.is_integer and self.target is not None:
+        if self.limit and self.is_integer and self.target is not None:
             old = _largest(values[self.target].flat[cells])
             if old + (repeats + 1) * _largest(values[self.updates]) >= self.limit:
                 return None
         if not repeats:
             return self.steady
-        if self.how == "overwrite":
-            return None
-        if self.how == "sum" and not self.is_integer:
+        if self.limit is not None and not self.is_integer:
             load = int(np.unique(ordered, return_counts=True)[1].max()) if repeats > 8 else repeats + 1
             if not load * load * max(_largest(values[self.updates]), 1) < self.limit:
                 return None
         return self.on_collision
 
 
-def _is_unscaled(plan: Plan) -> bool:
-    return plan.scale is None or bool(plan.scale.array == 1)
+def _limit(plan: Plan) -> float | None:
+    """None for all but the plain sums of signed integers or of floats."""
+    assert plan.updates is not None
+    given, result = plan.updates.array.dtype, plan.dtypes[2]
+    if plan.reduction.kind not in ("add", "sub"):
+        return None
+    if given.kind == result.kind == "i" and (plan.scale is None or plan.scale.array == 1):
+        return min(np.iinfo(result).max, 2**52)
+    is_float = all(kind(dtype) == "f" for dtype in plan.dtypes) and kind(given) != "c"
+    return safe_update_size(plan) if is_float else None
 
 
 def _largest(values: Any) -> float:

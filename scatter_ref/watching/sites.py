@@ -10,8 +10,11 @@ from ..explanation import Explanation
 from ..findings import Finding
 from .excuses import UNSEEN, Excuses
 from .keeping import Example
-from .places import Line, Location, Position
+from .places import Line, Location
 from .repeats import Repeat
+
+# It is called only if the example will be kept.
+MakeExample = Callable[[], Example] | None
 
 
 class Site:
@@ -28,7 +31,6 @@ class Site:
         self.calls_with_note: Counter[str] = Counter()
         self.excused: dict[str, bool] = {}
         """For each kind that has come up, whether the user has excused it here."""
-        self.repeats: dict[Position | None, Repeat] = {}
         self._example = example
 
     @property
@@ -56,7 +58,10 @@ class Site:
     def example_note(self) -> str:
         return self._example.note
 
-    def add(self, finding: Finding, example: Callable[[], Example] | None, times: int) -> None:
+    def calls_having(self, finding: Finding) -> int:
+        return (self.calls_with_note if finding.is_note else self.calls_with)[finding.kind]
+
+    def add(self, finding: Finding, example: MakeExample, times: int) -> None:
         kept, calls = (
             (self.notes, self.calls_with_note) if finding.is_note else (self.findings, self.calls_with)
         )
@@ -88,38 +93,24 @@ class Record:
         self.sites: dict[tuple[object, str], Site] = {}
         self.unseen: dict[tuple[object, str], Unseen] = {}
         self.excused: dict[tuple[object, str], Finding | Unseen] = {}
+        self.repeats: dict[tuple[Location, str], Repeat] = {}
         self._lock = threading.RLock()
 
     def site(self, place: Location, op: str) -> Site | None:
         return self.sites.get((place.key, op))
 
     def add(
-        self, place: Location, op: str, findings: Sequence[Finding], example: Callable[[], Example]
-    ) -> Site:
-        with self._lock:
-            site = self.site(place, op) or self.sites.setdefault((place.key, op), Site(place, op, example()))
-            self.count(site, findings, example)
-            return site
-
-    def count(
-        self,
-        site: Site,
-        findings: Sequence[Finding],
-        example: Callable[[], Example] | None = None,
-        times: int = 1,
+        self, place: Location, op: str, findings: Sequence[Finding], calls: int, example: MakeExample
     ) -> None:
         with self._lock:
-            site.calls += times
-            for finding in findings:
-                self._file(site, finding, example, times)
-
-    def add_later(self, place: Location, op: str, finding: Finding) -> None:
-        """Add to a call that has been counted, such as what its backward pass shows."""
-        with self._lock:
+            if example and not self.site(place, op):
+                self.sites[place.key, op] = Site(place, op, example())
             if site := self.site(place, op):
-                self._file(site, finding, None, 1)
+                site.calls += calls
+                for finding in findings:
+                    self._file(site, finding, example, max(calls, 1))
 
-    def _file(self, site: Site, finding: Finding, example: Callable[[], Example] | None, times: int) -> None:
+    def _file(self, site: Site, finding: Finding, example: MakeExample, times: int) -> None:
         if finding.kind not in site.excused:
             site.excused[finding.kind] = self._excuses.cover(site.place, finding.kind)
         if not site.excused[finding.kind]:
@@ -140,6 +131,14 @@ class Record:
 
 # The records of the watches that are open. With none, every hook passes its call straight on.
 OPEN: list[Record] = []
+
+
+def count_calls(
+    place: Location, op: str, findings: Sequence[Finding], calls: int = 1, example: MakeExample = None
+) -> None:
+    """A site's first call needs an `example`. With 0 `calls`, the findings are of one that was counted."""
+    for record in list(OPEN):
+        record.add(place, op, findings, calls, example)
 
 
 def miss(what: str, place: Location | None = None, detail: str = "") -> None:

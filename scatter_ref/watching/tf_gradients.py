@@ -12,7 +12,7 @@ from ..findings.fixes import Fixes
 from .examining import harmless, is_watching
 from .patching import Function, Hook, methods, replaced
 from .places import Location, here
-from .sites import OPEN
+from .sites import count_calls
 from .source import statement_at
 
 tf, record = import_module("tensorflow"), import_module("tensorflow.python.eager.record")
@@ -77,5 +77,4 @@ def _report(place: Location, op: Op) -> None:
     else:
         line = f"tf.tensor_scatter_nd_{how}({x}, {f'tf.expand_dims({i}, -1)' if op.in_place else i}, {v})"
     finding = Finding("gradient", 1, _SENTENCE, f"Go on with a tensor instead: updated = {line}")
-    for each in list(OPEN):
-        each.add_later(place, op.name, finding)
+    count_calls(place, op.name, [finding], calls=0)
