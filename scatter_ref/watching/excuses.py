@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ..core.rules import listed
 from ..findings import KINDS
 from .places import Line, Location
-from .source import lines_of
+from .source import source_of
 
 UNSEEN = "unseen"
 _COMMENT = re.compile(r"#\s*scatter-ref:\s*ignore(?:\s*\[([^\]]*)\]|(?![\w\[-]))")
@@ -23,6 +23,13 @@ class _Rule(NamedTuple):
     where: str = ""
     kind: str = ""
     unseen: str = ""
+
+    def covers(self, lines: list[Line], kind: str, what: str) -> bool:
+        if self.where and not any(_is_at(self.where, line) for line in lines):
+            return False
+        if kind == UNSEEN:
+            return bool(self.unseen) and self.unseen in what
+        return not self.unseen and self.kind in ("", kind)
 
 
 class Excuses:
@@ -40,18 +47,10 @@ class Excuses:
         """`kind` is that of a finding or a note, or UNSEEN for the item `what`."""
         lines = [line for line in (place[:2] if place else ()) if line]
         for line in lines:
-            for match in _COMMENT.finditer("\n".join(lines_of(line)[1])):
+            for match in _COMMENT.finditer(source_of(line)[1]):
                 if match[1] is None or kind in re.findall(r"[\w-]+", match[1]):
                     return True
-        return any(
-            (
-                rule.unseen in what and bool(rule.unseen)
-                if kind == UNSEEN
-                else rule.kind in ("", kind) and not rule.unseen
-            )
-            and (not rule.where or any(_is_at(rule.where, line) for line in lines))
-            for rule in self._rules
-        )
+        return any(rule.covers(lines, kind, what) for rule in self._rules)
 
 
 def _is_at(where: str, line: Line) -> bool:

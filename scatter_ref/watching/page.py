@@ -1,7 +1,6 @@
 """A watch as one page, which needs no other file and no network."""
 
 import contextlib
-import textwrap
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
@@ -18,9 +17,9 @@ from .excerpt import excerpt
 from .places import Line
 from .seen import Seen
 from .sites import Site
-from .source import lines_of
-from .summary import Summary, share
-from .table import closing_lines, headline, note_lines, table
+from .source import source_of
+from .summary import Summary
+from .table import closing_lines, headline, note_lines, share, table
 
 # A call with more values than this in one array gets an excerpt in the place of its own call text.
 MOST_VALUES = 64
@@ -30,7 +29,7 @@ _STATIC = Path(__file__).with_name("static")
 
 
 def page(seen: Seen, playground: str = "") -> str:
-    summary = Summary.of(seen)
+    summary = Summary(seen)
     faulty, clean = ([site for site in seen.sites if bool(site.findings) == has] for has in (True, False))
     sections = [_section(site, playground, is_drawn=n < MOST_CLEAN_FIGURES) for n, site in enumerate(clean)]
     folded = f"<summary><h2>No findings at {counted(len(clean), 'site')}</h2></summary>{''.join(sections)}"
@@ -59,7 +58,7 @@ def framed(seen: Seen) -> str:
     """In a frame, the page's style and a notebook's keep apart. An untrusted notebook shows only the text."""
     style = "width:100%;height:40em;border:0"
     frame = f'<iframe title="Watched scatters" style="{style}" srcdoc="{escape(page(seen))}"></iframe>'
-    text = f'<pre style="white-space:pre-wrap">{escape(table(Summary.of(seen)))}</pre>'
+    text = f'<pre style="white-space:pre-wrap">{escape(table(Summary(seen)))}</pre>'
     return f"{text}<details><summary>Figures</summary>{frame}</details>" if seen.sites else text
 
 
@@ -91,7 +90,7 @@ def _section(site: Site, playground: str, is_drawn: bool) -> str:
 
 
 def _finding(site: Site, finding: Finding) -> str:
-    calls = share(site.calls_with[finding.kind], site.calls)
+    calls = share(site.calls_having(finding), site.calls)
     return (
         f'<p class="finding"><mark>{finding.kind}</mark> <span class="quiet">{calls}</span>'
         f'<br>{escape(finding.sentence)}<span class="fix">{escape(finding.mend)}</span></p>'
@@ -99,12 +98,8 @@ def _finding(site: Site, finding: Finding) -> str:
 
 
 def _source(line: Line) -> str:
-    first, lines = lines_of(line)
-    text = textwrap.dedent("\n".join(lines)).strip()
-    return (
-        text
-        and f'<pre class="source"><small>{escape(str(Line(line.file, first)))}</small>{escape(text)}</pre>'
-    )
+    first, text = source_of(line)
+    return text and f'<pre class="source"><small>{escape(str(first))}</small>{escape(text)}</pre>'
 
 
 def _figures(site: Site, playground: str) -> str:

@@ -9,7 +9,7 @@ import pytest
 from . import hooks
 from .excuses import BadSettings, Excuses
 from .session import Watch
-from .summary import Summary
+from .summary import Summary, as_data
 from .table import finding_paragraphs, table
 
 
@@ -21,7 +21,7 @@ class Plugin:
             raise pytest.UsageError(str(error)) from None
         self._summary, self._hooks = Summary(), contextlib.ExitStack()
         self._open: Watch | None = None
-        self._unsent = Summary()
+        self._unsent: list[list[Any]] = []
 
     def _next_watch(self) -> Summary:
         """What the last watch saw. One is always open, so that the hooks stay and all is traced with them."""
@@ -29,13 +29,14 @@ class Plugin:
         if last is None:
             return Summary()
         last.__exit__()
-        seen = Summary.of(last)
-        self._unsent.add(seen)
-        return seen
+        self._unsent.append(as_data(last))
+        return Summary(last)
 
     def _judge(self) -> None:
         seen = self._next_watch()
-        if problems := hooks.failures() or (seen.fails and list(finding_paragraphs(seen))):
+        # A test that passes after the framework's own error has expected that error.
+        fails = not all(item.was_raised for item in seen.findings)
+        if problems := hooks.failures() or (fails and list(finding_paragraphs(seen))):
             pytest.fail("\n\n".join(problems), pytrace=False)
 
     @pytest.hookimpl(wrapper=True)
@@ -76,13 +77,12 @@ class Plugin:
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self) -> Generator[None, Any, Any]:
         report = yield
-        # As plain data, which xdist can send.
-        report.scatter_ref, self._unsent = self._unsent.to_data(), Summary()
+        report.scatter_ref, self._unsent = self._unsent, []
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if data := getattr(report, "scatter_ref", None):
-            self._summary.add(Summary.from_data(data))
+        for data in getattr(report, "scatter_ref", ()):
+            self._summary.add(*data)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self) -> None:
@@ -91,7 +91,8 @@ class Plugin:
             if self._open:
                 self._next_watch()
                 self._open.__exit__()
-        self._summary.add(self._unsent)
+        for data in self._unsent:
+            self._summary.add(*data)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         terminalreporter.section("scatter-ref")

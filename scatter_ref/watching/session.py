@@ -59,7 +59,7 @@ class Watch(Seen):
         path.write_text(stored(self) if suffix == ".json" else page(self, playground), encoding="utf-8")
 
     def __str__(self) -> str:
-        return table(Summary.of(self))
+        return table(Summary(self))
 
     __repr__ = __str__
 

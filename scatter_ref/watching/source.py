@@ -3,6 +3,7 @@
 import ast
 import functools
 import linecache
+import textwrap
 from dataclasses import dataclass
 
 from ..catalog import FRAMEWORKS, OPS, scatters
@@ -36,12 +37,13 @@ def changes_a_copy(file: str, position: Position) -> bool:
 
 
 @functools.lru_cache(maxsize=4096)
-def lines_of(line: Line) -> tuple[int, list[str]]:
-    """The whole statement that a line is part of, and the number of its first line."""
+def source_of(line: Line) -> tuple[Line, str]:
+    """The first line and the text of the whole statement that a line is part of."""
     if line.file.lower().endswith(".onnx"):
-        return line.line, []
+        return line, ""
     span = _parsed(line.file).spans.get(line.line, range(line.line, line.line + 1))
-    return span.start, [linecache.getline(line.file, number).rstrip() for number in span]
+    text = "\n".join(linecache.getline(line.file, number).rstrip() for number in span)
+    return Line(line.file, span.start), textwrap.dedent(text).strip()
 
 
 @functools.lru_cache(maxsize=4096)

@@ -29,8 +29,8 @@ def _site(site: Site) -> dict[str, Any]:
         "within": site.within or None,
         "op": site.op,
         "calls": site.calls,
-        "findings": [{**describe_finding(f), "calls": site.calls_with[f.kind]} for f in site.findings],
-        "notes": [{**describe_finding(f), "calls": site.calls_with_note[f.kind]} for f in site.notes],
+        "findings": [{**describe_finding(f), "calls": site.calls_having(f)} for f in site.findings],
+        "notes": [{**describe_finding(f), "calls": site.calls_having(f)} for f in site.notes],
         "example_note": site.example_note or None,
         "example": describe_explanation(
             site.example.panel,

@@ -18,6 +18,10 @@ def headline(seen: Summary) -> str:
     return f"{text}, but not everything was seen." if seen.unseen else f"{text}."
 
 
+def share(count: int, calls: int) -> str:
+    return "in its only call" if calls == 1 else f"in {min(count, calls):,} of {calls:,} calls"
+
+
 def table(seen: Summary) -> str:
     paragraphs = [headline(seen), *finding_paragraphs(seen)]
     if seen.unseen:
@@ -36,38 +40,28 @@ def table(seen: Summary) -> str:
 def finding_paragraphs(seen: Summary) -> Iterator[str]:
     for item in seen.findings:
         source = _first(item.source.splitlines(), MOST_SOURCE_LINES)
-        heading = f"{item.where}: {item.op}, {seen.share(item)}"
-        lines = [
-            *(f"  | {line}" for line in source),
-            f"  {item.kind}: {item.sentence}",
-            f"    {item.mend}",
-        ]
-        yield "\n".join([heading, *lines])
+        heading = f"{item.where}: {item.op}, {share(item.calls, seen.calls[item[:2]])}"
+        quote = [f"  | {line}" for line in source]
+        yield "\n".join([heading, *quote, f"  {item.kind}: {item.sentence}", f"    {item.mend}"])
 
 
 def note_lines(seen: Summary) -> list[str]:
     """Sums that may vary are so common that they share one note."""
-    lines, racing = [], [item for item in seen.notes if item.kind == "nondeterministic"]
-    for item in seen.notes:
-        if item not in racing:
-            lines.append(f"{item.where}: {item.kind}: {item.sentence}")
+    racing = [item for item in seen.notes if item.kind == "nondeterministic"]
+    lines = [f"{item.where}: {item.kind}: {item.sentence}" for item in seen.notes if item not in racing]
     if racing:
         lines.append(
             f"nondeterministic: at {counted(len(racing), 'site')}, floats are summed into one position. "
             "On a GPU their order may change, so runs with one seed may differ."
         )
-        lines += [
-            f"  {line}" for line in _first([f"{item.where}: {item.op}" for item in racing], 2 * MOST_NAMED)
-        ]
-        lines += [f"  {mend}" for mend in dict.fromkeys(item.mend for item in racing)]
+        sites = _first([f"{item.where}: {item.op}" for item in racing], 2 * MOST_NAMED)
+        lines += [f"  {line}" for line in (*sites, *dict.fromkeys(item.mend for item in racing))]
     return lines
 
 
 def closing_lines(seen: Summary) -> list[str]:
-    excused = [f"{len(seen.excused):,} excused: {'; '.join(_first(list(seen.excused)))}."] * bool(
-        seen.excused
-    )
-    return [*excused, LIMITS, *filter(None, [seen.scope])]
+    excused = f"{len(seen.excused):,} excused: {'; '.join(_first(list(seen.excused)))}."
+    return [line for line in (excused if seen.excused else "", LIMITS, seen.scope) if line]
 
 
 def _first(lines: list[str], most: int = MOST_NAMED) -> list[str]:
