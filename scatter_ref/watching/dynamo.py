@@ -1,4 +1,4 @@
-"""Hooks for `torch.compile`, whose graphs run no PyTorch op that could be watched."""
+"""Hooks for `torch.compile` and AOTInductor, whose graphs run no PyTorch op that could be watched."""
 
 import contextlib
 import sys
@@ -7,7 +7,7 @@ from importlib import import_module
 from types import CellType, FunctionType
 from typing import Any
 
-from .patching import Function, methods
+from .patching import Function, before, methods
 from .places import here
 from .sites import miss
 
@@ -17,6 +17,17 @@ torch = import_module("torch")
 @contextlib.contextmanager
 def hooks() -> Iterator[None]:
     with methods(sys.modules["torch._dynamo.eval_frame"], {"_callback_from_stance": _enter}):
+        yield
+
+
+@contextlib.contextmanager
+def naming_libraries() -> Iterator[None]:
+    what = "a model that AOTInductor compiled; to see inside, call it uncompiled"
+    hook = before(lambda *_, **__: miss(what, here()))
+    with contextlib.ExitStack() as stack:
+        for runner in vars(torch._C._aoti).values():
+            if names := [name for name in ("run", "boxed_run") if hasattr(runner, name)]:
+                stack.enter_context(methods(runner, dict.fromkeys(names, hook)))
         yield
 
 
@@ -42,10 +53,10 @@ def hide(*functions: Function) -> None:
             continue
         # PyTorch 2.6 takes this mark only as the code starts to run. With no globals, it stops at once.
         idle = FunctionType(code, {"__builtins__": {}}, closure=tuple(CellType() for _ in code.co_freevars))
-        before = frames.set_eval_frame(lambda *_: frames.skip_code_recursive_flag)
+        own = frames.set_eval_frame(lambda *_: frames.skip_code_recursive_flag)
         try:
             idle(*[None] * code.co_argcount)
         except NameError:
             pass
         finally:
-            frames.set_eval_frame(before)
+            frames.set_eval_frame(own)

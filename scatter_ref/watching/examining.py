@@ -195,8 +195,7 @@ class Examination:
         self.findings = findings_before(self.call, self.rows)
         if plan.is_gather:
             return
-        if "Backward" in place.within:
-            # Autograd made this call, so the user did not choose its index, dtype or start.
+        if place.is_autograds:
             self.findings = [finding for finding in self.findings if finding.kind not in _USERS_CHOICES]
         check_all = any(record.check_all for record in self.records)
         if check_all or any(site is None or site.calls < CHECKED_CALLS for site in sites):

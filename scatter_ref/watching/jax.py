@@ -15,9 +15,10 @@ from . import jax_gradients
 from .examining import CannotSee, Examination, call_of, harmless, is_watching
 from .jax_branches import live_members_only
 from .jax_calls import Reader, is_traced, jnp, joined, split, to_array, zeros
-from .jax_marks import CacheKey, ad, jax, marked, miss_in_trace
+from .jax_marks import CacheKey, ad, jax, marked, miss_in_trace, source_info
 from .jax_probe import CallProbe, is_in_range
 from .jax_shadow import shadowing
+from .jax_unseen import noting_primitives
 from .patching import Function, Hook, after, functions, methods, rules
 from .places import OURS, here, module_of, owner, stack
 from .source import statement_at
@@ -25,7 +26,7 @@ from .source import statement_at
 Observer = Callable[[Callable[[], Any], Reader, tuple[Any, ...], dict[str, Any]], Any]
 
 # JAX's errors and profiles name the line that made a value, which is never one of ours.
-jax_gradients.source_info.register_exclusion(OURS)
+source_info.register_exclusion(OURS)
 # JAX's own functions, such as `jnp.unique`, drop and overwrite on purpose. Transforms only pass a call on.
 _OWN_FUNCTIONS = re.compile(
     r"jax\.(experimental|_src\.(cudnn|image|lax|nn|numpy|ops|prng|random|scipy|state|third_party))"
@@ -58,6 +59,7 @@ def hooks() -> Iterator[None]:
             methods(jnp.ufunc, {"at": _hook(_write, calls.ufunc_at)}),
             functions(found, spared="jax._src"),
             shadowing(),
+            noting_primitives(),
             live_members_only(),
             rules(ad.primitive_jvps, {jax.lax.scatter_mul_p: after(jax_gradients.blame_earlier_trace)}),
         ):
@@ -129,8 +131,10 @@ def _followed(probe: CallProbe, result: Any, arrays: list[Any]) -> Any:
     elif not any(map(_TAKES_NO_MARKS.match, _callers())):
         probe.keep_constants()
         return marked(probe, result, *arrays)
-    elif not probe.is_read:
-        miss_in_trace("a scatter in a Pallas kernel or under jet; to see it, call its function directly")
+    else:
+        miss_in_trace(
+            "a scatter or gather in a Pallas kernel or under jet; to see it, call its function directly"
+        )
     return result
 
 

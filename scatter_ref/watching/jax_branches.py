@@ -17,6 +17,7 @@ from .jax_marks import (
     core,
     equations,
     has_marks,
+    is_ref,
     jax,
     marked,
     over_batch,
@@ -38,16 +39,20 @@ def live_members_only() -> AbstractContextManager[None]:
 
 def _batch(primitive: Any, real: Function, batch: Any, args: Any, axes: Any, **params: Any) -> Any:
     is_uniform = axes[0] is None if primitive is lax.cond_p else all(axis is None for axis in axes)
-    # Going through the statement once more would write to a reference twice.
-    has_refs = any(hasattr(jax.typeof(arg), "inner_aval") for arg in args)
-    if is_uniform or has_refs or not has_marks(list(params.values())):
+    if is_uniform or not has_marks(list(params.values())):
         return real(batch, args, axes, **params)
+    refs = [is_ref(jax.typeof(arg)) for arg in args]
 
-    def probe(run: Run, is_live: Any, *operands: Any) -> None:
+    def probe(run: Run, is_live: Any, *values: Any) -> None:
+        # The program's references must not be written twice.
+        operands = [jax.new_ref(value) if ref else value for value, ref in zip(values, refs, strict=True)]
         statement = jax.make_jaxpr(lambda *given: primitive.bind(*given, **params))(*operands)
         _evaluate(core.ClosedJaxpr(copy_of(statement.jaxpr, run), statement.consts), is_live, *operands)
 
-    first = marked(over_batch(probe, batch, axes), *args)
+    values = [arg[...] if ref else arg for arg, ref in zip(args, refs, strict=True)]
+    first = marked(over_batch(probe, batch, axes), *values)
+    if refs[0]:
+        args[0][...], first = first, args[0]
     return real(batch, [first, *args[1:]], axes, **{name: _off(value) for name, value in params.items()})
 
 

@@ -160,6 +160,30 @@ def _take_along_axis(
     return _get(*rewrites.along_axis(arr, indices, axis), mode, fill_value, wraps)
 
 
+def _gather(
+    operand: Array,
+    start_indices: Array,
+    dimension_numbers: Any,
+    slice_sizes: Sequence[int],
+    *,
+    mode: Any = None,
+    fill_value: Any = None,
+    **_: Any,
+) -> Call:
+    """As a read of each window's first cell, among the cells at which a window may start."""
+    numbers, members = dimension_numbers, np.indices(start_indices.shape[:-1], np.int32, sparse=True)
+    index = {axis: start_indices[..., n] for n, axis in enumerate(numbers.start_index_map)}
+    batches = zip(numbers.operand_batching_dims, numbers.start_indices_batching_dims, strict=True)
+    index |= {axis: members[own] for axis, own in batches}
+    starts = tuple(
+        slice(size - max(window, 1) + 1 if axis in index else window)
+        for axis, (size, window) in enumerate(zip(operand.shape, slice_sizes, strict=True))
+    )
+    parts = tuple(index.get(axis, slice(None)) for axis in range(max(index, default=0) + 1))
+    mode = getattr(mode, "name", mode or "promise_in_bounds").lower().replace("fill_or_drop", "fill")
+    return _get(operand[starts], parts, mode, fill_value, wraps=False)
+
+
 def _slice_in_dim(operand: Array, start_index: Any, slice_size: int, axis: int = 0, **options: Any) -> Call:
     sizes = list(operand.shape)
     sizes[axis] = slice_size
@@ -190,6 +214,7 @@ def _starts(operand: Array, start: Any, axis: int) -> tuple[Any, ...]:
 READERS: dict[Any, Reader] = {
     jnp.take: _take,
     jnp.take_along_axis: _take_along_axis,
+    jax.lax.gather: _gather,
     jax.lax.dynamic_slice: partial(call_of, _SLICE),
     jax.lax.dynamic_slice_in_dim: _slice_in_dim,
     jax.lax.dynamic_index_in_dim: _index_in_dim,

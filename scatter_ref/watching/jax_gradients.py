@@ -1,19 +1,18 @@
 """Lead from JAX's refusal to differentiate a product to its line, which may be in an earlier trace."""
 
-from importlib import import_module
 from typing import Any
 
 from ..catalog.call import Call
 from ..findings import Finding
 from ..findings.fixes import Fixes
 from .examining import quoted, report
+from .jax_marks import source_info
 from .places import Line, Location
 from .source import statement_at
 
 _PRODUCTS = ("jax.at.multiply", "jax.at.divide", "jax.lax.scatter_mul", "jax.ops.segment_prod")
 TRACED = "traced, with zeros for its values"
 
-source_info = import_module("jax.extend.source_info_util")
 # It lasts as long as JAX's own cache of traces, and grows with the lines of the program.
 _products: dict[Line, tuple[Call, Location]] = {}
 

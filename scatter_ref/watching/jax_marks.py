@@ -21,6 +21,7 @@ from .sites import OPEN, miss
 jax, core = import_module("jax"), import_module("jax.extend.core")
 ad, mlir, partial_eval = (import_module(f"jax.interpreters.{n}") for n in ("ad", "mlir", "partial_eval"))
 batching = import_module("jax._src.interpreters.batching")
+source_info = import_module("jax.extend.source_info_util")
 
 MARK, _SEND = core.Primitive("scatter_ref_mark"), core.Primitive("scatter_ref_send")
 _SEND.multiple_results = True
@@ -80,6 +81,10 @@ def miss_in_trace(what: str) -> None:
     """What is noticed only while tracing must be traced again in the next watch."""
     miss(what, here())
     CacheKey.value -= 1
+
+
+def is_ref(aval: Any) -> bool:
+    return hasattr(aval, "inner_aval")
 
 
 def equations(value: Any) -> Iterator[Any]:

@@ -4,7 +4,6 @@ XLA fuses a function otherwise once a value inside it is handed out, and so roun
 own executable runs untouched, after a copy that computes only what its scatters need and has no effects.
 """
 
-import re
 import threading
 import weakref
 from collections.abc import Iterator, Sequence
@@ -13,13 +12,11 @@ from importlib import import_module
 from typing import Any
 
 from .examining import CannotSee, harmless
-from .jax_marks import Run, copy_of, core, equations, has_marks, jax
+from .jax_marks import Run, copy_of, core, equations, has_marks, is_ref, jax
+from .jax_unseen import in_equation, in_executable
 from .patching import Function, methods
 from .places import here
 from .sites import OPEN, miss
-
-# XLA keeps the name of the primitive that an instruction came from. Gradients are not watched.
-_COMPILED_SCATTER = re.compile(r'op_name="(?![^"]*transpose\()[^"]*/scatter[-\w]*"')
 
 
 class Shadow:
@@ -30,12 +27,12 @@ class Shadow:
     """
 
     def __init__(self, unseen: Sequence[str] = (), copies: Sequence[tuple[Run, Function]] = ()) -> None:
-        self.unseen, self.copies = unseen, copies
+        self.unseen, self.copies = list(filter(None, dict.fromkeys(unseen))), copies
         self._lock = threading.Lock()
 
     @classmethod
     def of(cls, program: Any) -> "Shadow":
-        unseen = list(filter(None, map(_unseen, equations(program))))
+        unseen = list(map(in_equation, equations(program)))
         runs = [Run(is_whole=False), Run(is_whole=True)] if has_marks(program) else []
         try:
             return cls(
@@ -111,7 +108,7 @@ def _examine(program: Any, args: Sequence[Any]) -> bool:
     with harmless(here()):
         if program not in _shadows:
             is_traced = isinstance(program, core.ClosedJaxpr)
-            _shadows[program] = Shadow.of(program) if is_traced else _opaque(program)
+            _shadows[program] = Shadow.of(program) if is_traced else Shadow([in_executable(program)])
         shadow = _shadows[program]
         if OPEN:
             shadow.run(args)
@@ -119,23 +116,7 @@ def _examine(program: Any, args: Sequence[Any]) -> bool:
     return True
 
 
-def _opaque(compiled: Any) -> Shadow:
-    text = compiled.as_text()
-    what = "a JAX function that was compiled ahead of time; to see its scatters, lower it while it is watched"
-    return Shadow([what] if text is None or _COMPILED_SCATTER.search(text) else [])
-
-
-def _unseen(equation: Any) -> str:
-    name = equation.primitive.name
-    if name == "call_exported" and "stablehlo.scatter" in equation.params["exported"].mlir_module():
-        return "the scatters of an exported JAX function; to see them, call the function that was exported"
-    # The operands are the reference, the values and then the indices. A single index cannot repeat.
-    if name in ("swap", "addupdate") and any(index.aval.size > 1 for index in equation.invars[2:]):
-        return "a ref[index] = v on a JAX Ref; to see it, write ref[...] = ref[...].at[index].set(v)"
-    return ""
-
-
 def _own(variables: Sequence[Any], values: Sequence[Any]) -> list[Any]:
     """The copy must not write to the program's references."""
     pairs = zip(variables, values, strict=True)
-    return [jax.new_ref(value[...]) if hasattr(v.aval, "inner_aval") else value for v, value in pairs]
+    return [jax.new_ref(value[...]) if is_ref(v.aval) else value for v, value in pairs]

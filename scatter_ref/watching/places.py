@@ -50,13 +50,15 @@ class Position(NamedTuple):
 class Location(NamedTuple):
     """The line that makes a call, and for a library's line the user's that led to it.
 
-    `within` tells apart the calls that one line sets off, such as the steps of a backward pass.
+    `within` tells apart the calls that one line sets off, such as the steps of a backward pass. Of a
+    call that `is_autograds`, the user did not choose the index, the dtype or the start.
     """
 
     at: Line
     caller: Line | None = None
     within: str = ""
     position: Position | None = None
+    is_autograds: bool = False
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -88,11 +90,6 @@ def module_of(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__"))
 
 
-def program_frames(start: FrameType | None = None) -> Iterator[FrameType]:
-    """The frames of the user and of libraries, from the innermost."""
-    return filter(_is_program, stack(start or sys._getframe(1)))
-
-
 def hide_our_frames(error: BaseException) -> None:
     """Leave the traceback of an unwatched run. Our frames would also keep the program's arrays alive.
 
@@ -120,7 +117,7 @@ def here(within: str = "", frame: FrameType | None = None) -> Location:
         line, position = spot(frame)
         return Location(line, None, within, position)
     # A framework's own thread, such as that of a backward pass on a GPU, works for the main one.
-    frame = next(program_frames(frame), None) or next(filter(_is_program, _main_stack()), None)
+    frame = next(filter(is_program, stack(frame)), None) or next(filter(is_program, _main_stack()), None)
     if frame is None:
         return Location(Line("<no source>", 0), None, within)
     user = next(filter(_is_users, stack(frame)), frame)
@@ -132,7 +129,8 @@ def _main_stack() -> Iterator[FrameType]:
     return stack(sys._current_frames().get(threading.main_thread().ident or 0))
 
 
-def _is_program(frame: FrameType) -> bool:
+def is_program(frame: FrameType) -> bool:
+    """Whether it is the user's or a library's."""
     code = frame.f_code
     if owner(code.co_filename) not in ("user", "library") or code.co_name in _PASSING_ON:
         return False
@@ -141,7 +139,7 @@ def _is_program(frame: FrameType) -> bool:
 
 def _is_users(frame: FrameType) -> bool:
     """Code that a library generates, as torch_geometric does, lies elsewhere but has the library's name."""
-    if owner(frame.f_code.co_filename) != "user" or not _is_program(frame):
+    if owner(frame.f_code.co_filename) != "user" or not is_program(frame):
         return False
     package, dot, _ = module_of(frame).partition(".")
     return not (dot and owner(str(getattr(sys.modules.get(package), "__file__", ""))) == "library")

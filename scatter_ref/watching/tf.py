@@ -1,9 +1,8 @@
-"""TensorFlow's hooks. They examine in eager mode, and name the graphs that scatter."""
+"""TensorFlow's hooks. They examine in eager mode, and leave graphs to `tf_graphs`."""
 
 import inspect
 import re
 import sys
-import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -13,24 +12,19 @@ import numpy as np
 
 from ..catalog import FRAMEWORKS, OPS, Op, scatters
 from .eager import eager_hook, only_if, plain, read_hook
-from .examining import CannotSee, harmless
+from .examining import CannotSee
 from .patching import Function, Hook, functions, methods, unknown
-from .places import here, module_of, stack
-from .sites import OPEN, miss
 from .tf_gradients import noting_reads, noting_the_write
+from .tf_graphs import SCATTER, naming_graphs
 
 tf = import_module("tensorflow")
 
-_SCATTER = re.compile(
-    "(?<!reduce)scatter|segment_?(sum|prod|min|max|mean|sqrt)|inplace_?(add|sub|update)|stitch", re.I
-)
 # The raw ops that take the arguments of a function of the catalog, by the start of their names.
 _RAW = {
     "ScatterNd": "tf.scatter_nd",
     "TensorScatter": "tf.tensor_scatter_nd_",
     "UnsortedSegment": "tf.math.unsorted_segment_",
 }
-_GRADIENT = re.compile("(^|/)(gradient_tape|gradients)(_\\d+)?/")
 # What TensorFlow's docs say of an index that is out of range, by the start of an op's name.
 _ON_GPU = {
     (
@@ -43,12 +37,10 @@ _ON_GPU = {
         "On a GPU, TensorFlow's docs say, there is no error and the result is unspecified."
     ),
 }
-_does_scatter: weakref.WeakKeyDictionary[Any, bool] = weakref.WeakKeyDictionary()
 
 
 @contextmanager
 def hooks() -> Iterator[None]:
-    graphs = import_module("tensorflow.python.eager.polymorphic_function.concrete_function").ConcreteFunction
     variables = import_module("tensorflow.python.ops.resource_variable_ops").BaseResourceVariable
     spaces = {
         "tf.raw_ops": (tf.raw_ops, _raw_hook),
@@ -59,12 +51,12 @@ def hooks() -> Iterator[None]:
     found = {
         getattr(space, name): (hook and hook(name)) or unknown(f"{prefix}.{name}")
         for prefix, (space, hook) in spaces.items()
-        for name in filter(_SCATTER.search, dir(space))
+        for name in filter(SCATTER.search, dir(space))
     }
     found |= {real: _hook(op) for op in scatters("tf") for real in op.real_functions().values()}
     own = {
         name: _variable_hook(name) or unknown(f"tf.Variable.{name}")
-        for name in filter(_SCATTER.search, vars(variables))
+        for name in filter(SCATTER.search, vars(variables))
         if not name.startswith("_")
     }
     gather, gather_nd = OPS["tf.gather"], OPS["tf.gather_nd"]
@@ -80,8 +72,8 @@ def hooks() -> Iterator[None]:
         "sparse_read": read_hook(gather, _to_host),
         "gather_nd": read_hook(gather_nd, _to_host, _v1_gather_nd),
     }
-    found = {real: only_if(_may_run, hook) for real, hook in found.items()}
-    own = {name: only_if(_may_run, hook) for name, hook in own.items()}
+    found = {real: only_if(tf.executing_eagerly, hook) for real, hook in found.items()}
+    own = {name: only_if(tf.executing_eagerly, hook) for name, hook in own.items()}
 
     def dispatch_for_api(real: Function, /, api: Any, *signatures: Any) -> Any:
         """TensorFlow files a dispatch under the function itself."""
@@ -95,7 +87,7 @@ def hooks() -> Iterator[None]:
             methods(sys.modules[register.__module__], {register.__name__: dispatch_for_api}),
             methods(variables, own),
             noting_reads(variables),
-            methods(graphs, {"_call_flat": only_if(_may_run, _graph)}),
+            naming_graphs(),
         ):
             _refresh_v1()
             yield
@@ -119,17 +111,8 @@ def _refresh_v1() -> None:
     for name, module in list(sys.modules.items()):
         if name.startswith("tensorflow.") and type(module).__name__ == "TFModuleWrapper":
             for key, value in list(vars(module).items()):
-                if _SCATTER.search(key) or re.fullmatch(
-                    "dispatch_for_api|gather(_nd)?|embedding_lookup", key
-                ):
+                if SCATTER.search(key) or re.fullmatch("dispatch_for_api|gather(_nd)?|embedding_lookup", key):
                     setattr(module, key, value)
-
-
-def _may_run() -> bool:
-    """False in a trace whose graph will run through `_graph`, as those of sessions and datasets do not."""
-    callers = map(module_of, stack(sys._getframe(1)))
-    is_traced = tf.inside_function() and tf.compat.v1.executing_eagerly_outside_functions()
-    return not is_traced or any(name.startswith("tensorflow.python.data.") for name in callers)
 
 
 def _hook(op: Op) -> Hook:
@@ -185,24 +168,7 @@ def _v1_gather_nd(
     return params, indices, batch_dims
 
 
-def _graph(real: Function, function: Any, /, *args: Any, **kwargs: Any) -> Any:
-    if OPEN:
-        with harmless(here()):
-            if function not in _does_scatter:
-                graph = function.graph.as_graph_def()
-                nodes = [*graph.node, *(node for inner in graph.library.function for node in inner.node_def)]
-                _does_scatter[function] = any(
-                    _SCATTER.search(n.op) and not _GRADIENT.search(n.name) for n in nodes
-                )
-            if _does_scatter[function]:
-                miss("the scatters of a tf.function; to see them, use scatter-ref run --eager", here())
-    return real(function, *args, **kwargs)
-
-
 def _to_host(value: Any) -> Any:
-    if not tf.executing_eagerly():
-        how = "run it eagerly, as tf.data.experimental.enable_debug_mode() does for a dataset"
-        raise CannotSee(f"a scatter in the graph of a TensorFlow session or dataset; to see it, {how}")
     if isinstance(value, tf.TensorShape):
         return value.as_list()
     if hasattr(value, "__tf_tensor__"):

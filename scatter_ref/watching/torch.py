@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
+from itertools import takewhile
 from types import FrameType
 from typing import Any, NamedTuple
 
@@ -26,11 +27,11 @@ from ..core.rules import ScatterError
 from . import backward
 from .augmented import MOST_VALUES_KEPT, as_written, keep_step
 from .devices import borrowed
-from .dynamo import hide
+from .dynamo import hide, naming_libraries
 from .examining import CannotSee, Told, call_of, harmless, observe, observe_read, require_bfloat16
 from .numpy import getitem, setitem
 from .patching import Function, methods, wrapper
-from .places import Location, here
+from .places import Location, here, is_program, stack
 from .sites import OPEN
 from .source import changes_a_copy
 from .statements import assignment
@@ -87,6 +88,7 @@ def hooks() -> Iterator[None]:
         torch.library._scoped_library("aten", "IMPL") as library,
         methods(torch.Tensor, {"__iadd__": _augment, "__isub__": _augment}),
         backward.hooks(),
+        naming_libraries(),
     ):
         for table, hook in ((readers, _kernel), (gathers | {"index": _index}, _read_kernel)):
             for name, read in table.items():
@@ -177,7 +179,10 @@ def _locate(frame: FrameType | None) -> Location:
     if (node := torch._C._current_autograd_node()) is None:
         return here(frame=frame)
     forward = backward.forward_of(node)
-    return forward.place._replace(within=node.name()) if forward else here(node.name())
+    # The `backward` of a custom function, and a hook, are the program's own code.
+    inside = takewhile(lambda each: each.f_code.co_name != "_engine_run_backward", stack(sys._getframe()))
+    place = forward.place if forward else here()
+    return place._replace(within=node.name(), is_autograds=not any(map(is_program, inside)))
 
 
 @functools.cache

@@ -9,6 +9,7 @@ import zlib
 
 import jax
 import jax.export
+import jax.extend.core
 import jax.numpy as jnp
 import numpy as np
 import pytest
@@ -207,15 +208,60 @@ def test_a_function_that_is_compiled_ahead_of_time_is_examined_or_named():
     x = jnp.arange(3.0)
     before = jax.jit(put).lower(x, TWICE).compile()
     gather = jax.jit(lambda x, index: x[index]).lower(x, TWICE).compile()
+    plain = jax.jit(lambda x: x + 1).lower(x).compile()
     with sr.watch() as seen:
         inside = jax.jit(put).lower(x, index=TWICE).compile()
         inside(x, index=TWICE)
         inside(x, index=TWICE)
-        gather(x, TWICE)
+        plain(x)
     assert counts(seen) == [(2, "order-dependent")] and not seen.unseen
+    for compiled in (before, gather):
+        with sr.watch() as seen:
+            compiled(x, TWICE)
+        assert "ahead of time" in seen.unseen[0].what
+
+
+INDEXING = {
+    "write": put,
+    "read": lambda x, index: x[index],
+    "read in a jit": lambda x, index: jnp.take(x, index),
+    "block in a loop": lambda x, index: jax.lax.map(lambda i: jax.lax.dynamic_slice(x, [i], [2]), index),
+}
+
+
+@pytest.mark.parametrize("name", INDEXING)
+def test_a_function_that_was_traced_before_the_watch_is_named(name):
+    function, x, index = INDEXING[name], jnp.arange(3.0), jnp.array([7, 0, 0])
+    old = jax.extend.core.jaxpr_as_fun(jax.make_jaxpr(function)(x, index))
+    traced, compiled = jax.jit(function).trace(x, index), jax.jit(old)
+    batched = jax.vmap(lambda *args: old(*args), (0, None))
+    ways = [old, compiled, lambda x, i: batched(x[None], i), lambda *args: traced.lower().compile()(*args)]
+    for run in ways * 2:
+        with sr.watch() as seen:
+            run(x, index)
+        assert "traced before the watch" in seen.unseen[0].what
     with sr.watch() as seen:
-        before(x, TWICE)
-    assert "ahead of time" in seen.unseen[0].what
+        function(x, index)
+        jax.extend.core.jaxpr_as_fun(jax.make_jaxpr(function)(x, index))(x, index)
+    assert seen.sites[0].calls_with["dropped"] == 2 and not seen.unseen
+
+
+def test_what_jax_indexes_for_itself_is_not_taken_for_an_earlier_trace():
+    x = jnp.array([2.0, 0.0, 1.0])
+    old = jax.extend.core.jaxpr_as_fun(jax.make_jaxpr(jnp.sin)(x))
+    with sr.watch() as seen:
+        jax.grad(jax.jit(lambda x: (jnp.sort(old(x)[0]) * x + jax.lax.top_k(x, 3)[0]).sum()))(x)
+        jnp.unique(x)
+    assert not seen.sites and not seen.unseen
+
+
+def test_an_exported_read_and_a_primitive_that_the_program_binds_are_named():
+    x = jnp.arange(3.0)
+    exported = jax.export.export(jax.jit(jnp.take))(x, TWICE)
+    with sr.watch() as seen:
+        exported.call(x, TWICE)
+        jax.lax.dynamic_slice_p.bind(x, jnp.array(7), slice_sizes=(1,))
+    assert "exported" in seen.unseen[0].what and "binds itself" in seen.unseen[1].what
 
 
 if hasattr(jax, "new_ref"):
@@ -238,6 +284,10 @@ if hasattr(jax, "new_ref"):
         for write in (type(given).__setitem__, jax.jit(jax.ref.addupdate)) * 2:
             with sr.watch() as seen:
                 write(given, TWICE, jnp.ones(3))
+            assert "JAX Ref" in seen.unseen[0].what
+        for use in (lambda ref, i: ref[i], lambda ref, i: jax.ref.addupdate(ref, i, 1.0)):
+            with sr.watch() as seen:
+                jax.jit(use)(given, 7)
             assert "JAX Ref" in seen.unseen[0].what
 
 

@@ -46,6 +46,22 @@ BRANCHING = {
     "fori": lambda x, i: lax.fori_loop(0, i, lambda n, x: put(x, n + 4 - i), x),
     "nested": nested,
 }
+
+
+def fill_a_ref(x, start, stop=4):
+    ref = jax.new_ref(x + start)
+
+    def step(n):
+        ref[...] = put(ref[...], n)
+        return n + 1
+
+    jax.lax.while_loop(lambda n: n < stop, step, start)
+    return ref[...]
+
+
+if hasattr(jax, "new_ref"):
+    BRANCHING["while with a Ref"] = fill_a_ref
+    BRANCHING["while with a Ref that goes too far"] = lambda x, start: fill_a_ref(x, start, 5)
 STARTS = jnp.array([0, 3, 4, 2])
 
 
@@ -60,7 +76,9 @@ def test_what_vmap_discards_is_not_examined_and_the_rest_is(name):
         with sr.watch() as seen:
             assert whole(x, STARTS).tolist() == expected
         assert counts(seen) == counts(looped)
-    assert bool(seen.findings) == (name in ("cond that lets one through", "nested"))
+    assert bool(seen.findings) == (
+        name in ("cond that lets one through", "nested", "while with a Ref that goes too far")
+    )
 
 
 def test_a_discarded_branch_stays_out_under_further_transforms():

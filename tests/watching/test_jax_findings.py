@@ -49,6 +49,30 @@ def test_a_read_has_a_site_only_if_it_is_clamped_or_filled(name, compile_):
             np.testing.assert_array_equal(seen.sites[0].example.result.ravel(), result.ravel())
 
 
+ROWS = lax.GatherDimensionNumbers((1,), (0,), (0,))
+GATHERS = {
+    "rows": (ROWS, (1, 3), [[0], [3]], [[4], [0]]),
+    "no wrapping": (ROWS, (1, 2), [[1]], [[-1]]),
+    "windows": (lax.GatherDimensionNumbers((1, 2), (), (1, 0)), (2, 2), [[1, 2]], [[2, 1]]),
+    "batches": (lax.GatherDimensionNumbers((), (0,), (0,), (1,), (0,)), (1, 1), [[3]] * 3, [[0], [4], [3]]),
+}
+
+
+@both_ways
+@pytest.mark.parametrize("mode", [None, "clip", lax.GatherScatterMode.FILL_OR_DROP])
+@pytest.mark.parametrize("name", GATHERS)
+def test_the_general_gather_is_examined(name, mode, compile_):
+    numbers, sizes, inside, outside = GATHERS[name]
+    gather = compile_(lambda x, starts: lax.gather(x, starts, numbers, sizes, mode=mode))
+    with sr.watch() as seen:
+        gather(jnp.asarray(TABLE), jnp.array(inside))
+        assert not seen.sites
+        result = gather(jnp.asarray(TABLE), jnp.array(outside))
+    assert kinds(seen) == ["dropped"] * (not mode) and len(seen.notes) == bool(mode)
+    firsts = result[:, 0, 0] if name == "windows" else result
+    np.testing.assert_array_equal(seen.sites[0].example.result, firsts)
+
+
 @both_ways
 def test_a_read_that_asks_to_fill_is_a_note_and_a_constant_index_is_seen(compile_):
     def read(x, i):

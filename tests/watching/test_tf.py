@@ -4,6 +4,7 @@ import weakref
 import numpy as np
 import pytest
 import tensorflow as tf
+from tensorflow.core.protobuf import config_pb2
 
 import scatter_ref as sr
 from conformance.adapters.tf import run
@@ -115,17 +116,55 @@ def test_only_a_graph_that_scatters_is_named_and_eagerly_it_is_examined(tmp_path
     assert not tf.config.functions_run_eagerly()
 
 
-def test_the_graphs_of_datasets_and_sessions_are_named():
-    def put(x):
-        return tf.scatter_nd([[0]], [x], [1])
+def spread(x):
+    return tf.scatter_nd([[0]], [x], [1])
 
-    for function in (put, tf.function(put)):
+
+DRAWS = {
+    "list": lambda dataset, iterator: list(dataset),
+    "next": lambda dataset, iterator: next(iterator),
+    "optional": lambda dataset, iterator: iterator.get_next_as_optional(),
+    "single": lambda dataset, iterator: dataset.take(1).get_single_element(),
+    "reduce": lambda dataset, iterator: dataset.reduce(0, lambda count, _: count + 1),
+    "in a graph": tf.function(lambda dataset, iterator: next(iterator)),
+}
+
+
+@pytest.mark.parametrize("name", DRAWS)
+def test_a_dataset_that_was_made_before_the_watch_is_named_if_it_scatters(name):
+    def branch(x):
+        return tf.cond(x > 0, lambda: tf.function(spread)(x), lambda: x[None])
+
+    for function in (spread, branch, lambda x: x[None]):
+        dataset = tf.data.Dataset.range(3).map(function).prefetch(1)
+        iterator = iter(dataset)
+        gc.collect()
+        DRAWS[name](dataset, iterator)
         with sr.watch() as seen:
-            assert len(list(tf.data.Dataset.range(2).map(function))) == 2
-        assert seen.unseen
-    with sr.watch() as seen, tf.Graph().as_default(), tf.compat.v1.Session() as session:
-        assert session.run(put(1)).tolist() == [1]
-    assert "session" in seen.unseen[0].what
+            DRAWS[name](dataset, iterator)
+        assert ["dataset" in item.what for item in seen.unseen] == [True] * (function in (spread, branch))
+
+
+def test_a_dataset_is_examined_in_debug_mode(tmp_path):
+    program = """if True:
+        import tensorflow as tf
+        tf.data.experimental.enable_debug_mode()
+        list(tf.data.Dataset.range(2).map(lambda x: tf.tensor_scatter_nd_update([x], [[0], [0]], [x, x + 1])))
+    """
+    assert "1 finding in 2 calls at 1 site." in report_of(program, tmp_path)
+
+
+def test_a_session_is_named_once_its_graph_scatters():
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        with sr.watch() as seen:
+            session.run(tf.constant(1))
+        assert not seen.unseen
+        result = spread(1)
+        options = config_pb2.CallableOptions(fetch=[result.name])
+        for fetch in (lambda: session.run(result), session._make_callable_from_options(options)):
+            with sr.watch() as seen:
+                fetch()
+            assert "session" in seen.unseen[0].what
 
 
 def test_no_value_is_kept_or_read_again():

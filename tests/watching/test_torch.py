@@ -336,3 +336,29 @@ def test_a_bad_index_is_explained_where_the_device_fails_only_afterwards(monkeyp
         torch.zeros(2).index_add(0, TWICE, torch.ones(3))
     assert (kinds(seen), seen.unseen) == (["refused"], [])
     assert "index[0] is 2" in seen.findings[0].sentence and "device-side assert" in seen.findings[0].sentence
+
+
+def test_a_scatter_that_the_program_makes_in_a_backward_pass_has_every_finding():
+    class Counting(torch.autograd.Function):
+        @staticmethod
+        def forward(context, x):
+            return x * 1
+
+        @staticmethod
+        def backward(context, gradient):
+            torch.zeros(1, dtype=torch.int8).index_add_(
+                0, torch.tensor([0, 0]), torch.tensor([99, 99]).char()
+            )
+            return gradient
+
+    with sr.watch() as seen:
+        Counting.apply(torch.ones(1, requires_grad=True)).backward()
+    assert [finding.kind for finding in seen.findings] == ["overflow"]
+
+
+@pytest.mark.parametrize("runner", ["AOTIModelPackageLoader", "AOTIModelContainerRunnerCpu"])
+def test_a_model_in_a_shared_library_is_named(runner):
+    # To build a real one takes a minute, so this is a call that the runner refuses.
+    with sr.watch() as seen, pytest.raises(TypeError):
+        getattr(torch._C._aoti, runner).run(None, [])
+    assert "AOTInductor" in seen.unseen[0].what

@@ -1,0 +1,93 @@
+"""Name TensorFlow's graphs that scatter, when they run, and so whenever they were built."""
+
+import functools
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from typing import Any
+
+from .patching import before, methods, once_each
+from .places import here
+from .sites import miss
+
+tf, context = import_module("tensorflow"), import_module("tensorflow.python.eager.context")
+
+SCATTER = re.compile(
+    "(?<!reduce)scatter|segment_?(sum|prod|min|max|mean|sqrt)|inplace_?(add|sub|update)|stitch", re.I
+)
+_GRADIENT = re.compile("(^|/)(gradient_tape|gradients)(_\\d+)?/")
+# The ops that run a dataset, as a graph and as Python spell them.
+_RUNS_A_DATASET = re.compile(
+    "iterator_?get_?next|(reduce|save)_?dataset|dataset_?to_?(single|tf)|get_?element_?at_?index", re.I
+)
+
+
+@contextmanager
+def naming_graphs() -> Iterator[None]:
+    function = import_module("tensorflow.python.eager.polymorphic_function.concrete_function")
+    session = import_module("tensorflow.python.client.session").BaseSession
+    runs = dict.fromkeys(("_call_tf_sessionrun", "_call_tf_sessionprun"), before(_session))
+    with ExitStack() as stack:
+        stack.enter_context(methods(function.ConcreteFunction, {"_call_flat": before(_function)}))
+        stack.enter_context(methods(session, runs))
+        callable_ = before(lambda own, *_, **__: _session(own._session))
+        stack.enter_context(methods(session._Callable, {"__call__": callable_}))
+        for name in ("gen_dataset_ops", "gen_experimental_dataset_ops"):
+            ops = import_module(f"tensorflow.python.ops.{name}")
+            names = filter(_RUNS_A_DATASET.search, dir(ops))
+            stack.enter_context(methods(ops, dict.fromkeys(names, before(_dataset))))
+        yield
+
+
+def _function(function: Any, /, *_: Any, **__: Any) -> None:
+    if tf.executing_eagerly():
+        ops = _ops_of_function(function)
+        if any(map(SCATTER.search, ops)):
+            miss("the scatters of a tf.function; to see them, use scatter-ref run --eager", here())
+        if any(map(_RUNS_A_DATASET.search, ops)):
+            _dataset()
+
+
+def _session(session: Any, /, *_: Any) -> None:
+    graph, known = session.graph, _by_version(session.graph)
+    if graph.version not in known:
+        known[graph.version] = any(map(SCATTER.search, _ops_of_graph(graph)))
+    if known[graph.version]:
+        miss("the scatters in the graph of a TensorFlow session; to see them, run it eagerly", here())
+
+
+def _dataset(*_: Any, **__: Any) -> None:
+    """An iterator does not tell which functions it runs, so those of every living dataset count."""
+    if tf.executing_eagerly() and any(map(_scatters_for_a_dataset, context.context().list_function_names())):
+        how = "call tf.data.experimental.enable_debug_mode() before the dataset is made"
+        miss(f"the scatters of a function that a TensorFlow dataset applies; to see them, {how}", here())
+
+
+@functools.lru_cache(maxsize=4096)
+def _scatters_for_a_dataset(name: str) -> bool:
+    return "_tf_data_function" in context.get_function_def(name).attr and any(
+        map(SCATTER.search, _ops(_nodes_of(name)))
+    )
+
+
+def _nodes_of(function: str) -> Iterator[Any]:
+    """With those of the functions that it calls."""
+    for node in context.get_function_def(function).node_def:
+        yield node
+        for called in (each for value in node.attr.values() for each in (value.func, *value.list.func)):
+            yield from _nodes_of(called.name) if called.name else ()
+
+
+def _ops_of_graph(graph: Any) -> set[str]:
+    whole = graph.as_graph_def()
+    return _ops([*whole.node, *(node for inner in whole.library.function for node in inner.node_def)])
+
+
+def _ops(nodes: Iterable[Any]) -> set[str]:
+    return {node.op for node in nodes if not _GRADIENT.search(node.name)}
+
+
+_ops_of_function = once_each(lambda function: _ops_of_graph(function.graph))
+# A session's graph may grow between two runs.
+_by_version = once_each(lambda graph: dict[int, bool]())
