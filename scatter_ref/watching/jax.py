@@ -57,7 +57,7 @@ def hooks() -> Iterator[None]:
             methods(import_module("jax._src.numpy.array_methods")._IndexUpdateRef, at),
             methods(import_module("jax._src.numpy.indexing"), indexing),
             methods(jnp.ufunc, {"at": _hook(_write, calls.ufunc_at)}),
-            functions(found, spared="jax._src"),
+            functions(found, spared=("jax._src",)),
             shadowing(),
             noting_primitives(),
             live_members_only(),

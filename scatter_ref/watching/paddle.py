@@ -60,7 +60,7 @@ def hooks() -> Iterator[None]:
     found = dict(pair for path, pair in paths.items() if not path.startswith(_METHOD))
     own = {path.removeprefix(_METHOD): hook for path, (_, hook) in paths.items() if path.startswith(_METHOD)}
     with (
-        functions(found, spared="paddle.tensor"),
+        functions(found, spared=("paddle.tensor",)),
         methods(paddle.Tensor, own | {"__setitem__": _setitem, "__getitem__": _getitem}),
         methods(graphs, dict.fromkeys(("__call__", "sot_call"), before(_graph))),
         methods(paddle.static.Executor, {"run": before(_execute)}),

@@ -2,15 +2,16 @@
 
 import ctypes
 import functools
+import inspect
 import sys
 import weakref
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
-from types import ModuleType
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, TypeAlias, TypeVar
 
 from .examining import call_of, harmless, observe
-from .places import here, hide_our_frames
+from .places import here, hide_our_frames, module_of, owner
 from .sites import OPEN
 
 T = TypeVar("T")
@@ -22,6 +23,20 @@ Hook: TypeAlias = Callable[..., Any]
 _IMMUTABLE = 1 << 8
 _POINTER = ctypes.sizeof(ctypes.c_void_p)
 _SEQUENCE_IN_TYPE, _FLAGS_IN_TYPE = (object.__basicsize__ + n * _POINTER for n in (11, 19))
+# A function keeps its globals and its closure when its code is replaced. So the new code has as many free
+# variables as the old, and gets what it needs as a default.
+_REDIRECT = """
+def outer({cells}):
+    def redirected(*args, scatter_ref_hook, **kwargs):
+        lambda: [{cells}]
+        call, hide = scatter_ref_hook
+        try:
+            return call(*args, **kwargs)
+        except BaseException as error:
+            hide(error)
+            raise
+    return redirected
+"""
 
 
 def wrapper(real: Function, hook: Hook) -> Function:
@@ -95,38 +110,38 @@ def rules(table: dict[Any, Function], hooks: Mapping[Any, Hook]) -> Iterator[Non
         table.update(own)
 
 
-def methods(owner: Any, hooks: Mapping[str, Hook]) -> AbstractContextManager[None]:
+def methods(holder: Any, hooks: Mapping[str, Hook]) -> AbstractContextManager[None]:
     """Wrap the functions of one class or module."""
-    return replaced(owner, {name: wrapper(getattr(owner, name), hook) for name, hook in hooks.items()})
+    return replaced(holder, {name: wrapper(getattr(holder, name), hook) for name, hook in hooks.items()})
 
 
 @contextmanager
-def replaced(owner: Any, new: Mapping[str, Function]) -> Iterator[None]:
-    own = {name: vars(owner)[name] for name in new if name in vars(owner)}
-    with _unlocked(owner):
+def replaced(holder: Any, new: Mapping[str, Any]) -> Iterator[None]:
+    own = {name: vars(holder)[name] for name in new if name in vars(holder)}
+    with _unlocked(holder):
         for name, function in new.items():
-            setattr(owner, name, function)
+            setattr(holder, name, function)
     try:
         yield
     finally:
-        with _unlocked(owner):
+        with _unlocked(holder):
             for name, function in new.items():
                 # What the program has put there since is left alone.
-                if vars(owner).get(name) is function:
-                    setattr(owner, name, own[name]) if name in own else delattr(owner, name)
+                if vars(holder).get(name) is function:
+                    setattr(holder, name, own[name]) if name in own else delattr(holder, name)
 
 
 @contextmanager
-def _unlocked(owner: Any) -> Iterator[None]:
+def _unlocked(holder: Any) -> Iterator[None]:
     """Let attributes be set on a type that is written in C. Python then updates its slots and subclasses."""
-    if not (isinstance(owner, type) and owner.__flags__ & _IMMUTABLE):
+    if not (isinstance(holder, type) and holder.__flags__ & _IMMUTABLE):
         yield
         return
-    flags = ctypes.c_ulong.from_address(id(owner) + _FLAGS_IN_TYPE)
-    if flags.value != owner.__flags__:
+    flags = ctypes.c_ulong.from_address(id(holder) + _FLAGS_IN_TYPE)
+    if flags.value != holder.__flags__:
         raise RuntimeError("this build of Python lays out its types in an unknown way")
     # A loop over an array would go through a new `__getitem__` too, so that slot is put back.
-    sequence = ctypes.c_void_p.from_address(id(owner) + _SEQUENCE_IN_TYPE).value
+    sequence = ctypes.c_void_p.from_address(id(holder) + _SEQUENCE_IN_TYPE).value
     item = ctypes.c_void_p.from_address(sequence + 3 * _POINTER) if sequence else ctypes.c_void_p()
     own_item = item.value
     flags.value &= ~_IMMUTABLE
@@ -138,20 +153,60 @@ def _unlocked(owner: Any) -> Iterator[None]:
 
 
 @contextmanager
-def functions(hooks: Mapping[Function, Hook], spared: str) -> Iterator[None]:
-    """Replace functions in every module, so also where `from … import` has put them.
+def functions(hooks: Mapping[Function, Hook], spared: tuple[str, ...]) -> Iterator[None]:
+    """Hook functions wherever the program holds them, as in a `partial` that it made before the watch.
 
-    The modules whose names start with `spared` are the framework's inside, which compares functions.
+    The modules whose names start with `spared` are the framework's inside, whose own calls pass unseen.
+    A function that is not written in Python can only be replaced in each module that has it.
     """
-    pairs = [(real, wrapper(real, hook)) for real, hook in hooks.items()]
-    _swap({id(real): wrapped for real, wrapped in pairs}, spared)
-    try:
+    pairs = [(real, wrapper(real, hook)) for real, hook in hooks.items() if type(real) is not FunctionType]
+    with ExitStack() as stack:
+        _swap({id(real): wrapped for real, wrapped in pairs}, spared)
+        stack.callback(_swap, {id(wrapped): real for real, wrapped in pairs}, (__name__,))
+        for real, hook in hooks.items():
+            if type(real) is FunctionType:
+                stack.enter_context(_redirected(real, hook, spared))
         yield
-    finally:
-        _swap({id(wrapped): real for real, wrapped in pairs}, spared=__name__)
 
 
-def _swap(replacements: Mapping[int, Function], spared: str) -> None:
+@contextmanager
+def _redirected(function: FunctionType, hook: Hook, spared: tuple[str, ...]) -> Iterator[None]:
+    code, keywords = function.__code__, function.__kwdefaults__
+    real = FunctionType(code, function.__globals__, None, function.__defaults__, function.__closure__)
+    real.__kwdefaults__ = keywords
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        caller = sys._getframe(1).f_back
+        if caller and _is_inside(caller, function.__name__, spared):
+            return real(*args, **kwargs)
+        return hook(real, *args, **kwargs)
+
+    looks = {"__signature__": inspect.signature(function), "__wrapped__": real}
+    with replaced(function, {name: look for name, look in looks.items() if name not in vars(function)}):
+        function.__kwdefaults__ = (keywords or {}) | {"scatter_ref_hook": (call, hide_our_frames)}
+        function.__code__ = _redirecting_code(len(code.co_freevars))
+        try:
+            yield
+        finally:
+            function.__code__, function.__kwdefaults__ = code, keywords
+
+
+def _is_inside(caller: FrameType, name: str, spared: tuple[str, ...]) -> bool:
+    """A function such as `vmap`, which does not know what it calls, calls it for the program."""
+    if owner(caller.f_code.co_filename) == "ours":
+        return True
+    return module_of(caller).startswith(spared) and name in caller.f_code.co_names
+
+
+@functools.cache
+def _redirecting_code(free_variables: int) -> CodeType:
+    names: dict[str, Any] = {}
+    cells = [f"cell{n}" for n in range(free_variables)]
+    exec(compile(_REDIRECT.format(cells=", ".join(cells)), __file__, "exec"), names)
+    return names["outer"](*cells).__code__
+
+
+def _swap(replacements: Mapping[int, Function], spared: tuple[str, ...]) -> None:
     for name, module in list(sys.modules.items()):
         if issubclass(type(module), ModuleType) and not name.startswith(spared):
             # A lazy module would load itself at a plain `vars`.

@@ -1,8 +1,6 @@
 """TensorFlow's hooks. They examine in eager mode, and leave graphs to `tf_graphs`."""
 
-import inspect
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -12,8 +10,7 @@ import numpy as np
 
 from ..catalog import FRAMEWORKS, OPS, Op, scatters
 from .eager import eager_hook, only_if, plain, read_hook
-from .examining import CannotSee
-from .patching import Function, Hook, functions, methods, unknown
+from .patching import Hook, functions, methods, unknown
 from .tf_gradients import noting_reads, noting_the_write
 from .tf_graphs import SCATTER, naming_graphs
 
@@ -60,39 +57,23 @@ def hooks() -> Iterator[None]:
         if not name.startswith("_")
     }
     gather, gather_nd = OPS["tf.gather"], OPS["tf.gather_nd"]
-    found |= {
-        tf.gather: read_hook(gather, _to_host),
-        tf.gather_nd: read_hook(gather_nd, _to_host),
-        tf.nn.embedding_lookup: read_hook(gather, _to_host, _lookup),
+    # All other reads of a tensor, such as `embedding_lookup`, go through these two.
+    reads = {
         tf.compat.v1.gather: read_hook(gather, _to_host, _v1_gather),
         tf.compat.v1.gather_nd: read_hook(gather_nd, _to_host, _v1_gather_nd),
-        tf.compat.v1.nn.embedding_lookup: read_hook(gather, _to_host, _lookup),
     }
     own |= {
         "sparse_read": read_hook(gather, _to_host),
         "gather_nd": read_hook(gather_nd, _to_host, _v1_gather_nd),
     }
-    found = {real: only_if(tf.executing_eagerly, hook) for real, hook in found.items()}
-    own = {name: only_if(tf.executing_eagerly, hook) for name, hook in own.items()}
-
-    def dispatch_for_api(real: Function, /, api: Any, *signatures: Any) -> Any:
-        """TensorFlow files a dispatch under the function itself."""
-        inner = inspect.unwrap(api, stop=lambda function: function in found)
-        return real(inner if inner in found else api, *signatures)
-
-    register = tf.experimental.dispatch_for_api
-    try:
-        with (
-            functions(found | {register: dispatch_for_api}, spared="tensorflow.python"),
-            methods(sys.modules[register.__module__], {register.__name__: dispatch_for_api}),
-            methods(variables, own),
-            noting_reads(variables),
-            naming_graphs(),
-        ):
-            _refresh_v1()
-            yield
-    finally:
-        _refresh_v1()
+    with (
+        functions(_if_eager(found), spared=("tensorflow.python",)),
+        functions(_if_eager(reads), spared=()),
+        methods(variables, _if_eager(own)),
+        noting_reads(variables),
+        naming_graphs(),
+    ):
+        yield
 
 
 @contextmanager
@@ -106,13 +87,8 @@ def eagerly() -> Iterator[None]:
         tf.config.run_functions_eagerly(before)
 
 
-def _refresh_v1() -> None:
-    """The modules of tf.compat.v1 remember what they have handed out, until it is set again."""
-    for name, module in list(sys.modules.items()):
-        if name.startswith("tensorflow.") and type(module).__name__ == "TFModuleWrapper":
-            for key, value in list(vars(module).items()):
-                if SCATTER.search(key) or re.fullmatch("dispatch_for_api|gather(_nd)?|embedding_lookup", key):
-                    setattr(module, key, value)
+def _if_eager(hooks: dict[Any, Hook]) -> dict[Any, Hook]:
+    return {key: only_if(tf.executing_eagerly, hook) for key, hook in hooks.items()}
 
 
 def _hook(op: Op) -> Hook:
@@ -143,12 +119,6 @@ def _slices(ref: Any, sparse_delta: Any, *_: Any, **__: Any) -> tuple[Any, ...]:
 
 def _cells(ref: Any, indices: Any, updates: Any, *_: Any, **__: Any) -> tuple[Any, ...]:
     return ref, indices, updates
-
-
-def _lookup(params: Any, ids: Any, *_: Any, **__: Any) -> tuple[Any, ...]:
-    if isinstance(params, list | tuple) and len(params) > 1:
-        raise CannotSee("a lookup in a table that is in several parts")
-    return params[0] if isinstance(params, list | tuple) else params, ids
 
 
 def _v1_gather(

@@ -1,5 +1,7 @@
 import contextlib
+import functools
 import gc
+import inspect
 import pickle
 import re
 import subprocess
@@ -53,6 +55,21 @@ def test_each_run_of_a_function_that_was_compiled_before_is_seen_and_none_after(
     assert (seen.sites[0].calls, seen.sites[0].calls_with) == (2, {"order-dependent": 1})
     assert seen.sites[0].example.result.tolist() == expected.tolist()
     assert "scatter_ref" not in str(jax.make_jaxpr(compiled)(x, TWICE))
+
+
+def test_a_function_that_the_program_took_hold_of_before_the_watch_is_seen():
+    x, signature = jnp.arange(3.0), inspect.signature(segment_sum)
+    blocks = jax.vmap(jax.lax.dynamic_slice_in_dim, (None, 0, None))
+    held = functools.partial(segment_sum, num_segments=2)
+    with sr.watch() as seen:
+        sums = held(x, TWICE), jax.jit(segment_sum, static_argnames="num_segments")(x, TWICE, 2)
+        blocks(x, TWICE, 2)
+        assert inspect.signature(segment_sum) == signature
+        with pytest.raises(TypeError, match="segment_sum") as raised:
+            held()
+    assert counts(seen) == [(2, "dropped"), (2, "dropped"), (1, "refused")]
+    assert sums[0].tolist() == sums[1].tolist()
+    assert len(raised.traceback) == 1
 
 
 def scanned(x, indices):
@@ -224,7 +241,7 @@ def test_a_function_that_is_compiled_ahead_of_time_is_examined_or_named():
 INDEXING = {
     "write": put,
     "read": lambda x, index: x[index],
-    "read in a jit": lambda x, index: jnp.take(x, index),
+    "read in a jit": jnp.take,
     "block in a loop": lambda x, index: jax.lax.map(lambda i: jax.lax.dynamic_slice(x, [i], [2]), index),
 }
 
@@ -243,7 +260,7 @@ def test_a_function_that_was_traced_before_the_watch_is_named(name):
     with sr.watch() as seen:
         function(x, index)
         jax.extend.core.jaxpr_as_fun(jax.make_jaxpr(function)(x, index))(x, index)
-    assert seen.sites[0].calls_with["dropped"] == 2 and not seen.unseen
+    assert sum(site.calls_with["dropped"] for site in seen.sites) == 2 and not seen.unseen
 
 
 def test_what_jax_indexes_for_itself_is_not_taken_for_an_earlier_trace():

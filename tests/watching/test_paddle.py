@@ -1,4 +1,5 @@
 import contextlib
+import functools
 import gc
 import weakref
 
@@ -71,6 +72,13 @@ def test_a_change_through_any_subscript_is_examined(index, is_repeated):
     lost = ("paddle.index_put", *["lost-updates"] * is_repeated)
     assert summary(seen) == [lost] * 3 + [("paddle.index_put",)] and not seen.unseen
     assert seen.sites[-1].example.result.tolist() == x.tolist()
+
+
+def test_a_function_that_the_program_took_hold_of_before_the_watch_is_seen():
+    held = functools.partial(paddle.scatter, paddle.zeros([2]), paddle.to_tensor([1, 1]))
+    with sr.watch() as seen:
+        held(paddle.to_tensor([1.0, 2.0]))
+    assert summary(seen) == [("paddle.scatter", "order-dependent")] and not seen.unseen
 
 
 def test_a_write_that_changes_nothing_is_found():

@@ -1,3 +1,4 @@
+import functools
 import gc
 import weakref
 
@@ -25,12 +26,7 @@ def test_a_script_that_imports_tensorflow_is_watched(tmp_path):
 
 def test_variables_and_refusals():
     def state():
-        return (
-            tf.scatter_nd,
-            tf.compat.v1.scatter_add,
-            tf.compat.v1.raw_ops.ScatterNd,
-            type(variable).scatter_add,
-        )
+        return tf.scatter_nd.__code__, tf.compat.v1.scatter_add.__code__, type(variable).scatter_add
 
     variable = tf.Variable([0, 0, 0])
     before = state()
@@ -69,6 +65,16 @@ def test_v1_and_raw_ops_are_examined_or_named():
     ]
     assert [note.kind for note in seen.notes if note.kind != "nondeterministic"] == ["dropped"]
     assert ["ResourceScatterAdd" in item.what for item in seen.unseen] == [True]
+
+
+def test_a_function_that_the_program_took_hold_of_before_the_watch_is_seen():
+    held = functools.partial(tf.tensor_scatter_nd_update, [0, 0], [[1], [1]])
+    with sr.watch() as seen:
+        tf.nest.map_structure(held, tf.constant([1, 2]))
+        with tf.GradientTape() as tape:
+            picked = tf.gather_nd(weight := tf.Variable([[1.0]]) * 1, [[0, 0], [0, 0]])
+        assert tape.gradient(picked, weight).numpy().tolist() == [[2]]
+    assert summary(seen) == [("tf.tensor_scatter_nd_update", "order-dependent")] and not seen.unseen
 
 
 def test_a_dispatch_can_be_registered_and_outlives_the_watch():
