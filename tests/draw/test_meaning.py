@@ -318,6 +318,24 @@ def test_each_update_of_a_collision_wins_in_some_order():
     assert {order["cells"]["1"][-1] for order in script["orders"]} == {"7", "8", "9"}
 
 
+def test_a_collision_that_rounds_is_spelt_out_once():
+    lines = said(scene("torch.scatter_reduce(x, 0, i, u, 'mean')"))
+    assert sum(line.startswith("out[1] =") for line in lines) == 1
+
+
+def test_a_long_strip_skips_to_its_last_step():
+    lines = said(sr.explain("torch.index_add", [0], 0, [0] * 14, [1] * 14).scene("steps", WIDE))
+    assert [line for line in lines if line.startswith("step ")][-2:] == ["step 11", "step 14"]
+    assert "Steps 12 to 13 are hidden." in lines
+
+
+def test_an_array_of_five_dimensions_stands_in_planes():
+    lines = said(sr.explain("torch.take", np.zeros((2, 1, 2, 2, 2)), [0]).scene("index", WIDE))
+    assert {line for line in lines if line.startswith("dim ") and " = " in line} == {
+        f"dim {axis} = {position}" for axis in (0, 2) for position in (0, 1)
+    }
+
+
 def test_animation_shows_the_running_result():
     frames = animation(scene("paddle.scatter(x, i, u, overwrite=False)"))
     values = [[text.text for text in marks(frame, Text, "out") if text.part == "value"] for frame in frames]

@@ -102,6 +102,11 @@ def test_equal_values_get_a_letter_each():
     )
 
 
+def test_equal_values_that_are_summed_keep_the_letter_of_their_sum():
+    items = sr.explain(np.sum, np.ones((2, 2)), 0).scene("flow", WIDE).items
+    assert {item.text for item in items if isinstance(item, Text) and item.part == "letter"} == {"p", "q"}
+
+
 def test_it_stands_beside_an_op_of_the_catalog_and_saves_in_every_format(tmp_path):
     both = sr.compare(sr.explain(*CALLS["flip"]), sr.explain("torch.gather", X, 1, [[2, 1, 0]]))
     drawn = both.scene("flow", WIDE)

@@ -89,11 +89,11 @@ def annotated(movement: Movement, annotations: Annotations) -> DrawnMovement:
     axes = {name: _axis_names(arrays[name], own) for name, own in given.items()}
     pairs = zip(movement.formulas, movement.outputs, strict=True)
     formulas = tuple(formula and _with_variables(formula, axes.get(out.name, ())) for formula, out in pairs)
-    found = {each.name: getattr(movement, each.name) for each in fields(Movement)} | {"formulas": formulas}
+    found = {each.name: getattr(movement, each.name) for each in fields(Movement)}
     drawn = DrawnMovement(**found, axes=axes, sentence=annotations.sentence)
     axis = None if annotations.colour_by is None else _with_values(drawn, _axis(drawn, annotations.colour_by))
     cell = None if annotations.cell is None else _cell(drawn, annotations.cell)
-    return replace(drawn, colour_by=axis, featured=cell)
+    return replace(drawn, formulas=formulas, colour_by=axis, featured=cell)
 
 
 def _by_name(movement: Movement) -> dict[str, Arg]:
