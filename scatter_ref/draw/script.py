@@ -32,7 +32,7 @@ from ..words.writes import contributors, journey, table_head, table_rows
 _MOST_SHUFFLES = 3
 _SHUFFLE_TRIES = 24
 
-Step = dict[str, Any]
+ScriptStep = dict[str, Any]
 
 
 def other_orders(stories: Sequence[Story]) -> dict[str, list[int]]:
@@ -105,7 +105,7 @@ def start(story: Story) -> dict[str, list[str]]:
     return {str(flat): [number(old.flat[flat]) if cleared is None else cleared, ""] for flat in hit}
 
 
-def steps(story: Story) -> Iterator[Step]:
+def steps(story: Story) -> Iterator[ScriptStep]:
     for done, n in enumerate(story.order if story.can_step else (), 1):
         write, letter = story.writes[n], story.letters[n]
         if story.plan.is_gather:
@@ -126,5 +126,5 @@ def steps(story: Story) -> Iterator[Step]:
         yield step(n, letter, equation, cells)
 
 
-def step(write: int, letter: str, equation: str, cells: Mapping[str, list[str]]) -> Step:
+def step(write: int, letter: str, equation: str, cells: Mapping[str, list[str]]) -> ScriptStep:
     return {"write": write, "letter": letter, "equation": equation, "cells": cells}

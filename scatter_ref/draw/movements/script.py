@@ -8,7 +8,7 @@ from ...words import movement as words
 from ...words.story import MOST_STEPS
 from ...words.wording import say
 from ..scene import Tag
-from ..script import Step, panel_script, step
+from ..script import ScriptStep, panel_script, step
 from .sheets import MovementSheets
 
 _MOST_ROWS = 64
@@ -34,7 +34,7 @@ def movement_script(sheets: MovementSheets, tags: Collection[Tag]) -> dict[str, 
     return panel_script([order], [say("column.cell"), say("column.origin")], blank)
 
 
-def _colour_steps(sheets: MovementSheets) -> Iterator[Step]:
+def _colour_steps(sheets: MovementSheets) -> Iterator[ScriptStep]:
     groups, movement = sheets.groups, sheets.groups.movement
     in_order = sorted(groups.outputs, key=groups.outputs.__getitem__)
     for group, same in itertools.groupby(in_order, groups.outputs.get):

@@ -13,7 +13,7 @@ from ..parts.grid import grid
 from ..parts.sharing import Inputs
 from ..parts.sheets import CallSheets, write_style
 from ..scene import Box, Item, Scene, Tag, Text
-from ..script import Step, start, steps
+from ..script import ScriptStep, start, steps
 from . import captions, inputs
 
 _MOST_FRAMES = 12
@@ -32,7 +32,7 @@ def strip(story: Story, width: float) -> Region:
     return column([*top, wrap(frames, width, gap=36, leading=18), *notes], gap=16, align=0.5)
 
 
-def _frame(sheets: CallSheets, made: Sequence[Step], width: float) -> Region:
+def _frame(sheets: CallSheets, made: Sequence[ScriptStep], width: float) -> Region:
     story, step = sheets.story, made[-1]
     state = _state_after(start(story), made)
 
@@ -50,12 +50,12 @@ def _frame(sheets: CallSheets, made: Sequence[Step], width: float) -> Region:
     return column([picture, row([token, column([Region(1, 3), words], 0)], gap=8)], gap=8)
 
 
-def _state_after(first: Mapping[str, list[str]], made: Sequence[Step]) -> dict[str, list[str]]:
+def _state_after(first: Mapping[str, list[str]], made: Sequence[ScriptStep]) -> dict[str, list[str]]:
     """The value and the letter of each cell that the call changes."""
     return {**first, **{cell: shown for step in made for cell, shown in step["cells"].items()}}
 
 
-def _said(step: Step) -> str:
+def _said(step: ScriptStep) -> str:
     """A write that has no equation is told in a sentence."""
     return step["equation"] if has_prose() or "is_sentence" not in step else ""
 
@@ -76,7 +76,7 @@ def animation(scene: Scene) -> list[Scene]:
     return [*frames, replace(scene, height=height)]
 
 
-def _steps(script: dict[str, Any]) -> list[Step]:
+def _steps(script: dict[str, Any]) -> list[ScriptStep]:
     return script["orders"][0]["steps"] if script["orders"] else []
 
 
