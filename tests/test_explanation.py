@@ -70,3 +70,8 @@ def test_compare_takes_one_to_eight_explanations():
         sr.compare(*[one] * 9)
     with pytest.raises(TypeError, match="what explain returns"):
         sr.compare([one, one])
+
+
+def test_a_scalar_is_not_said_to_overwrite_itself():
+    text = str(sr.explain("torch.scatter", [0.0, 0.0], 0, [1, 1, 1], 1.5))
+    assert "  out[1] = value = 1.5, the same for all 3 updates\n" in text

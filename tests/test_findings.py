@@ -36,7 +36,10 @@ def test_writes_and_findings_agree_with_the_trace_of_each_element(op):
         if plan.reduction.kind == "assign":
             assert ("order-dependent" in counts) == trace.unpromised.any()
         if plan.address.size:
-            assert counts.get("unused", 0) == plan.updates.array.size - np.unique(trace.sources).size
+            assert (
+                counts.get("unused", 0)
+                == plan.updates.array.size - np.unique(trace.source_of(np.arange(plan.address.size))).size
+            )
         assert all(kind in str(explanation) for kind in (f.kind for f in explanation.findings))
 
 

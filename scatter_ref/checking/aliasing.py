@@ -20,7 +20,7 @@ def separate_output(call: Call, actual: Any) -> Fault | None:
     for name, value in call.arguments.items():
         own = list(_containers(value))
         if identities & set(map(id, own)) or any(_overlap(*a, *b) for a in _memories(own) for b in memories):
-            detail = f"actual shares memory with {name}, so {name} may no longer hold what the call was given"
+            detail = f"actual shares memory with {name}, so the op may have overwritten {name}"
             return Fault("actual", detail, mend=f"Copy {name} before you run the op, and pass that copy.")
     return None
 

@@ -9,7 +9,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.expressions import Apply, Between, Expression, Variable, apply, nodes
 from .coordinates import Multiples, sum_of
-from .space import Space, length, shortest
+from .space import IndexSpace, length, shortest
 
 _MOST_CLAUSES = 4
 _MOST_INDEXED = 4
@@ -24,7 +24,7 @@ class Measure(NamedTuple):
     origin: Multiples = ()
 
 
-def conditions(space: Space, inside: Array, hints: Sequence[Measure] = ()) -> list[Expression]:
+def conditions(space: IndexSpace, inside: Array, hints: Sequence[Measure] = ()) -> list[Expression]:
     """The shortest test of the variables alone, then some of an index or mask."""
     if inside.all():
         return []
@@ -41,7 +41,7 @@ def _has_separate_clauses(test: Expression) -> bool:
     return len(set(variables)) == len(variables)
 
 
-def _measures(space: Space) -> Iterator[Measure]:
+def _measures(space: IndexSpace) -> Iterator[Measure]:
     for first, second in itertools.combinations(space.varying, 2):
         yield from (Measure(second, ((stride, first),)) for stride in _STRIDES)
         yield Measure(apply("+", first, second))
@@ -50,7 +50,7 @@ def _measures(space: Space) -> Iterator[Measure]:
             yield Measure(apply("%", variable, period))
 
 
-def _bounded(space: Space, inside: Array, measures: Sequence[Measure]) -> Iterator[Expression]:
+def _bounded(space: IndexSpace, inside: Array, measures: Sequence[Measure]) -> Iterator[Expression]:
     """Each clause holds at every point inside. The one that shuts out the most others is taken first."""
     clauses = [clause for measure in measures for clause in _clause(space, inside, measure)]
     left = ~inside
@@ -65,7 +65,7 @@ def _bounded(space: Space, inside: Array, measures: Sequence[Measure]) -> Iterat
         yield apply("and", *tests) if len(tests) > 1 else tests[0]
 
 
-def _clause(space: Space, inside: Array, measure: Measure) -> Iterator[tuple[Expression, Array]]:
+def _clause(space: IndexSpace, inside: Array, measure: Measure) -> Iterator[tuple[Expression, Array]]:
     value, origin = measure
     measured = space.values(value) - space.values(sum_of(origin, 0))
     low, high = int(measured[inside].min()), int(measured[inside].max())
@@ -85,7 +85,7 @@ def _clause(space: Space, inside: Array, measure: Measure) -> Iterator[tuple[Exp
         yield test, (low <= measured) & (measured <= high)
 
 
-def _indexed(space: Space, inside: Array) -> Iterator[Expression]:
+def _indexed(space: IndexSpace, inside: Array) -> Iterator[Expression]:
     for read, given in space.index_reads:
         tests: list[tuple[Expression, Array]] = [(read, given != 0), (apply("not", read), given == 0)]
         if space.arrays[read.array].dtype != bool:

@@ -9,7 +9,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.evaluation import Points
 from ..core.expressions import Expression, Variable, apply, total
-from .space import Space, shortest
+from .space import IndexSpace, shortest
 
 _MOST_INDEXED = 6
 _MOST_OFFSETS = 16
@@ -20,12 +20,12 @@ _LARGEST_RATIO = 8
 Multiples = Sequence[tuple[int, Expression]]
 
 
-def coordinates(space: Space, wanted: Array, size: int) -> list[Expression]:
+def coordinates(space: IndexSpace, wanted: Array, size: int) -> list[Expression]:
     """What gives `wanted`, on an axis of `size`: the shortest without an index, then some with one."""
     return [*plain(space, wanted, size), *shortest(_indexed(space, wanted, size), _MOST_INDEXED)]
 
 
-def plain(space: Space, wanted: Array, size: int) -> list[Expression]:
+def plain(space: IndexSpace, wanted: Array, size: int) -> list[Expression]:
     """The shortest expression in the variables alone, if there is one."""
     if found := list(_linear(space, wanted)):
         return found
@@ -39,7 +39,7 @@ def sum_of(terms: Multiples, constant: int) -> Expression:
     return total([(constant, None), *ordered] if leads else [*ordered, (constant, None)])
 
 
-def _indexed(space: Space, wanted: Array, size: int) -> Iterator[Expression]:
+def _indexed(space: IndexSpace, wanted: Array, size: int) -> Iterator[Expression]:
     indices = [(read, given) for read, given in space.index_reads if space.arrays[read.array].dtype != bool]
     for read, given in indices:
         if np.array_equal(np.where(given < 0, given + size, given), wanted):
@@ -51,7 +51,7 @@ def _indexed(space: Space, wanted: Array, size: int) -> Iterator[Expression]:
         yield from _modular(space, wanted, size, [(sign, read)], sign * given)
 
 
-def _linear(space: Space, wanted: Array, known: Multiples = ()) -> Iterator[Expression]:
+def _linear(space: IndexSpace, wanted: Array, known: Multiples = ()) -> Iterator[Expression]:
     variables = space.varying
     if solved := _solved([space.values(variable) for variable in variables], wanted):
         yield sum_of([*known, *zip(solved[1:], variables, strict=True)], solved[0])
@@ -71,7 +71,7 @@ def _solved(columns: Sequence[Array], wanted: Array) -> list[int] | None:
     return list(map(int, factors)) if np.array_equal(matrix @ factors, wanted) else None
 
 
-def _steps(space: Space, variable: Variable, wanted: Array) -> tuple[Array, Array]:
+def _steps(space: IndexSpace, variable: Variable, wanted: Array) -> tuple[Array, Array]:
     """Wherever the variable's next value is a point too: the variable there, and how much `wanted` grows."""
     at = [space.values(each) for each in space.variables]
     shape = [2 * size for size in space.sizes.values()]
@@ -89,7 +89,7 @@ def _stride(values: Array) -> int:
 
 
 def _modular(
-    space: Space, wanted: Array, size: int, known: Multiples = (), part: Array | int = 0
+    space: IndexSpace, wanted: Array, size: int, known: Multiples = (), part: Array | int = 0
 ) -> Iterator[Expression]:
     """Such as `(i - 1) % 3`. `part` is what the `known` terms give."""
     rest, terms = wanted - part, list(known)
@@ -106,7 +106,7 @@ def _nearest_zero(number: int, size: int) -> int:
     return (number + size // 2) % size - size // 2
 
 
-def _separate(space: Space, wanted: Array) -> Iterator[Expression]:
+def _separate(space: IndexSpace, wanted: Array) -> Iterator[Expression]:
     """A sum with a part in each variable alone, such as `2*(k % 2) + l // 2`."""
     terms: list[tuple[int, Expression]] = []
     for variable in space.varying:

@@ -14,7 +14,7 @@ from ..core.expressions import Choice, Expression, Number, Read, apply, reads, t
 from ..core.formula import Formula
 from ..core.movement import Origin, Term
 from .conditions import conditions
-from .space import Space, shortest
+from .space import IndexSpace, shortest
 from .terms import MOST_OPTIONS, Function, Terms, combinations, looped, single
 
 _LETTERS = "ijklmnpqrstuvw"
@@ -52,7 +52,7 @@ def fitted(
     if not origins or function is None or ranks >= len(names):
         return []
     sizes = dict(zip(names, output.shape, strict=False))
-    space = Space.grid({inputs[n].name: _as_index(inputs[n].array) for n in indices}, sizes)
+    space = IndexSpace.grid({inputs[n].name: _as_index(inputs[n].array) for n in indices}, sizes)
     cells = [_cell(origin, function) for origin in origins]
     values = _Fitter(inputs, cells, function, names[output.ndim :]).values(space)
     place = Read(output.name, tuple(space.variables))
@@ -106,7 +106,7 @@ class _Fitter:
     function: Function
     loop_names: Sequence[str]
 
-    def values(self, space: Space) -> list[Expression]:
+    def values(self, space: IndexSpace) -> list[Expression]:
         """For the cells that own the points of the space."""
         cells = [self.cells[owner] for owner in space.owners]
         found = list(self._alike(space, cells))
@@ -114,7 +114,7 @@ class _Fitter:
             found += self._by_cases(space, cells)
         return shortest(found, MOST_OPTIONS)
 
-    def _by_cases(self, space: Space, cells: Sequence[_Cell]) -> Iterator[Expression]:
+    def _by_cases(self, space: IndexSpace, cells: Sequence[_Cell]) -> Iterator[Expression]:
         labels = [(frozenset(cell.terms), cell.constant) for cell in cells]
         cases = sorted(dict.fromkeys(labels), key=lambda label: _order(*label))
         for case in cases if 1 < len(cases) <= _MOST_CASES else ():
@@ -126,7 +126,7 @@ class _Fitter:
                 if not space.arrays or len(cases) > 2:
                     return
 
-    def _alike(self, space: Space, cells: Sequence[_Cell]) -> Iterator[Expression]:
+    def _alike(self, space: IndexSpace, cells: Sequence[_Cell]) -> Iterator[Expression]:
         kinds = sorted(
             {kind for cell in cells for kind in cell.terms}, key=lambda k: (k.weight < 0, k.arrays, k)
         )
@@ -142,7 +142,7 @@ class _Fitter:
             else:
                 yield apply(self.function.replace("prod", "*"), *parts) if len(parts) > 1 else parts[0]
 
-    def _of_kind(self, space: Space, cells: Sequence[_Cell], kind: _Kind) -> list[Expression]:
+    def _of_kind(self, space: IndexSpace, cells: Sequence[_Cell], kind: _Kind) -> list[Expression]:
         rows = np.array(
             [(n, *read) for n, cell in enumerate(cells) for read in sorted(cell.terms.get(kind, ()))]
         )

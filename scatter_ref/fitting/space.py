@@ -16,7 +16,7 @@ _HEAVY = 6
 _LONGEST_TUPLE = 4
 
 
-class Space(Points):
+class IndexSpace(Points):
     """Its `arrays` are the indices and masks."""
 
     @property

@@ -12,7 +12,7 @@ from ..core.arrays import Arg, Array
 from ..core.expressions import Apply, Expression, Loop, Number, Read, Reduce, Variable, apply, nodes, reads
 from .conditions import Measure, conditions
 from .coordinates import coordinates, plain
-from .space import Space, length, shortest
+from .space import IndexSpace, length, shortest
 
 MOST_OPTIONS = 48
 _MOST_COMBINATIONS = 2000
@@ -45,7 +45,7 @@ def combinations(options: Sequence[Sequence[Expression]]) -> list[tuple[Expressi
     return sorted(every, key=lambda parts: sum(lengths[id(part)] for part in parts))[:MOST_OPTIONS]
 
 
-def single(space: Space, terms: Terms) -> list[Expression]:
+def single(space: IndexSpace, terms: Terms) -> list[Expression]:
     """For one term at each point of the space."""
     options = [_reads(space, terms, factor) for factor in range(len(terms.arrays))]
     if len(options) == 1 and terms.operator == "*":
@@ -53,7 +53,7 @@ def single(space: Space, terms: Terms) -> list[Expression]:
     return [apply(terms.operator, *factors) for factors in combinations(options)]
 
 
-def _reads(space: Space, terms: Terms, factor: int) -> list[Expression]:
+def _reads(space: IndexSpace, terms: Terms, factor: int) -> list[Expression]:
     arg, at = terms.arrays[factor], terms.position(factor)
     options = [_on_axis(space, arg, axis, wanted, is_first=not factor) for axis, wanted in enumerate(at)]
     found: list[Expression] = [Read(arg.name, parts) for parts in combinations(options)]
@@ -70,7 +70,7 @@ def _divides(node: Expression) -> bool:
     return any(isinstance(each, Apply) and each.operator in ("//", "%") for each in nodes(node))
 
 
-def _on_axis(space: Space, arg: Arg, axis: int, wanted: Array, is_first: bool) -> list[Expression]:
+def _on_axis(space: IndexSpace, arg: Arg, axis: int, wanted: Array, is_first: bool) -> list[Expression]:
     """Where few points leave open which variable it is, the one in the axis's own place comes first."""
     same = [variable for variable in space.variables if np.array_equal(space.values(variable), wanted)]
     size, in_place = arg.shape[axis], space.variables[axis : axis + 1]
@@ -81,7 +81,7 @@ def _on_axis(space: Space, arg: Arg, axis: int, wanted: Array, is_first: bool) -
     return list(dict.fromkeys([*first, *others, *coordinates(space, wanted, size)]))
 
 
-def looped(space: Space, terms: Terms, function: Function, names: Sequence[str]) -> list[Expression]:
+def looped(space: IndexSpace, terms: Terms, function: Function, names: Sequence[str]) -> list[Expression]:
     """For any number of terms at each point. Loops take their variables from `names`."""
     found: list[Expression] = []
     for factor in sorted(range(len(terms.arrays)), key=lambda n: terms.arrays[n].size):
@@ -110,7 +110,7 @@ def _ranks(owners: Array, values: Array) -> Array:
     return places - np.searchsorted(keys, owners * span)
 
 
-def _with_loops(space: Space, terms: Terms, sizes: dict[str, int], turns: Sequence[Array]) -> Space:
+def _with_loops(space: IndexSpace, terms: Terms, sizes: dict[str, int], turns: Sequence[Array]) -> IndexSpace:
     """A point for each term."""
     outer = space[terms.owners]
     positions = {**outer.positions, **dict(zip(sizes, turns, strict=True))}
@@ -118,7 +118,7 @@ def _with_loops(space: Space, terms: Terms, sizes: dict[str, int], turns: Sequen
 
 
 def _counted(
-    space: Space, terms: Terms, function: Function, names: Sequence[str], turns: Sequence[Array]
+    space: IndexSpace, terms: Terms, function: Function, names: Sequence[str], turns: Sequence[Array]
 ) -> Iterator[Expression]:
     """Loops that count the terms, as in `x[2*i + k] for k in range(2)`, or `x[k] for k in range(i + 1)`."""
     stops = np.zeros((len(turns), len(space)), np.int64)
@@ -133,7 +133,7 @@ def _counted(
 
 
 def _filtered(
-    space: Space, terms: Terms, function: Function, sizes: dict[str, int], turns: Sequence[Array]
+    space: IndexSpace, terms: Terms, function: Function, sizes: dict[str, int], turns: Sequence[Array]
 ) -> Iterator[Expression]:
     """Loops over whole axes that skip some turns, as in `x[k] for k in range(5) if index[k] == i`."""
     if len(space) * math.prod(sizes.values()) > _MOST_TURNS:

@@ -155,7 +155,7 @@ def _search(port: Port, topic: Topic, cause: str, numbers: Sequence[float], coun
                 differs = ours != theirs and (ours == ours or theirs == theirs)
             if differs:
                 maybe = "may be " if len(set(map(_number, outcomes))) > 1 else ""
-                sides = f"{_number(ours)} in the source and {maybe}{_number(theirs)} in the port"
+                sides = f"{_number(ours)} in the original and {maybe}{_number(theirs)} in the port"
                 yield Note(topic, f"{cause} {_cell_name(plan, cell)} is {sides}.", tried, cell, (*outcomes,))
                 return
 

@@ -251,7 +251,7 @@ def _check_addressing(op: Op, plan: Plan) -> None:
     indices = [index for _, _, index in plan.address.indexed()]
     ways = "only calls with an integer index can be ported"
     if style == "mask" or any(index.mask is not None for index in indices):
-        refuse(name, f"{name} selects by a mask, and {ways}", "Index with the mask's nonzero positions.")
+        refuse(name, f"{name} holds a boolean mask, and {ways}", "Index with the mask's nonzero positions.")
     if style == "window":
         refuse(name, f"{name} gives the starts of windows, which cannot be ported")
     if not indices:

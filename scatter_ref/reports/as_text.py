@@ -104,8 +104,11 @@ def _overwritten(trace: Trace, flat: int) -> str:
     assert trace.plan.updates is not None
     if not trace.plan.reduction.overwrites:
         return ""
-    updates, losers = trace.plan.updates.argument, trace.cell(flat).elements[:-1]
-    return f", which overwrites {remarks.cell_list(updates.name, trace.source_of(losers), updates.shape)}"
+    updates, sources = trace.plan.updates.argument, trace.source_of(trace.cell(flat).elements)
+    losers = sources[sources != sources[-1]]
+    if not losers.size:
+        return f", the same for all {sources.size:,} updates"
+    return f", which overwrites {remarks.cell_list(updates.name, losers, updates.shape)}"
 
 
 def _notes(trace: Trace) -> Iterator[str]:

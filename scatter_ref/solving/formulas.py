@@ -13,7 +13,7 @@ from ..core.expressions import Expression, Loop, Number, Read, Reduce, Variable,
 from ..core.formula import Formula, written
 from ..core.reductions import Reduction
 from ..core.trace import same_value
-from ..fitting.space import Space
+from ..fitting.space import IndexSpace
 from .read_code import numbers_equal_to
 
 # Of the ways to choose a coordinate for each axis, the simplest so many are tried.
@@ -82,16 +82,16 @@ class _Search:
         """Under the name of an input that holds it."""
         return Number(value.item(), next(numbers_equal_to(self.inputs, value), ""))
 
-    def _space(self, shape: Shape) -> Space:
-        return Space.grid(self.indices, dict(zip(self.letters, shape, strict=False)))
+    def _space(self, shape: Shape) -> IndexSpace:
+        return IndexSpace.grid(self.indices, dict(zip(self.letters, shape, strict=False)))
 
-    def _terms(self, space: Space) -> list[_Coordinate]:
+    def _terms(self, space: IndexSpace) -> list[_Coordinate]:
         """Each variable, and each way to read an index with them."""
         ways = (read for name in self.indices for read in space.ways_to_read(name))
         usual: list[Expression] = [read for read in ways if _is_usual(read, self.indices[read.array])]
         return [_Coordinate(node, space.values(node), _size(node)) for node in (*space.variables, *usual)]
 
-    def _coordinates(self, space: Space, size: int, is_plain: bool) -> list[_Coordinate]:
+    def _coordinates(self, space: IndexSpace, size: int, is_plain: bool) -> list[_Coordinate]:
         """Those that stay inside an axis of this size. They are shifted or wrapped unless `is_plain`."""
         terms = self.terms(space)
         variables, indexed = terms[: len(space.sizes)], terms[len(space.sizes) :]
@@ -132,7 +132,7 @@ class _Search:
             cells = np.ravel_multi_index(tuple(part.values for part in parts), shape)
             yield tuple(part.node for part in parts), cells
 
-    def _plain_reads(self, space: Space) -> Iterator[tuple[Read, Array]]:
+    def _plain_reads(self, space: IndexSpace) -> Iterator[tuple[Read, Array]]:
         """Those that go over the whole of each axis that they do not index."""
         for name, array in self.arrays.items():
             options = [
@@ -175,7 +175,7 @@ class _Search:
                         if close(getattr(values, function)(1), self.want).all():
                             yield self._formula(Reduce(function, read, loops))
 
-    def _write_spaces(self) -> list[Space]:
+    def _write_spaces(self) -> list[IndexSpace]:
         """What a loop of writes may run over: an input, or an index with whole axes of the output."""
         shapes = {array.shape for array in self.arrays.values()}
         indexed = [index.shape for index in self.indices.values()]
@@ -211,7 +211,7 @@ class _Search:
                     yield Formula(Read(self.out, at), value, sizes, self.shape, reduction, start)
 
     def _places(
-        self, space: Space, start: Number | str, changed: Array
+        self, space: IndexSpace, start: Number | str, changed: Array
     ) -> Iterator[tuple[Any, Array, Array]]:
         """Those that reach every changed cell, with the cell of each write and the count in each cell."""
         options = [
@@ -228,7 +228,7 @@ class _Search:
             if counts[changed].all() and len(set(at)) == len(at) and any(type(p) is not Variable for p in at):
                 yield at, cells, counts
 
-    def _sources(self, space: Space) -> list[tuple[Expression, Array]]:
+    def _sources(self, space: IndexSpace) -> list[tuple[Expression, Array]]:
         """What a write may take its values from: a position, or an input."""
         positions = [(variable, space.values(variable)) for variable in space.variables]
         return [*positions, *sorted(self._plain_reads(space), key=lambda pair: _size(pair[0]))[:MOST_SOURCES]]
@@ -276,5 +276,5 @@ def _is_usual(read: Read, index: Array) -> bool:
     return variables >= least and all(isinstance(part, Variable) for part in read.at[1:-1])
 
 
-def _uses_all(space: Space, parts: Sequence[Expression]) -> bool:
+def _uses_all(space: IndexSpace, parts: Sequence[Expression]) -> bool:
     return set(nodes(*parts)).issuperset(space.variables)

@@ -38,14 +38,14 @@ def illustrate(docstring: Docstring, **options: Any) -> Outcome:
     """`options` are those of `Drawable.figure`."""
     if not docstring.statements:
         return Outcome(NO_EXAMPLE)
-    runs = _Runs(docstring)
+    runs = _ExampleRuns(docstring)
     result = _best(runs, options)
     modules = frozenset().union(*(done.modules for done in runs.done))
     has_failed = isinstance(result, str) and any(isinstance(item, str) for item in runs.done[0].items)
     return Outcome(result, modules, not (has_failed or any(done.mishap for done in runs.done)))
 
 
-class _Runs:
+class _ExampleRuns:
     """The runs of one docstring's examples."""
 
     def __init__(self, docstring: Docstring) -> None:
@@ -60,7 +60,7 @@ class _Runs:
         return self.done[-1]
 
 
-def _best(runs: _Runs, options: Mapping[str, Any]) -> Illustration | str:
+def _best(runs: _ExampleRuns, options: Mapping[str, Any]) -> Illustration | str:
     surveyed = runs.run(survey, _OTHER_SEED)
     sightings = [item for item in surveyed.items if isinstance(item, Sighting)]
     fit = sorted((each for each in sightings if not each.flaw), key=lambda each: -each.merit)
@@ -76,7 +76,7 @@ def _best(runs: _Runs, options: Mapping[str, Any]) -> Illustration | str:
     return next(iter(reasons), "the example is marked to be skipped" if skips else "no example calls it")
 
 
-def _drawn(runs: _Runs, sighting: Sighting, options: Mapping[str, Any]) -> Illustration | str:
+def _drawn(runs: _ExampleRuns, sighting: Sighting, options: Mapping[str, Any]) -> Illustration | str:
     unsteady = "the values change from run to run"
     done = runs.run(draw, _SEED, sighting.number, options)
     drawn = next(iter(done.items), done.mishap or unsteady)

@@ -75,7 +75,7 @@ class Failure:
         if self.flaky:
             lines.append("The same call also passed, so this may be a data race.")
         if not self.shrunk:
-            lines.append("Shrinking ran out of calls. For a smaller example, raise shrink=.")
+            lines.append("The search for a smaller failing call reached its limit. Pass a larger shrink=.")
         return "\n".join(lines)
 
     @property

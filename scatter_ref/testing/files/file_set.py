@@ -60,7 +60,7 @@ def _check_free(directory: Path, name: str, old: Collection[str]) -> None:
     if path.is_dir() or (path.exists() and name not in old):
         blocking.append(path)
     if blocking:
-        raise ValueError(f"{blocking[0]} is in the way, and is not ours to replace; move it")
+        raise ValueError(f"{blocking[0]} is in the way, and scatter-ref did not write it; move it")
 
 
 def _remove(directory: Path, name: Path) -> None:
