@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from ..core.rules import ScatterError
+import numpy as np
+
+from ..core.plan import Plan
+from ..core.rules import ScatterError, subscript
 
 Kind = Literal[
     "order-dependent",
@@ -52,3 +55,7 @@ def refused(error: ScatterError) -> Finding:
     return Finding(
         "refused", 1, f"{error.fault.detail}.", error.fault.mend or f"The rule is: {error.sentence}"
     )
+
+
+def cell_name(plan: Plan, flat: int) -> str:
+    return subscript("out", np.unravel_index(flat, plan.target.shape))

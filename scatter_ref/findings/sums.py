@@ -19,9 +19,8 @@ from ..catalog.call import Call
 from ..core.arrays import Array, flat_values, float_limits, kind
 from ..core.plan import Plan
 from ..core.rows import Batch, Rows
-from ..core.rules import subscript
 from ..words.numbers import counted, number
-from .finding import Finding
+from .finding import Finding, cell_name
 from .fixes import Fixes
 
 STALLED = 0.05
@@ -53,7 +52,7 @@ def rounding(call: Call, rows: Rows, result: Array) -> Iterator[Finding]:
     cells, exacts, firsts = map(np.concatenate, zip(*far, strict=True))
     cell, first = int(cells[0]), int(firsts[0])
     load = int(np.count_nonzero(rows.heads == rows.heads[first]))
-    name = subscript("out", np.unravel_index(cell, result.shape))
+    name = cell_name(plan, cell)
     what = "mean" if plan.reduction.kind == "mean" else "sum"
     more = (
         f"; {counted(count - 1, 'more cell')} {'is' if count == 2 else 'are'} also far from exact"

@@ -9,9 +9,8 @@ from ..catalog.call import Call
 from ..core.arrays import Array, flat_values, kind, without_repeats
 from ..core.plan import Plan
 from ..core.rows import Batch, Rows
-from ..core.rules import subscript
 from ..words.numbers import counted, number
-from .finding import Finding
+from .finding import Finding, cell_name
 from .fixes import Fixes
 
 _ACCUMULATING = ("add", "sub", "mul", "mean")
@@ -30,10 +29,6 @@ def value_findings(call: Call, rows: Rows) -> Iterator[Finding]:
 
 def _batches(rows: Rows) -> Iterator[Batch]:
     return rows.batches(rows.loads[1] > 0)
-
-
-def _cell(plan: Plan, flat: int) -> str:
-    return subscript("out", np.unravel_index(flat, plan.target.shape))
 
 
 def _more(count: int) -> str:
@@ -55,7 +50,7 @@ def _truncated(call: Call, rows: Rows) -> Iterator[Finding]:
             first = batch.values[row, column], int(batch.numbers[row]), batch.columns[column]
     if first is not None:
         value, write, column = first
-        cell = _cell(plan, rows.heads[write] + rows.offsets[column])
+        cell = cell_name(plan, rows.heads[write] + rows.offsets[column])
         more = f"; {count:,} updates have a fraction" if count > 1 else ""
         sentence = (
             f"{cell} is {plan.dtypes[2]}, so it cannot keep the fraction of its update {number(value)}{more}."
@@ -89,7 +84,7 @@ def _overflow(call: Call, rows: Rows) -> Iterator[Finding]:
     if first is None:
         return
     flat, total, where = first
-    what = f"The {'product' if is_product else 'sum'} in {_cell(plan, flat)}"
+    what = f"The {'product' if is_product else 'sum'} in {cell_name(plan, flat)}"
     if not math.isfinite(total) or (is_product and abs(total) > 2**53):
         sentence = f"{what} is too large for {limits.dtype}, and wraps around"
     else:
@@ -129,7 +124,7 @@ def _start_value(call: Call, rows: Rows) -> Iterator[Finding]:
     if first is None or without_repeats(plan.target.array).any():
         return
     flat, own, where = first
-    cell = _cell(plan, flat)
+    cell = cell_name(plan, flat)
     if how == "mean":
         sentence = f"{cell} averages its {counted(own.size, 'update')} with the 0 that it starts with"
     else:

@@ -1,37 +1,31 @@
 """Hooks for `torch.compile` and AOTInductor, whose graphs run no PyTorch op that could be watched."""
 
-import contextlib
+import itertools
 import sys
-from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from importlib import import_module
 from types import CellType, FunctionType
 from typing import Any
 
-from .patching import Function, before, methods
+from .patching import Function, before, methods, together
 from .places import here
 from .sites import miss
 
 torch = import_module("torch")
 
 
-@contextlib.contextmanager
-def hooks() -> Iterator[None]:
-    with methods(sys.modules["torch._dynamo.eval_frame"], {"_callback_from_stance": _enter}):
-        yield
+def hooks() -> AbstractContextManager[None]:
+    return methods(sys.modules["torch._dynamo.eval_frame"], {"_callback_from_stance": _enter})
 
 
-@contextlib.contextmanager
-def naming_libraries() -> Iterator[None]:
+def naming_libraries() -> AbstractContextManager[None]:
     what = "a model that AOTInductor compiled; to see inside, call it uncompiled"
     hook = before(lambda *_, **__: miss(what, here()))
-    with contextlib.ExitStack() as stack:
-        for runner in vars(torch._C._aoti).values():
-            if names := [name for name in ("run", "boxed_run") if hasattr(runner, name)]:
-                stack.enter_context(methods(runner, dict.fromkeys(names, hook)))
-        yield
+    runners = itertools.product(vars(torch._C._aoti).values(), ("run", "boxed_run"))
+    return together(methods(runner, {name: hook}) for runner, name in runners if hasattr(runner, name))
 
 
-def eagerly() -> contextlib.AbstractContextManager[None]:
+def eagerly() -> AbstractContextManager[None]:
     return torch.compiler.set_stance("force_eager")
 
 

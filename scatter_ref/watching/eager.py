@@ -1,6 +1,6 @@
 """Hooks for a framework whose scatters are Python functions with the catalog's own arguments."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from numbers import Number
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 
 from ..catalog import Op
 from ..catalog.call import Call, map_values
-from .examining import CannotSee, observe, observe_read, unwatched
+from .examining import CannotSee, call_of, observe, observe_read, unwatched
 from .patching import Function, Hook
 
 ToHost = Callable[[Any], Any]
@@ -47,13 +47,22 @@ def _call(op: Op, to_host: ToHost, arguments: Arguments | None, args: Any, kwarg
     return Call(op.name, map_values(to_host, args), map_values(to_host, given))
 
 
-def only_if(runs_now: Callable[[], bool], hook: Hook) -> Hook:
+def unknown(name: str) -> Hook:
+    """A hook that names a scatter which the catalog lacks."""
+
+    def hook(real: Function, /, *args: Any, **kwargs: Any) -> Any:
+        return observe(partial(real, *args, **kwargs), partial(call_of, name), np.asarray, in_place=False)
+
+    return hook
+
+
+def only_if(runs_now: Callable[[], bool], hooks: Mapping[Any, Hook]) -> dict[Any, Hook]:
     """A call that only builds a graph is passed over. The graph is named if it runs."""
 
-    def conditional(real: Function, /, *args: Any, **kwargs: Any) -> Any:
+    def conditional(hook: Hook, real: Function, /, *args: Any, **kwargs: Any) -> Any:
         return hook(real, *args, **kwargs) if runs_now() else real(*args, **kwargs)
 
-    return conditional
+    return {key: partial(conditional, hook) for key, hook in hooks.items()}
 
 
 def plain(value: Any) -> Any:

@@ -16,10 +16,11 @@ from ..core.arrays import Array, flat_values, to_host
 from ..core.bounds import index_in_range
 from ..core.plan import Plan
 from ..core.rows import Rows
-from ..core.rules import listed, subscript
+from ..core.rules import listed
 from ..core.trace import same_value
 from ..explanation import Explanation
 from ..findings import Finding
+from ..findings.finding import cell_name
 from ..findings.indices import out_of_range
 
 # These are not facts about the values of a call, so no part of one can show them.
@@ -35,26 +36,11 @@ SAMPLED_POSITIONS = SAMPLED_COLUMNS = 64
 
 @dataclass(frozen=True)
 class Excerpt:
-    """`cells` are the flat cells of the whole call's target, which has `shape`."""
+    """`origin` says which part it is. `cells` are the flat cells of the whole call's target that it has."""
 
     explanation: Explanation
     cells: Array
-    shape: tuple[int, ...]
-    is_corner: bool = False
-
-    @property
-    def origin(self) -> str:
-        def name(cell: int) -> str:
-            return subscript("out", np.unravel_index(cell, self.shape))
-
-        if self.is_corner:
-            return (
-                f"These are the first few entries of each argument. The whole target has shape {self.shape}."
-            )
-        cells = [f"{name(row[0])} to {name(row[-1])}" if row.ndim else name(row) for row in self.cells]
-        if self.explanation.plan and self.explanation.plan.is_gather:
-            return f"This reads the first bad index from a corner of the array, of shape {self.shape}."
-        return f"This is {listed(cells, 'and')}, renumbered from 0, with every write that lands there."
+    origin: str
 
 
 @dataclass(frozen=True)
@@ -93,20 +79,18 @@ def excerpt(call: Call, rows: Rows, findings: Sequence[Finding]) -> Excerpt | No
 def _corner(call: Call, plan: Plan) -> Iterator[Excerpt]:
     """For updates that are larger than the index, as along an axis."""
     assert plan.updates is not None
-    axis, _, index = next(plan.address.indexed())
+    (axis, _, index), whole = next(plan.address.indexed()), plan.target
     if plan.address.style != "axis" or not index.array.size or index.array.ndim != plan.updates.array.ndim:
         return
     crop = [min(size, MOST_POSITIONS) for size in index.array.shape]
     places, small = np.unique(index.array[tuple(map(slice, crop))], return_inverse=True)
     surplus = np.subtract(plan.updates.array.shape, index.array.shape) > 0
     updates = to_host(plan.updates.array[tuple(map(slice, crop + surplus))])
-    old = to_host(
-        plan.target.array[tuple(slice(None if n == axis else size) for n, size in enumerate(crop))].take(
-            places, axis
-        )
-    )
-    arrays = {plan.target.name: old, index.name: small.reshape(crop), plan.updates.name: updates}
-    yield Excerpt(Explanation(call.replace(**arrays)), places, plan.target.shape, is_corner=True)
+    beside = tuple(slice(None if n == axis else size) for n, size in enumerate(crop))
+    old = to_host(whole.array[beside].take(places, axis))
+    arrays = {whole.name: old, index.name: small.reshape(crop), plan.updates.name: updates}
+    origin = f"These are the first few entries of each argument. The whole target has shape {whole.shape}."
+    yield Excerpt(Explanation(call.replace(**arrays)), places, origin)
 
 
 def _bad_read(call: Call, rows: Rows) -> Iterator[Excerpt]:
@@ -114,10 +98,11 @@ def _bad_read(call: Call, rows: Rows) -> Iterator[Excerpt]:
     if bad := out_of_range(rows):
         old = to_host(plan.target.array[(slice(MOST_COLUMNS),) * plan.target.ndim])
         one = np.array([bad.first_index])
+        origin = f"This reads the first bad index from a corner of the array, of shape {plan.target.shape}."
         for index in (one, one.reshape((1,) * old.ndim)):
             small = Explanation(call.replace(**{plan.target.name: old, names.index: index}))
             if not small.error or small.error.rule == index_in_range.id:
-                yield Excerpt(small, one[:0], plan.target.shape)
+                yield Excerpt(small, one[:0], origin)
 
 
 def sample(call: Call, rows: Rows) -> Excerpt | None:
@@ -165,7 +150,15 @@ def _excerpts(call: Call, plan: Plan, parts: Iterable[_Part]) -> Iterator[Excerp
     for op, part in itertools.product([call.declared, *scatters(call.declared.entry.framework.name)], parts):
         for small in map(Explanation, _calls(op, call, part)):
             if small.plan is not None and _is_faithful(small.plan, plan, part):
-                yield Excerpt(small, part.cells, plan.target.shape)
+                yield Excerpt(small, part.cells, _origin(plan, part.cells))
+
+
+def _origin(plan: Plan, cells: Array) -> str:
+    names = [
+        f"{cell_name(plan, row[0])} to {cell_name(plan, row[-1])}" if row.ndim else cell_name(plan, row)
+        for row in cells
+    ]
+    return f"This is {listed(names, 'and')}, renumbered from 0, with every write that lands there."
 
 
 def _calls(op: Op, whole: Call, part: _Part) -> Iterator[Call]:

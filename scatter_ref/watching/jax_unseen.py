@@ -6,13 +6,12 @@ on the stack whenever an array is indexed, so a traceback without it is of an ea
 
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager
 from importlib import import_module
 from typing import Any
 
 from .jax_marks import core, jax, miss_in_trace, source_info
-from .patching import before, methods
+from .patching import before, methods, together
 from .places import module_of, owner, stack
 
 _INDEXING = re.compile(r"scatter([-_](add|sub|mul|min|max))?|gather|dynamic_(update_)?slice")
@@ -23,13 +22,9 @@ _SLICING = import_module("jax._src.lax.slicing").__file__
 _EARLIER = "a JAX function that was traced before the watch began; to see inside, trace it in the watch"
 
 
-@contextmanager
-def noting_primitives() -> Iterator[None]:
-    with ExitStack() as hooks:
-        for name in dir(jax.lax):
-            if name.endswith("_p") and _INDEXING.fullmatch(name[:-2]):
-                hooks.enter_context(methods(getattr(jax.lax, name), {"bind": before(_note_binding)}))
-        yield
+def noting_primitives() -> AbstractContextManager[None]:
+    names = [name for name in dir(jax.lax) if name.endswith("_p") and _INDEXING.fullmatch(name[:-2])]
+    return together(methods(getattr(jax.lax, name), {"bind": before(_note_binding)}) for name in names)
 
 
 def _note_binding(*_: Any, **__: Any) -> None:

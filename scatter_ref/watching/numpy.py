@@ -23,7 +23,7 @@ from .patching import Function, methods, replaced
 from .places import STAND_IN, here, hide_our_frames, owner, spot, stack
 from .sites import miss
 from .source import changes_a_copy
-from .statements import assignment, coming_store, is_storing, is_storing_a_sum
+from .statements import assignment, coming_store, is_storing, operator_of
 
 _PLAIN = (np.ndarray, np.memmap)
 _NUMBERS = frozenset({bool, int, float, np.float64, np.int64})
@@ -180,7 +180,7 @@ def _set_flat(real: Function, cells: Any, index: Any, values: Any) -> Any:
         call = _call("numpy.put", cells.base, index, values)
         if np.asarray(index).dtype == bool:
             return None
-        if is_storing_a_sum(frame):
+        if operator_of(frame) in ("+", "-"):
             raise CannotSee("x.flat[i] += v; to see it, write x.reshape(-1)[i] += v")
         return call
 

@@ -7,7 +7,7 @@ also gives each scatter's inputs and output, runs beside it.
 import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -17,7 +17,7 @@ from ..catalog import scatters
 from ..catalog.call import Call
 from ..core.arrays import Array
 from .examining import CannotSee, Examination, error_text, observe
-from .patching import Function, after, before, methods, once_each
+from .patching import Function, after, before, methods, once_each, together
 from .places import Line, Location, here
 from .sites import miss
 
@@ -55,8 +55,7 @@ def runtime_hooks() -> AbstractContextManager[None]:
     return methods(session, others | {"run": after(examine)})
 
 
-@contextmanager
-def evaluator_hooks() -> Iterator[None]:
+def evaluator_hooks() -> AbstractContextManager[None]:
     from onnx.reference import ops
 
     def run(real: Function, op: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -69,10 +68,8 @@ def evaluator_hooks() -> Iterator[None]:
             locate=lambda: here(_name(node)),
         )
 
-    with ExitStack() as stack:
-        for name in NODES & vars(ops._op_list).keys():
-            stack.enter_context(methods(getattr(ops._op_list, name), {"run": run}))
-        yield
+    known = NODES & vars(ops._op_list).keys()
+    return together(methods(getattr(ops._op_list, name), {"run": run}) for name in known)
 
 
 def run_model(path: Path, arrays: Mapping[str, Array]) -> None:

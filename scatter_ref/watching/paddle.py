@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from importlib import import_module
+from inspect import getmembers, ismethoddescriptor
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,9 @@ from ..catalog.statement import Statement
 from ..core.arrays import Array
 from ..core.foreign import to_numpy
 from ..findings import Finding
-from .eager import eager_hook, only_if, plain, read_hook
+from .eager import eager_hook, only_if, plain, read_hook, unknown
 from .examining import CannotSee, harmless, is_watching, observe, quoted, report, require_bfloat16
-from .patching import Function, after, before, functions, methods, once_each, unknown
+from .patching import Function, after, before, functions, methods, once_each
 from .places import here
 from .sites import miss
 from .source import changes_a_copy
@@ -31,7 +32,6 @@ _IN_A_PROGRAM = re.compile(
     r"pd_op\.(?!reduce_)(?!\w*_grad)\w*"
     r"(scatter|segment_pool|send_ue?_recv|index_(add|put|elementwise_put)|put_along_axis)"
 )
-_METHOD = "paddle.Tensor."
 _READS = ("paddle.gather", "paddle.gather_nd", "paddle.take_along_axis")
 _READS_ELSEWHERE = "Paddle raised no error, and may have read memory outside the tensor."
 _SPANS = (slice, type(...), type(None))
@@ -41,33 +41,28 @@ _BASIC = (int, np.integer, *_SPANS)
 @contextmanager
 def hooks() -> Iterator[None]:
     graphs = import_module("paddle.jit.dy2static.pir_partial_program").PartialProgramLayer
-    spaces = {"paddle": paddle, "paddle.geometric": paddle.geometric, "paddle.Tensor": paddle.Tensor}
-    named = [
-        (prefix, name) for prefix, space in spaces.items() for name in dir(space) if _SCATTER.match(name)
-    ]
-    paths = {f"{p}.{name}": (getattr(spaces[p], name), unknown(f"{p}.{name}")) for p, name in named}
-    for op in scatters("paddle"):
-        paths |= {path: (real, eager_hook(op, _to_host)) for path, real in op.real_functions().items()}
-    for op in map(OPS.__getitem__, _READS):
-        paths |= {path: (real, read_hook(op, _to_host)) for path, real in op.real_functions().items()}
-    select = read_hook(OPS["paddle.gather"], _to_host, lambda x, index, axis=0, **_: (x, index, axis))
-    paths |= {
-        f"{name}.index_select": (spaces[name].index_select, select) for name in ("paddle", "paddle.Tensor")
+    spaces = {"paddle.Tensor": paddle.Tensor, "paddle": paddle, "paddle.geometric": paddle.geometric}
+    found = {
+        getattr(space, name): unknown(f"{prefix}.{name}")
+        for prefix, space in spaces.items()
+        for name in filter(_SCATTER.match, dir(space))
     }
-    spaces["paddle.nn.functional"] = paddle.nn.functional
-    paths["paddle.nn.functional.embedding"] = paddle.nn.functional.embedding, after(_embedding)
-    paths = {path: (real, only_if(paddle.in_dynamic_mode, hook)) for path, (real, hook) in paths.items()}
-    found = dict(pair for path, pair in paths.items() if not path.startswith(_METHOD))
-    own = {path.removeprefix(_METHOD): hook for path, (_, hook) in paths.items() if path.startswith(_METHOD)}
+    for op in [*scatters("paddle"), *(OPS[name] for name in _READS)]:
+        hook = (read_hook if op.name in _READS else eager_hook)(op, _to_host)
+        found |= dict.fromkeys(op.real_functions().values(), hook)
+    found[paddle.index_select] = read_hook(OPS["paddle.gather"], _to_host, _index_select)
+    found[paddle.nn.functional.embedding] = after(_embedding)
+    found = only_if(paddle.in_dynamic_mode, found)
+    # A tensor's other methods are Python functions, which are hooked wherever they are held.
+    native = {
+        name: found[real] for name, real in getmembers(paddle.Tensor, ismethoddescriptor) if real in found
+    }
     with (
         functions(found, spared=("paddle.tensor",)),
-        methods(paddle.Tensor, own | {"__setitem__": _setitem, "__getitem__": _getitem}),
+        methods(paddle.Tensor, native | {"__setitem__": _setitem, "__getitem__": _getitem}),
         methods(graphs, dict.fromkeys(("__call__", "sot_call"), before(_graph))),
         methods(paddle.static.Executor, {"run": before(_execute)}),
     ):
-        # `to_static` knows Paddle's functions by identity, and would compile a wrapper as the program's code.
-        for prefix, _, name in (path.rpartition(".") for path in paths):
-            import_module("paddle.jit.marker").unified(getattr(spaces[prefix], name))
         yield
 
 
@@ -130,6 +125,10 @@ def _arrays(index: Any, shape: Sequence[int]) -> tuple[Array, ...]:
         raise CannotSee("this subscript of a Paddle tensor; to see it, make it of tensors alone")
     pairs = zip(parts, shape, strict=False)
     return np.ix_(*(np.arange(size)[part] if isinstance(part, slice) else arrays[0] for part, size in pairs))
+
+
+def _index_select(x: Any, index: Any, axis: int = 0, **_: Any) -> tuple[Any, ...]:
+    return x, index, axis
 
 
 def _embedding(error: Exception | None, /, *args: Any, **kwargs: Any) -> None:

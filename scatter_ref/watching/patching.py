@@ -5,12 +5,12 @@ import functools
 import inspect
 import sys
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, TypeAlias, TypeVar
 
-from .examining import call_of, harmless, observe
+from .examining import harmless
 from .places import here, hide_our_frames, module_of, owner
 from .sites import OPEN
 
@@ -53,15 +53,6 @@ def wrapper(real: Function, hook: Hook) -> Function:
     return wrapped
 
 
-def unknown(name: str) -> Hook:
-    """A hook that names a scatter which the catalog lacks."""
-
-    def hook(real: Function, /, *args: Any, **kwargs: Any) -> Any:
-        return observe(lambda: real(*args, **kwargs), lambda: call_of(name), lambda out: out, in_place=False)
-
-    return hook
-
-
 def before(look: Function) -> Hook:
     """A hook that only shows a call's arguments to `look`."""
 
@@ -97,6 +88,14 @@ def once_each(compute: Callable[[Any], T]) -> Callable[[Any], T]:
     """Like `functools.cache`, but it does not keep the program's graph or session alive."""
     known: weakref.WeakKeyDictionary[Any, T] = weakref.WeakKeyDictionary()
     return lambda key: known[key] if key in known else known.setdefault(key, compute(key))
+
+
+@contextmanager
+def together(patches: Iterable[AbstractContextManager[None]]) -> Iterator[None]:
+    with ExitStack() as stack:
+        for patch in patches:
+            stack.enter_context(patch)
+        yield
 
 
 @contextmanager
@@ -160,13 +159,12 @@ def functions(hooks: Mapping[Function, Hook], spared: tuple[str, ...]) -> Iterat
     A function that is not written in Python can only be replaced in each module that has it.
     """
     pairs = [(real, wrapper(real, hook)) for real, hook in hooks.items() if type(real) is not FunctionType]
-    with ExitStack() as stack:
+    with together(_redirected(real, hooks[real], spared) for real in hooks if type(real) is FunctionType):
         _swap({id(real): wrapped for real, wrapped in pairs}, spared)
-        stack.callback(_swap, {id(wrapped): real for real, wrapped in pairs}, (__name__,))
-        for real, hook in hooks.items():
-            if type(real) is FunctionType:
-                stack.enter_context(_redirected(real, hook, spared))
-        yield
+        try:
+            yield
+        finally:
+            _swap({id(wrapped): real for real, wrapped in pairs}, (__name__,))
 
 
 @contextmanager

@@ -25,14 +25,11 @@ class Reference:
 
     def __init__(self, call: Call, is_whole: bool) -> None:
         self.op, plan = call.op, call.plan
-        is_large = is_sparse(plan) or max(plan.target.size, plan.address.size) > MOST_CELLS_CHECKED
-        self.sample = None
-        self.explanation: Explanation | None = None
-        if is_large and not is_whole:
-            self.sample = sample(call, Rows.of(with_index_on_host(plan)))
-        if self.sample:
-            self.explanation = self.sample.explanation
-        elif is_whole or max(plan.target.size, plan.address.size) <= MOST_CELLS_CHECKED:
+        is_large = not is_whole and max(plan.target.size, plan.address.size) > MOST_CELLS_CHECKED
+        is_sampled = is_large or (not is_whole and is_sparse(plan))
+        self.sample = sample(call, Rows.of(with_index_on_host(plan))) if is_sampled else None
+        self.explanation = self.sample.explanation if self.sample else None
+        if not self.sample and not is_large:
             self.explanation = Explanation(call.map_values(as_tensor))
 
     def findings(self, output: Array, place: Location, is_compiled: bool) -> Iterator[Finding]:

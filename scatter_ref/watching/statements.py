@@ -14,10 +14,6 @@ def is_storing(frame: FrameType) -> bool:
     return frame.f_code.co_code[frame.f_lasti] == _STORE_CODE
 
 
-def is_storing_a_sum(frame: FrameType) -> bool:
-    return operator_of(frame) in ("+", "-")
-
-
 def operator_of(frame: FrameType) -> str:
     """For a frame at the store of a statement such as `x[i] *= v`, the sign of its operator."""
     return _operators(frame.f_code)[1].get(frame.f_lasti, "")
@@ -30,7 +26,7 @@ def coming_store(frame: FrameType) -> int | None:
 
 def assignment(frame: FrameType | None) -> FrameType | None:
     """The frame of the statement behind a store, which a subclass or a wrapper may have passed on."""
-    storing = [each for each in stack(frame) if each.f_code.co_code[each.f_lasti] == _STORE_CODE]
+    storing = list(filter(is_storing, stack(frame)))
     return next(filter(operator_of, storing), next(iter(storing), None))
 
 

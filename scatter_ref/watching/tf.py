@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from ..catalog import FRAMEWORKS, OPS, Op, scatters
-from .eager import eager_hook, only_if, plain, read_hook
-from .patching import Hook, functions, methods, unknown
+from .eager import Arguments, eager_hook, only_if, plain, read_hook, unknown
+from .patching import Hook, functions, methods
 from .tf_gradients import noting_reads, noting_the_write
 from .tf_graphs import SCATTER, naming_graphs
 
@@ -22,17 +22,12 @@ _RAW = {
     "TensorScatter": "tf.tensor_scatter_nd_",
     "UnsortedSegment": "tf.math.unsorted_segment_",
 }
-# What TensorFlow's docs say of an index that is out of range, by the start of an op's name.
+# What TensorFlow's docs say of an index that is out of range, by a pattern for the op's name.
 _ON_GPU = {
-    (
-        "tf.scatter_nd",
-        "tf.tensor_scatter_nd_add",
-        "tf.tensor_scatter_nd_sub",
-        "tf.tensor_scatter_nd_update",
-    ): ("On a GPU, TensorFlow's docs say, such an index is ignored and there is no error."),
-    ("tf.math.unsorted_segment",): (
-        "On a GPU, TensorFlow's docs say, there is no error and the result is unspecified."
+    r"tf\.(scatter_nd|tensor_scatter_nd_(add|sub|update))": (
+        "On a GPU, TensorFlow's docs say, such an index is ignored and there is no error."
     ),
+    r"tf\.math": "On a GPU, TensorFlow's docs say, there is no error and the result is unspecified.",
 }
 
 
@@ -67,9 +62,9 @@ def hooks() -> Iterator[None]:
         "gather_nd": read_hook(gather_nd, _to_host, _v1_gather_nd),
     }
     with (
-        functions(_if_eager(found), spared=("tensorflow.python",)),
-        functions(_if_eager(reads), spared=()),
-        methods(variables, _if_eager(own)),
+        functions(only_if(tf.executing_eagerly, found), spared=("tensorflow.python",)),
+        functions(only_if(tf.executing_eagerly, reads), spared=()),
+        methods(variables, only_if(tf.executing_eagerly, own)),
         noting_reads(variables),
         naming_graphs(),
     ):
@@ -87,14 +82,10 @@ def eagerly() -> Iterator[None]:
         tf.config.run_functions_eagerly(before)
 
 
-def _if_eager(hooks: dict[Any, Hook]) -> dict[Any, Hook]:
-    return {key: only_if(tf.executing_eagerly, hook) for key, hook in hooks.items()}
-
-
-def _hook(op: Op) -> Hook:
-    on_gpu = next((text for names, text in _ON_GPU.items() if op.name.startswith(names)), "")
-    hook = eager_hook(op, _to_host, on_gpu)
-    return noting_the_write(op, _cells, hook) if op.in_place else hook
+def _hook(op: Op, arguments: Arguments | None = None) -> Hook:
+    on_gpu = "" if arguments else next((text for ops, text in _ON_GPU.items() if re.match(ops, op.name)), "")
+    hook = eager_hook(op, _to_host, on_gpu, arguments)
+    return noting_the_write(op, arguments or _cells, hook) if op.in_place or arguments else hook
 
 
 def _raw_hook(name: str) -> Hook | None:
@@ -108,8 +99,7 @@ def _variable_hook(name: str) -> Hook | None:
     for method in FRAMEWORKS["tf"].methods:
         match = re.fullmatch(method.pattern, name)
         if op := match and OPS.get(match.expand(method.op)):
-            arguments = _slices if method.takes_slices else _cells
-            return noting_the_write(op, arguments, eager_hook(op, _to_host, arguments=arguments))
+            return _hook(op, _slices if method.takes_slices else _cells)
     return None
 
 

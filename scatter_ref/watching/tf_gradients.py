@@ -10,7 +10,7 @@ from ..catalog.call import Call
 from ..findings import Finding
 from ..findings.fixes import Fixes
 from .examining import harmless, is_watching
-from .patching import Function, Hook, methods, replaced
+from .patching import Function, Hook, after, methods, replaced
 from .places import Location, here
 from .sites import count_calls
 from .source import statement_at
@@ -55,14 +55,13 @@ def noting_reads(variables: type) -> Iterator[None]:
                 _report(*_written.pop(id(own["_handle"]))[1:])
         return own["_handle"]
 
-    def leave(real: Function, /, *args: Any) -> None:
-        real(*args)
+    def leave(*_: Any) -> None:
         if not record.could_possibly_record():
             _written.clear()
 
     handle: Any = property(get, lambda variable, value: vars(variable).update(_handle=value))
     try:
-        with replaced(variables, {"_handle": handle}), methods(tf.GradientTape, {"__exit__": leave}):
+        with replaced(variables, {"_handle": handle}), methods(tf.GradientTape, {"__exit__": after(leave)}):
             yield
     finally:
         _written.clear()

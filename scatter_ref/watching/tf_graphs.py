@@ -3,11 +3,11 @@
 import functools
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager
 from importlib import import_module
 from typing import Any
 
-from .patching import before, methods, once_each
+from .patching import before, methods, once_each, together
 from .places import here
 from .sites import miss
 
@@ -23,21 +23,18 @@ _RUNS_A_DATASET = re.compile(
 )
 
 
-@contextmanager
-def naming_graphs() -> Iterator[None]:
+def naming_graphs() -> AbstractContextManager[None]:
     function = import_module("tensorflow.python.eager.polymorphic_function.concrete_function")
     session = import_module("tensorflow.python.client.session").BaseSession
-    runs = dict.fromkeys(("_call_tf_sessionrun", "_call_tf_sessionprun"), before(_session))
-    with ExitStack() as stack:
-        stack.enter_context(methods(function.ConcreteFunction, {"_call_flat": before(_function)}))
-        stack.enter_context(methods(session, runs))
-        callable_ = before(lambda own, *_, **__: _session(own._session))
-        stack.enter_context(methods(session._Callable, {"__call__": callable_}))
-        for name in ("gen_dataset_ops", "gen_experimental_dataset_ops"):
-            ops = import_module(f"tensorflow.python.ops.{name}")
-            names = filter(_RUNS_A_DATASET.search, dir(ops))
-            stack.enter_context(methods(ops, dict.fromkeys(names, before(_dataset))))
-        yield
+    hooks = {
+        function.ConcreteFunction: {"_call_flat": before(_function)},
+        session: dict.fromkeys(("_call_tf_sessionrun", "_call_tf_sessionprun"), before(_session)),
+        session._Callable: {"__call__": before(lambda own, *_, **__: _session(own._session))},
+    }
+    for name in ("gen_dataset_ops", "gen_experimental_dataset_ops"):
+        ops = import_module(f"tensorflow.python.ops.{name}")
+        hooks[ops] = dict.fromkeys(filter(_RUNS_A_DATASET.search, dir(ops)), before(_dataset))
+    return together(map(methods, hooks, hooks.values()))
 
 
 def _function(function: Any, /, *_: Any, **__: Any) -> None:

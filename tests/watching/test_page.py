@@ -53,7 +53,7 @@ def test_an_excerpt_holds_the_cells_that_it_names(framework):
     count = 0
     for op in scatters(framework):
         whole = Explanation(sample(op.name, np.random.default_rng(zlib.crc32(op.name.encode()))))
-        if (small := excerpt_of(whole)) and not small.is_corner:
+        if (small := excerpt_of(whole)) and "renumbered" in small.origin:
             count += 1
             first = re.search(r"out(?:\[(.*?)\])?", small.origin)[1] or ""
             position = tuple(map(int, re.findall(r"\d+", first)))
