@@ -12,7 +12,7 @@ from ..catalog import FRAMEWORKS, OPS, Op, scatters
 from .eager import Arguments, eager_hook, only_if, plain, read_hook, unknown
 from .patching import Hook, functions, methods
 from .tf_gradients import noting_reads, noting_the_write
-from .tf_graphs import SCATTER, naming_graphs
+from .tf_graphs import SCATTER, has_gpu, naming_graphs
 
 tf = import_module("tensorflow")
 
@@ -51,15 +51,14 @@ def hooks() -> Iterator[None]:
         for name in filter(SCATTER.search, vars(variables))
         if not name.startswith("_")
     }
-    gather, gather_nd = OPS["tf.gather"], OPS["tf.gather_nd"]
     # All other reads of a tensor, such as `embedding_lookup`, go through these two.
     reads = {
-        tf.compat.v1.gather: read_hook(gather, _to_host, _v1_gather),
-        tf.compat.v1.gather_nd: read_hook(gather_nd, _to_host, _v1_gather_nd),
+        tf.compat.v1.gather: _read_hook("tf.gather", _v1_gather),
+        tf.compat.v1.gather_nd: _read_hook("tf.gather_nd", _v1_gather_nd),
     }
     own |= {
-        "sparse_read": read_hook(gather, _to_host),
-        "gather_nd": read_hook(gather_nd, _to_host, _v1_gather_nd),
+        "sparse_read": _read_hook("tf.gather"),
+        "gather_nd": _read_hook("tf.gather_nd", _v1_gather_nd),
     }
     with (
         functions(only_if(tf.executing_eagerly, found), spared=("tensorflow.python",)),
@@ -86,6 +85,12 @@ def _hook(op: Op, arguments: Arguments | None = None) -> Hook:
     on_gpu = "" if arguments else next((text for ops, text in _ON_GPU.items() if re.match(ops, op.name)), "")
     hook = eager_hook(op, _to_host, on_gpu, arguments)
     return noting_the_write(op, arguments or _cells, hook) if op.in_place or arguments else hook
+
+
+def _read_hook(op: str, arguments: Arguments | None = None) -> Hook:
+    """A GPU reads zeros at a bad index and raises no error, so there every index is examined."""
+    on_cpu, on_gpu = read_hook(OPS[op], _to_host, arguments), eager_hook(OPS[op], _index_only, "", arguments)
+    return lambda *args, **kwargs: (on_gpu if has_gpu() else on_cpu)(*args, **kwargs)
 
 
 def _raw_hook(name: str) -> Hook | None:
@@ -126,6 +131,11 @@ def _v1_gather_nd(
     params: Any, indices: Any, name: Any = None, batch_dims: int = 0, **_: Any
 ) -> tuple[Any, ...]:
     return params, indices, batch_dims
+
+
+def _index_only(value: Any) -> Any:
+    is_table = isinstance(value, tf.Tensor | tf.Variable) and not value.dtype.is_integer
+    return np.broadcast_to(np.float32(0), value.shape) if is_table else _to_host(value)
 
 
 def _to_host(value: Any) -> Any:

@@ -16,6 +16,7 @@ tf, context = import_module("tensorflow"), import_module("tensorflow.python.eage
 SCATTER = re.compile(
     "(?<!reduce)scatter|segment_?(sum|prod|min|max|mean|sqrt)|inplace_?(add|sub|update)|stitch", re.I
 )
+_GATHER, _XLA = re.compile(r"^(Resource)?Gather"), "_XlaMustCompile"
 _GRADIENT = re.compile("(^|/)(gradient_tape|gradients)(_\\d+)?/")
 # The ops that run a dataset, as a graph and as Python spell them.
 _RUNS_A_DATASET = re.compile(
@@ -37,11 +38,18 @@ def naming_graphs() -> AbstractContextManager[None]:
     return together(map(methods, hooks, hooks.values()))
 
 
+def has_gpu() -> bool:
+    return bool(context.num_gpus())
+
+
 def _function(function: Any, /, *_: Any, **__: Any) -> None:
     if tf.executing_eagerly():
         ops = _ops_of_function(function)
         if any(map(SCATTER.search, ops)):
             miss("the scatters of a tf.function; to see them, use scatter-ref run --eager", here())
+        elif any(map(_GATHER.search, ops)) and (_XLA in ops or has_gpu()):
+            what = "the gathers of a tf.function, whose index neither XLA nor a GPU checks"
+            miss(f"{what}; to see them, use scatter-ref run --eager", here())
         if any(map(_RUNS_A_DATASET.search, ops)):
             _dataset()
 
@@ -85,6 +93,13 @@ def _ops(nodes: Iterable[Any]) -> set[str]:
     return {node.op for node in nodes if not _GRADIENT.search(node.name)}
 
 
-_ops_of_function = once_each(lambda function: _ops_of_graph(function.graph))
+@once_each
+def _ops_of_function(function: Any) -> set[str]:
+    """With `_XLA` among them, if it or a function that it calls is compiled."""
+    inner = function.graph.as_graph_def().library.function
+    is_compiled = any(_XLA in each.attr and each.attr[_XLA].b for each in (function.function_def, *inner))
+    return _ops_of_graph(function.graph) | ({_XLA} if is_compiled else set())
+
+
 # A session's graph may grow between two runs.
 _by_version = once_each(lambda graph: dict[int, bool]())

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from tensorflow.core.protobuf import config_pb2
+from tensorflow.python.ops import gen_array_ops
 
 import scatter_ref as sr
 from conformance.adapters.tf import run
@@ -200,8 +201,10 @@ READS = [
 ]
 
 
+@pytest.mark.parametrize("has_gpu", [False, True])
 @pytest.mark.parametrize("read", READS)
-def test_a_read_has_a_site_only_if_it_fails(read):
+def test_a_read_has_a_site_only_if_it_fails(read, has_gpu, monkeypatch):
+    monkeypatch.setattr("scatter_ref.watching.tf.has_gpu", lambda: has_gpu)
     x = tf.ones([4, 2])
     with sr.watch() as seen:
         read(x, tf.constant([3, 0]))
@@ -211,6 +214,22 @@ def test_a_read_has_a_site_only_if_it_fails(read):
     assert [finding.kind for finding in seen.findings] == ["refused"] and not seen.unseen
     assert (seen.sites[0].caller or seen.sites[0]).line == read.__code__.co_firstlineno
     assert " is 4" in seen.findings[0].sentence and seen.sites[0].calls == 1
+
+
+def test_a_bad_read_is_found_on_a_gpu_which_raises_no_error(monkeypatch):
+    monkeypatch.setattr("scatter_ref.watching.tf.has_gpu", lambda: True)
+    monkeypatch.setattr(gen_array_ops, "gather_v2", lambda *_, **__: tf.zeros(1))
+    with sr.watch() as seen:
+        tf.gather(tf.ones(4), tf.constant([4]))
+    assert summary(seen) == [("tf.gather", "refused")] and "raised no error" in seen.findings[0].sentence
+
+
+def test_a_graph_that_reads_is_named_only_if_a_bad_index_would_raise_no_error():
+    checked, compiled = (tf.function(lambda x, i: tf.gather(x, i), jit_compile=xla) for xla in (False, True))
+    for read in (checked, compiled, tf.function(lambda x, i: compiled(x, i))):
+        with sr.watch() as seen:
+            read(tf.ones(4), tf.constant([3 if read is checked else 4]))
+        assert ["gathers" in item.what for item in seen.unseen] == [True] * (read is not checked)
 
 
 def test_a_discarded_result_is_found_and_a_variable_needs_none():
