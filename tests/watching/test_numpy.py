@@ -1,6 +1,8 @@
 import gc
 import pickle
+import sys
 import tracemalloc
+import types
 import warnings
 import zlib
 
@@ -268,3 +270,10 @@ def test_calls_that_are_cleared_quickly_have_the_findings_of_a_full_examination(
     assert sum(found is not None for found in cleared) > 150
     monkeypatch.setattr(Repeat, "findings", lambda *args: None)
     assert quick == program() and not quick[1]
+
+
+def test_the_kernels_of_torch_scatter_are_named_in_every_watch_once_it_is_loaded(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch_scatter", types.ModuleType("torch_scatter"))
+    with Watch() as outer, Watch() as inner:
+        pass
+    assert [item.what for item in outer.unseen + inner.unseen] == ["the kernels of torch_scatter"] * 2
