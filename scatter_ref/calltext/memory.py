@@ -98,10 +98,3 @@ def changeable(values: Iterable[Any]) -> Iterator[Any]:
             # A refused call has no result to change.
             with contextlib.suppress(ValueError):
                 yield value.array
-
-
-def overlap(first: Array, second: Array) -> bool:
-    try:
-        return bool(np.shares_memory(first, second, max_work=100_000))  # type: ignore[arg-type]
-    except np.exceptions.TooHardError:
-        return True

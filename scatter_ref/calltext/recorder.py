@@ -10,13 +10,13 @@ import numpy as np
 from ..backends import check_bounds, execute
 from ..catalog import FRAMEWORKS
 from ..catalog.call import Call
-from ..core.arrays import Array, as_array, writable_target
+from ..core.arrays import Array, as_array, overlap, writable_target
 from ..core.framework import Framework
 from ..core.rules import ScatterError
 from ..core.trace import same_value
 from .errors import Raises, Unknown
 from .limits import MAX_CALLS, Budget
-from .memory import Memory, overlap
+from .memory import Memory
 from .values import NUMPY, IndexedSlices, Symbol, Tensor, TopK, leaves, origin_of, unwrap
 
 

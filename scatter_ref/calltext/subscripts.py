@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..catalog.call import Call
-from ..core.arrays import kind
+from ..core.arrays import kind, overlap
 from ..core.rules import ScatterError
 from .constructors import Maker
 from .errors import Unknown
-from .memory import overlap
 from .values import BARE, NUMPY, Tensor, origin_of, unwrap
 
 

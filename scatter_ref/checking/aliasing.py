@@ -6,11 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..catalog.call import Call
-from ..core.arrays import Array, as_array, may_overlap, on_device
+from ..core.arrays import Array, as_array, may_overlap, overlap
 from ..core.rules import Fault, rule
-
-# NumPy's exact test can take exponential time.
-MOST_WORK = 10**6
 
 
 @rule("separate-output", "The output shares no memory with an argument.")
@@ -40,13 +37,10 @@ def _memories(containers: list[Any]) -> list[tuple[Array, range]]:
 
 
 def _overlap(a: Array, a_addresses: range, b: Array, b_addresses: range) -> bool:
-    if not may_overlap(a, b):
-        # A tensor on a GPU is read as a copy, and so is any of Paddle's.
-        return max(a_addresses.start, b_addresses.start) < min(a_addresses.stop, b_addresses.stop)
-    try:
-        return on_device(a) or np.shares_memory(a, b, MOST_WORK)  # type: ignore[arg-type, unused-ignore]
-    except np.exceptions.TooHardError:
-        return True
+    if may_overlap(a, b):
+        return overlap(a, b)
+    # A tensor on a GPU is read as a copy, and so is any of Paddle's.
+    return max(a_addresses.start, b_addresses.start) < min(a_addresses.stop, b_addresses.stop)
 
 
 def _addresses(tensor: Any) -> range:

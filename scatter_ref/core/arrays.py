@@ -153,6 +153,14 @@ def may_overlap(a: Array, b: Array) -> bool:
     return bool(a.size and b.size) and a_start < b_end and b_start < a_end
 
 
+def overlap(a: Array, b: Array) -> bool:
+    """Like `may_overlap`, but exact on the host, unless NumPy's test would take exponential time."""
+    try:
+        return may_overlap(a, b) and (on_device(a) or np.shares_memory(a, b, 10**6))  # type: ignore[arg-type, unused-ignore]
+    except np.exceptions.TooHardError:
+        return True
+
+
 def _device_bytes(array: Any) -> tuple[int, int]:
     reaches = [step * (n - 1) for step, n in zip(array.strides, array.shape, strict=True)]
     start = array.data.ptr + sum(reach for reach in reaches if reach < 0)

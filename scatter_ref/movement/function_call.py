@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Arg, Array, as_array
+from ..core.arrays import Arg, Array, as_array, overlap
 from ..core.trace import same_value
 from .copies import Copier
 from .tensors import copy_of, is_numbers, is_tensor, like, parts_of, values_of
@@ -119,7 +119,7 @@ def _has_tensors(value: object) -> bool:
 
 def _overlaps(leaves: Sequence[ArrayArgument]) -> Iterator[tuple[int, int]]:
     views = {n: as_array(leaf.name, leaf.tensor) for n, leaf in enumerate(leaves) if is_tensor(leaf.tensor)}
-    return ((a, b) for a, b in itertools.permutations(views, 2) if np.shares_memory(views[a], views[b]))
+    return ((a, b) for a, b in itertools.permutations(views, 2) if overlap(views[a], views[b]))
 
 
 def outputs_of(returned: Any) -> list[Arg]:
