@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cache, partial, wraps
 from importlib import import_module
 from typing import Any
 
@@ -19,7 +19,7 @@ from .jax_marks import CacheKey, ad, jax, marked, miss_in_trace, source_info
 from .jax_probe import CallProbe, is_in_range
 from .jax_shadow import shadowing
 from .jax_unseen import noting_primitives
-from .patching import Function, Hook, after, functions, methods, rules
+from .patching import Function, Hook, after, clone, functions, methods, rules, swapped
 from .places import OURS, here, module_of, owner, stack
 from .source import statement_at
 
@@ -49,6 +49,11 @@ def hooks() -> Iterator[None]:
     writers |= {jax.lax.scatter_apply: partial(call_of, "jax.lax.scatter_apply")}
     found = {real: _hook(_write, read) for real, read in writers.items()}
     found |= {real: _hook(_read, read) for real, read in calls.READERS.items()}
+    # A trace is shared by all callers, so JAX's own jitted functions leave every module for a stand-in.
+    # Only a program that held one before the watch then reaches it, and what it traces can be hooked.
+    stand_ins = {real: _jitted_anew(real) for real in found if hasattr(real, "_jit_info")}
+    for real, stand_in in stand_ins.items():
+        found[stand_in] = found[real.__wrapped__] = found.pop(real)  # type: ignore[attr-defined]
     indexing = {"rewriting_take": _subscript, "take": found[jnp.take]}
     before = getattr(jax.config, CacheKey.OPTION)
     jax.config.update(CacheKey.OPTION, CacheKey.value)
@@ -57,6 +62,7 @@ def hooks() -> Iterator[None]:
             methods(import_module("jax._src.numpy.array_methods")._IndexUpdateRef, at),
             methods(import_module("jax._src.numpy.indexing"), indexing),
             methods(jnp.ufunc, {"at": _hook(_write, calls.ufunc_at)}),
+            swapped(stand_ins),
             functions(found, spared=("jax._src",)),
             shadowing(),
             noting_primitives(),
@@ -66,6 +72,12 @@ def hooks() -> Iterator[None]:
             yield
     finally:
         jax.config.update(CacheKey.OPTION, before)
+
+
+@cache
+def _jitted_anew(real: Any) -> Function:
+    own = wraps(real.__wrapped__)(clone(real.__wrapped__))
+    return jax.jit(own, static_argnames=real._jit_info.static_argnames, inline=real._jit_info.inline)
 
 
 def _hook(observe: Observer, read: Reader, arguments: Function = lambda *args: args) -> Hook:

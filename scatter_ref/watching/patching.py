@@ -151,27 +151,39 @@ def _unlocked(holder: Any) -> Iterator[None]:
         flags.value |= _IMMUTABLE
 
 
-@contextmanager
-def functions(hooks: Mapping[Function, Hook], spared: tuple[str, ...]) -> Iterator[None]:
+def functions(hooks: Mapping[Function, Hook], spared: tuple[str, ...]) -> AbstractContextManager[None]:
     """Hook functions wherever the program holds them, as in a `partial` that it made before the watch.
 
     The modules whose names start with `spared` are the framework's inside, whose own calls pass unseen.
     A function that is not written in Python can only be replaced in each module that has it.
     """
-    pairs = [(real, wrapper(real, hook)) for real, hook in hooks.items() if type(real) is not FunctionType]
-    with together(_redirected(real, hooks[real], spared) for real in hooks if type(real) is FunctionType):
-        _swap({id(real): wrapped for real, wrapped in pairs}, spared)
-        try:
-            yield
-        finally:
-            _swap({id(wrapped): real for real, wrapped in pairs}, (__name__,))
+    wrappers = {real: wrapper(real, hook) for real, hook in hooks.items() if type(real) is not FunctionType}
+    redirects = (_redirected(real, hooks[real], spared) for real in hooks if type(real) is FunctionType)
+    return together([*redirects, swapped(wrappers, spared)])
+
+
+@contextmanager
+def swapped(new: Mapping[Function, Function], spared: tuple[str, ...] = ()) -> Iterator[None]:
+    """Replace functions in each module that has them, unless its name starts with `spared`."""
+    _swap({id(old): function for old, function in new.items()}, spared)
+    try:
+        yield
+    finally:
+        _swap({id(function): old for old, function in new.items()}, ())
+
+
+def clone(function: FunctionType) -> FunctionType:
+    """A function that goes on running this code once the given one is hooked."""
+    made = FunctionType(
+        function.__code__, function.__globals__, None, function.__defaults__, function.__closure__
+    )
+    made.__kwdefaults__ = function.__kwdefaults__
+    return made
 
 
 @contextmanager
 def _redirected(function: FunctionType, hook: Hook, spared: tuple[str, ...]) -> Iterator[None]:
-    code, keywords = function.__code__, function.__kwdefaults__
-    real = FunctionType(code, function.__globals__, None, function.__defaults__, function.__closure__)
-    real.__kwdefaults__ = keywords
+    code, keywords, real = function.__code__, function.__kwdefaults__, clone(function)
 
     def call(*args: Any, **kwargs: Any) -> Any:
         caller = sys._getframe(1).f_back

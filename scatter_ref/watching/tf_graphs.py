@@ -44,22 +44,23 @@ def has_gpu() -> bool:
 
 def _function(function: Any, /, *_: Any, **__: Any) -> None:
     if tf.executing_eagerly():
-        ops = _ops_of_function(function)
-        if any(map(SCATTER.search, ops)):
-            miss("the scatters of a tf.function; to see them, use scatter-ref run --eager", here())
-        elif any(map(_GATHER.search, ops)) and (_XLA in ops or has_gpu()):
-            what = "the gathers of a tf.function, whose index neither XLA nor a GPU checks"
-            miss(f"{what}; to see them, use scatter-ref run --eager", here())
-        if any(map(_RUNS_A_DATASET.search, ops)):
-            _dataset()
+        _name(_ops_of_function(function), "a tf.function", "use scatter-ref run --eager")
 
 
 def _session(session: Any, /, *_: Any) -> None:
     graph, known = session.graph, _by_version(session.graph)
     if graph.version not in known:
-        known[graph.version] = any(map(SCATTER.search, _ops_of_graph(graph)))
-    if known[graph.version]:
-        miss("the scatters in the graph of a TensorFlow session; to see them, run it eagerly", here())
+        known[graph.version] = _ops_of_graph(graph)
+    _name(known[graph.version], "the graph of a TensorFlow session", "run it eagerly")
+
+
+def _name(ops: set[str], graph: str, how: str) -> None:
+    if any(map(SCATTER.search, ops)):
+        miss(f"the scatters of {graph}; to see them, {how}", here())
+    elif any(map(_GATHER.search, ops)) and (_XLA in ops or has_gpu()):
+        miss(f"the gathers of {graph}, whose index neither XLA nor a GPU checks; to see them, {how}", here())
+    if any(map(_RUNS_A_DATASET.search, ops)):
+        _dataset()
 
 
 def _dataset(*_: Any, **__: Any) -> None:
@@ -84,22 +85,19 @@ def _nodes_of(function: str) -> Iterator[Any]:
             yield from _nodes_of(called.name) if called.name else ()
 
 
-def _ops_of_graph(graph: Any) -> set[str]:
+def _ops_of_graph(graph: Any, *own_definition: Any) -> set[str]:
+    """With `_XLA` among them, if it or a function that it calls is compiled."""
     whole = graph.as_graph_def()
-    return _ops([*whole.node, *(node for inner in whole.library.function for node in inner.node_def)])
+    inner = whole.library.function
+    is_compiled = any(_XLA in each.attr and each.attr[_XLA].b for each in (*own_definition, *inner))
+    ops = _ops([*whole.node, *(node for function in inner for node in function.node_def)])
+    return ops | {_XLA} if is_compiled else ops
 
 
 def _ops(nodes: Iterable[Any]) -> set[str]:
     return {node.op for node in nodes if not _GRADIENT.search(node.name)}
 
 
-@once_each
-def _ops_of_function(function: Any) -> set[str]:
-    """With `_XLA` among them, if it or a function that it calls is compiled."""
-    inner = function.graph.as_graph_def().library.function
-    is_compiled = any(_XLA in each.attr and each.attr[_XLA].b for each in (function.function_def, *inner))
-    return _ops_of_graph(function.graph) | ({_XLA} if is_compiled else set())
-
-
+_ops_of_function = once_each(lambda function: _ops_of_graph(function.graph, function.function_def))
 # A session's graph may grow between two runs.
-_by_version = once_each(lambda graph: dict[int, bool]())
+_by_version = once_each(lambda graph: dict[int, set[str]]())

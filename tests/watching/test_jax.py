@@ -72,6 +72,30 @@ def test_a_function_that_the_program_took_hold_of_before_the_watch_is_seen():
     assert len(raised.traceback) == 1
 
 
+OWN_JITS = {
+    "take_along_axis": lambda f, x, n: f(x, jnp.array([n]), 0),
+    "put_along_axis": lambda f, x, n: f(x, jnp.array([n]), 7.0, 0, inplace=False),
+    "dynamic_index_in_dim": lambda f, x, n: f(x, jnp.array(n)),
+    "dynamic_update_index_in_dim": lambda f, x, n: f(x, jnp.ones(1), jnp.array(n), 0),
+}
+
+
+@pytest.mark.parametrize("name", OWN_JITS)
+def test_so_is_one_that_jax_jits_itself_and_has_just_traced_for_another_caller(name):
+    module, call, x = jnp if hasattr(jnp, name) else jax.lax, OWN_JITS[name], jnp.arange(3.0)
+    real = getattr(module, name)
+    held = functools.partial(real)
+    unwatched = call(held, x, 5)
+    for _ in range(2):
+        with sr.watch() as seen:
+            call(getattr(module, name), x, 1)
+            call(held, x, 1)
+            assert not seen.findings
+            np.testing.assert_array_equal(call(held, x, 5), unwatched)
+        assert [finding.kind for finding in seen.findings] == ["dropped"] and not seen.unseen
+        assert getattr(module, name) is real
+
+
 def scanned(x, indices):
     return jax.lax.scan(lambda x, index: (put(x, index), None), x, indices)[0].sum()
 

@@ -232,6 +232,15 @@ def test_a_graph_that_reads_is_named_only_if_a_bad_index_would_raise_no_error():
         assert ["gathers" in item.what for item in seen.unseen] == [True] * (read is not checked)
 
 
+@pytest.mark.parametrize("xla", [False, True])
+def test_a_session_is_named_where_its_gathers_go_unchecked(xla):
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        read = tf.function(lambda x, i: tf.gather(x, i), jit_compile=xla)(tf.ones(4), tf.constant([3]))
+        with sr.watch() as seen:
+            session.run(read)
+    assert ["gathers" in item.what for item in seen.unseen] == [True] * xla
+
+
 def test_a_discarded_result_is_found_and_a_variable_needs_none():
     x, state = tf.zeros(2), tf.Variable([0.0, 0.0])
     with sr.watch() as seen:
