@@ -53,7 +53,9 @@ def register(subparsers: Subparsers) -> None:
         help="exit with status 1 if there is a finding, or if something that may scatter was not examined",
     )
     parser.add_argument(
-        "--eager", action="store_true", help="turn off torch.compile and tf.function, to see inside them"
+        "--eager",
+        action="store_true",
+        help="turn off torch.compile, tf.function and paddle.jit.to_static, to see inside them",
     )
     parser.add_argument(
         "--check-all", action="store_true", help="check the output of every call, not only a line's first"
@@ -180,7 +182,9 @@ def _run_model(path: Path, loads: list[str]) -> int:
     from ..watching.onnx import BadModel, run_model
 
     if missing := [name for name in ("onnx", "onnxruntime") if not importlib.util.find_spec(name)]:
-        raise UsageError(f"running a model needs {' and '.join(missing)}; install scatter-ref[onnx]")
+        raise UsageError(
+            f"running a model needs {' and '.join(missing)}; run pip install onnx onnxruntime ml_dtypes"
+        )
     arrays = load_arrays(loads)
     try:
         run_model(path, arrays)

@@ -145,7 +145,7 @@ def _dropped(call: Call, rows: Rows) -> Iterator[Finding]:
         mend = "The call asks for this."
     elif "mode" in choices and is_skipped and not call.statement.is_subscript:
         asked = fixes.with_keywords('mode="fill"' if plan.is_gather else 'mode="drop"')
-        mend = f"Keep the index below {bad.size:,} or, if these entries are padding, say so: {asked}"
+        mend = f"Keep the index below {bad.size:,} or, if these entries are padding, drop them: {asked}"
     elif plan.address.style == "window" and total == 1 and len(extents) == plan.target.ndim:
         start = fixes.parts[bad.axis] if len(fixes.parts) == len(extents) > 1 else f"{fixes.i}[{bad.axis}]"
         mend = f"Keep the block inside, and check it: assert 0 <= {start} <= {bad.size - extents[bad.axis]}"
@@ -174,7 +174,7 @@ def _wrapped(call: Call, rows: Rows) -> Iterator[Finding]:
     if not shared.size or len(padding) != 1:
         count = negative.numbers.size
         sentence = negative.first + (f"; {count:,} indices wrap in all." if count > 1 else ".")
-        mend = "Such an index wraps around. It does not skip its update."
+        mend = "A negative index counts from the end, so its update is still applied."
         yield Finding("wrapped", count, sentence, mend, row=int(negative.numbers[0]), is_note=True)
         return
     head, fixes = int(rows.heads[shared[0]]), Fixes(call)
@@ -203,7 +203,7 @@ def _broken_promises(call: Call, rows: Rows) -> Iterator[Finding]:
             count, fact = numbers.size, "comes after a later one"
         if count:
             place = rows.place(int(rows.heads[numbers[0]]))
-            sentence = f"{name}=True is untrue, as {place} {fact}. The result is then undefined."
+            sentence = f"{name}=True, but {place} {fact}. The result is then undefined."
             mend = f"Take the promise back: {Fixes(call).with_keywords(f'{name}=False')}"
             yield Finding("broken-promise", count, sentence, mend, row=int(numbers[0]))
             return

@@ -214,7 +214,7 @@ class Examination:
         if self.error and self.error.rule == index_in_range.id:
             return self._refuse(self.error, late_error or _NO_ERROR)
         if self.error:
-            return miss("a call that the reference declines", self.place, str(self.error))
+            return miss("a call that scatter-ref does not support", self.place, str(self.error))
         plan = self.rows.plan
         if not (self.reference or self.may_round) or (output := read()) is None:
             # A read counts only where there is something to say.
@@ -222,7 +222,7 @@ class Examination:
         expected: tuple[Shape, Any] = plan.result_shape, plan.dtypes[2]
         if (output.shape, output.dtype) != expected:
             detail = f"it is {output.dtype} {output.shape}, not {expected[1]} {expected[0]}"
-            miss(f"a result of {self.call.op} that the reference does not model", self.place, detail)
+            miss(f"a result of {self.call.op} that scatter-ref cannot check", self.place, detail)
             return self._file(self.findings)
         rounded = rounding(self.call, self.rows, output) if self.may_round else ()
         wrong = self.reference.findings(output, self.place, is_compiled) if self.reference else ()
@@ -231,7 +231,11 @@ class Examination:
     def raised(self, error: Exception, on_gpu: str = "") -> None:
         """`on_gpu` is what the framework's docs say that a GPU does with an index that is out of range."""
         if self.error is None:
-            miss(f"a call of {self.call.op} that failed and broke no rule", self.place, error_text(error))
+            miss(
+                f"a call of {self.call.op} that raised an error which scatter-ref cannot explain",
+                self.place,
+                error_text(error),
+            )
             return
         remarks = [on_gpu] if on_gpu and self.error.rule == index_in_range.id else []
         self._refuse(self.error, quoted(error), *remarks, was_raised=True)

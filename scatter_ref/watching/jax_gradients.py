@@ -28,7 +28,7 @@ def blame(call: Call, place: Location, error: Exception) -> bool:
         return False
     call = call.written_as(statement_at(place, call))
     sentence = f"This call has no derivative for its updates. {quoted(error)}"
-    mend = f"If no index repeats, say so: {Fixes(call).with_keywords('unique_indices=True')}"
+    mend = f"If no index repeats, declare that: {Fixes(call).with_keywords('unique_indices=True')}"
     report(call, place._replace(within=TRACED), Finding("gradient", 1, sentence, mend))
     return True
 

@@ -119,7 +119,7 @@ def is_in_range(call: Call) -> bool:
             lambda value: np.asarray(value) if isinstance(value, jax.Array) else value
         ).plan
     except ScatterError as error:
-        raise CannotSee(f"a read that the reference declines: {error}") from None
+        raise CannotSee(f"a read that scatter-ref does not support: {error}") from None
     return not _any_outside(plan, [index.view(plan.address.shape) for _, _, index in plan.address.indexed()])
 
 

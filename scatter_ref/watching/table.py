@@ -7,7 +7,7 @@ from .summary import Summary
 
 MOST_NAMED = 6
 MOST_SOURCE_LINES = 8
-LIMITS = "A clean report does not rule out a wrong dim, or an index that is valid but not the one you meant."
+LIMITS = "Watching cannot detect a wrong dim, or a valid index that is not the one you meant."
 
 
 def headline(seen: Summary) -> str:

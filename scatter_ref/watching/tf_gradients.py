@@ -75,5 +75,5 @@ def _report(place: Location, op: Op) -> None:
         line = f"{x} {'*' if how == 'mul' else '/'} tf.math.unsorted_segment_prod({v}, {i}, {x}.shape[0])"
     else:
         line = f"tf.tensor_scatter_nd_{how}({x}, {f'tf.expand_dims({i}, -1)' if op.in_place else i}, {v})"
-    finding = Finding("gradient", 1, _SENTENCE, f"Go on with a tensor instead: updated = {line}")
+    finding = Finding("gradient", 1, _SENTENCE, f"Use a tensor in place of the variable: updated = {line}")
     count_calls(place, op.name, [finding], calls=0)
