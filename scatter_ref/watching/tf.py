@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from types import CodeType
 from typing import Any
 
 import numpy as np
 
 from ..catalog import FRAMEWORKS, OPS, Op, scatters
 from .eager import Arguments, eager_hook, only_if, plain, read_hook, unknown
-from .patching import Hook, functions, methods
+from .patching import Function, Hook, functions, methods
+from .places import owner
 from .tf_gradients import noting_reads, noting_the_write
 from .tf_graphs import SCATTER, has_gpu, naming_graphs
 
@@ -34,6 +36,7 @@ _ON_GPU = {
 @contextmanager
 def hooks() -> Iterator[None]:
     variables = import_module("tensorflow.python.ops.resource_variable_ops").BaseResourceVariable
+    autograph = import_module("tensorflow.python.autograph.impl.api")
     spaces = {
         "tf.raw_ops": (tf.raw_ops, _raw_hook),
         "tf.compat.v1": (tf.compat.v1, _variable_hook),
@@ -66,6 +69,7 @@ def hooks() -> Iterator[None]:
         methods(variables, only_if(tf.executing_eagerly, own)),
         noting_reads(variables),
         naming_graphs(),
+        methods(autograph, {"is_autograph_artifact": _needs_no_conversion}),
     ):
         yield
 
@@ -79,6 +83,12 @@ def eagerly() -> Iterator[None]:
         yield
     finally:
         tf.config.run_functions_eagerly(before)
+
+
+def _needs_no_conversion(real: Function, function: Any) -> bool:
+    """In `tf.function(tf.scatter_nd)`, AutoGraph would look for the source of a hook's code, and warn."""
+    code = getattr(function, "__code__", None)
+    return real(function) or (isinstance(code, CodeType) and owner(code.co_filename) == "ours")
 
 
 def _hook(op: Op, arguments: Arguments | None = None) -> Hook:

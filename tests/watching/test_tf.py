@@ -25,6 +25,14 @@ def test_a_script_that_imports_tensorflow_is_watched(tmp_path):
     assert "order-dependent" in report_of(program, tmp_path)
 
 
+def test_autograph_does_not_try_to_convert_a_hook(monkeypatch):
+    monkeypatch.setenv("AUTOGRAPH_STRICT_CONVERSION", "1")
+    with sr.watch() as seen:
+        result = tf.function(tf.scatter_nd)(tf.constant([[0], [0]]), tf.constant([1, 2]), [2])
+    assert result.numpy().tolist() == [3, 0]
+    assert len(seen.unseen) == 1 and "tf.function" in str(seen.unseen[0])
+
+
 def test_variables_and_refusals():
     def state():
         return tf.scatter_nd.__code__, tf.compat.v1.scatter_add.__code__, type(variable).scatter_add
