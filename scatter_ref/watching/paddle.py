@@ -57,8 +57,11 @@ def hooks() -> Iterator[None]:
     native = {
         name: found[real] for name, real in getmembers(paddle.Tensor, ismethoddescriptor) if real in found
     }
+    # `take` has no hook of its own, and is seen through the `index_select` that it calls.
+    select = {paddle.index_select: found.pop(paddle.index_select)}
     with (
         functions(found, spared=("paddle.tensor",)),
+        functions(select, spared=()),
         methods(paddle.Tensor, native | {"__setitem__": _setitem, "__getitem__": _getitem}),
         methods(graphs, dict.fromkeys(("__call__", "sot_call"), before(_graph))),
         methods(paddle.static.Executor, {"run": before(_execute)}),

@@ -99,6 +99,7 @@ READS = [
     lambda x, i: x.gather_nd(i[:, None]),
     lambda x, i: paddle.take_along_axis(x, i[:, None], 0),
     lambda x, i: x.index_select(i),
+    lambda x, i: paddle.take(x[:, 0], i),
     lambda x, i: paddle.nn.functional.embedding(i, x),
     lambda x, i: paddle.nn.Embedding(4, 2)(i[None]),
     lambda x, i: x[:, 0][i],
