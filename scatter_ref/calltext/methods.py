@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from .argmax import greatest, position_of, top_k
 from .constructors import Maker, read_shape, whole
 from .errors import Unknown
-from .ranking import greatest, position_of, top_k
 from .values import NUMPY, Symbol, Tensor
 
 # What a device is called where the text does not say which it is.

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from ..jax.lax import ScatterDimensionNumbers
+from .argmax import top_k_of_rows
 from .arithmetic import bounded
 from .constructors import Maker, read_shape, whole
 from .methods import SOME_DEVICE
-from .ranking import top_k_of_rows
 from .subscripts import read_part
 from .values import IndexedSlices, Instance, Tensor, TopK, unwrap
 

@@ -1,6 +1,6 @@
 """Give each write of a call its colour."""
 
-from ..core.remembering import remembered
+from ..core.weak_cache import remembered
 from ..words.story import Story
 from .palette import HUES
 

@@ -10,8 +10,8 @@ from ..calltext import read
 from ..checking.mistakes import MISTAKES
 from ..core.arrays import kind, to_host
 from ..core.trace import Trace
+from ..draw.exercise import Question
 from ..draw.live import script_json
-from ..draw.question import Question
 from ..explanation import Explanation
 from ..words.exercise import solved_cell
 from ..words.numbers import number

@@ -9,9 +9,9 @@ import numpy as np
 
 from ..backends import execute
 from ..core.arrays import Array
-from ..core.remembering import remembered
 from ..core.replay import replay
 from ..core.trace import Cell, Trace, Write
+from ..core.weak_cache import remembered
 from .formula import destination
 from .numbers import number as spelt
 from .panel import Panel

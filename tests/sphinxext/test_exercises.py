@@ -5,7 +5,7 @@ import json
 from scatter_ref.calltext import parse
 from scatter_ref.catalog import OPS
 from scatter_ref.checking.mistakes import MISTAKES
-from scatter_ref.draw.question import Question
+from scatter_ref.draw.exercise import Question
 from scatter_ref.explanation import Explanation
 from scatter_ref.sphinxext._exercise import _slips
 from scatter_ref.words.english import ENGLISH

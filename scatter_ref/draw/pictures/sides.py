@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...core.remembering import remembered
+from ...core.weak_cache import remembered
 from ...words.numbers import number
 from ...words.story import Story
 from ..layout import moved

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...core.remembering import remembered
+from ...core.weak_cache import remembered
 from ...words.arithmetic import beside
 from ...words.story import Story
 from ...words.wording import say

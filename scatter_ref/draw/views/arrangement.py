@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 
-from ...core.remembering import remembered
+from ...core.weak_cache import remembered
 from ..layout import Region, centred, column, row, ruled
 from ..parts.sharing import Inputs, Role
 from ..pictures import SPACINGS
