@@ -67,7 +67,7 @@ def hooks() -> Iterator[None]:
             shadowing(),
             noting_primitives(),
             live_members_only(),
-            rules(ad.primitive_jvps, {jax.lax.scatter_mul_p: after(jax_gradients.blame_earlier_trace)}),
+            rules(ad.primitive_jvps, {jax.lax.scatter_mul_p: after(_differentiated)}),
         ):
             yield
     finally:
@@ -118,6 +118,12 @@ def _write(run: Callable[[], Any], read: Reader, args: tuple[Any, ...], kwargs: 
                 jax_gradients.remember(joined(read, skeleton, list(map(zeros, arrays))), place)
         return _followed(CallProbe(read, skeleton, place), result, arrays)
     return result
+
+
+def _differentiated(error: Exception | None, *_: Any, **__: Any) -> None:
+    """A call that is still in its hook is blamed there, and not also for an earlier trace of its line."""
+    if error and not any(frame.f_code is _write.__code__ for frame in stack(sys._getframe())):
+        jax_gradients.blame_earlier_trace(error)
 
 
 def _read(run: Callable[[], Any], read: Reader, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:

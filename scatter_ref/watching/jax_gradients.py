@@ -33,10 +33,8 @@ def blame(call: Call, place: Location, error: Exception) -> bool:
     return True
 
 
-def blame_earlier_trace(error: Exception | None, *_: Any, **__: Any) -> None:
-    """Only an equation of an earlier trace has a traceback. Any other call is still in its hook."""
-    if error:
-        frames = getattr(source_info.current().traceback, "frames", ())
-        lines = (Line(frame.file_name, frame.line_num) for frame in frames)
-        if found := next(filter(None, map(_products.get, lines)), None):
-            blame(*found, error)
+def blame_earlier_trace(error: Exception) -> None:
+    frames = getattr(source_info.current().traceback, "frames", ())
+    lines = (Line(frame.file_name, frame.line_num) for frame in frames)
+    if found := next(filter(None, map(_products.get, lines)), None):
+        blame(*found, error)

@@ -181,6 +181,8 @@ def scale(gain, **options):
     ids=["eager", "jit", "scan"],
 )
 def test_a_product_without_a_derivative_names_its_forward_line(function):
+    with sr.watch():
+        jax.make_jaxpr(scale)(jnp.ones(2))
     for _ in range(2):
         with sr.watch() as seen, pytest.raises(NotImplementedError):
             jax.grad(function)(jnp.ones(2))
@@ -190,6 +192,18 @@ def test_a_product_without_a_derivative_names_its_forward_line(function):
     with sr.watch() as seen:
         assert jax.grad(scale)(jnp.ones(2), unique_indices=True).tolist() == [1, 1]
     assert not kinds(seen)
+
+
+@pytest.mark.parametrize("transform", [lambda function: function, jax.jit], ids=["eager", "jit"])
+def test_another_line_with_the_same_shapes_is_not_blamed(transform):
+    def again(gain):
+        return jnp.ones(3).at[np.array([2, 0])].multiply(gain).sum()
+
+    with sr.watch() as seen:
+        jax.jit(scale)(jnp.ones(2))
+        with pytest.raises(NotImplementedError):
+            jax.grad(transform(again))(jnp.ones(2))
+    assert [site.line for site in seen.sites if site.findings] == [again.__code__.co_firstlineno + 1]
 
 
 def test_a_block_counts_as_one_index():
