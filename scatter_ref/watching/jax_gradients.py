@@ -1,6 +1,5 @@
 """Lead from JAX's refusal to differentiate a product to its line, which may be in an earlier trace."""
 
-
 from ..catalog.call import Call
 from ..findings import Finding
 from ..findings.fixes import Fixes
