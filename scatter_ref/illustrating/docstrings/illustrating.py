@@ -63,7 +63,7 @@ class _ExampleRuns:
 def _best(runs: _ExampleRuns, options: Mapping[str, Any]) -> Illustration | str:
     surveyed = runs.run(survey, _OTHER_SEED)
     sightings = [item for item in surveyed.items if isinstance(item, Sighting)]
-    fit = sorted((each for each in sightings if not each.flaw), key=lambda each: -each.merit)
+    fit = sorted((each for each in sightings if not each.flaw), key=lambda each: -each.score)
     reasons = []
     for sighting in fit[:_MOST_ATTEMPTS]:
         if isinstance(result := _drawn(runs, sighting, options), Illustration):

@@ -28,7 +28,7 @@ class Sighting(NamedTuple):
 
     number: int
     digest: bytes = b""
-    merit: float = -math.inf
+    score: float = -math.inf
     flaw: str | None = None
 
 
@@ -58,8 +58,8 @@ def survey(docstring: Docstring, seed: int, send: Send) -> None:
             call.make()
             send(Sighting(call.number, flaw=str(unfit)))
         else:
-            merit = _merit(made) - _LAST_RESORT * call.is_namesake
-            send(Sighting(call.number, made.digest, merit, _flaw(made)))
+            score = _score(made) - _LAST_RESORT * call.is_namesake
+            send(Sighting(call.number, made.digest, score, _flaw(made)))
 
     Runner(docstring, handle, seed, garbage=0).run(send)
 
@@ -111,7 +111,7 @@ def _flaw(made: Made) -> str | None:
     return None
 
 
-def _merit(made: Made) -> float:
+def _score(made: Made) -> float:
     """High for distinct, short values in a matrix of a fitting size, which come out in another order."""
     if _flaw(made):
         return -math.inf
