@@ -20,7 +20,7 @@ from ..findings import Finding
 from .eager import eager_hook, only_if, plain, read_hook, unknown
 from .examining import CannotSee, harmless, is_watching, observe, quoted, report, require_bfloat16
 from .patching import Function, after, before, functions, methods, once_each
-from .places import here
+from .places import here, owner
 from .sites import miss
 from .source import changes_a_copy
 from .statements import assignment, operator_of
@@ -65,6 +65,7 @@ def hooks() -> Iterator[None]:
         methods(paddle.Tensor, native | {"__setitem__": _setitem, "__getitem__": _getitem}),
         methods(graphs, dict.fromkeys(("__call__", "sot_call"), before(_graph))),
         methods(paddle.static.Executor, {"run": before(_execute)}),
+        methods(import_module("paddle.jit.sot.translate"), {"eval_frame_callback": _translated}),
     ):
         yield
 
@@ -78,6 +79,13 @@ def eagerly() -> AbstractContextManager[None]:
     return methods(
         import_module("paddle.jit.dy2static.program_translator").StaticFunction, {"__call__": call}
     )
+
+
+def _translated(real: Function, frame: Any, **options: Any) -> Any:
+    """Where `to_static` falls back to Python, it would try to trace our hooks and all that they call."""
+    if owner(frame.f_code.co_filename) != "ours":
+        return real(frame, **options)
+    return paddle.jit.sot.opcode_translator.custom_code.CustomCode(None, disable_eval_frame=True)
 
 
 def _setitem(real: Function, tensor: Any, index: Any, values: Any) -> Any:

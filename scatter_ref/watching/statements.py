@@ -4,6 +4,7 @@ import dis
 import functools
 from types import CodeType, FrameType
 
+from .examining import CannotSee
 from .places import stack
 
 _STORE = "STORE_SUBSCR"
@@ -16,6 +17,11 @@ def is_storing(frame: FrameType) -> bool:
 
 def operator_of(frame: FrameType) -> str:
     """For a frame at the store of a statement such as `x[i] *= v`, the sign of its operator."""
+    # Paddle cuts a function into pieces with such names, and a cut may part an operator from its store.
+    if frame.f_code.co_name.startswith(("#", "$")):
+        raise CannotSee(
+            "an assignment in a function under paddle.jit; to see it, use scatter-ref run --eager"
+        )
     return _operators(frame.f_code)[1].get(frame.f_lasti, "")
 
 
@@ -27,7 +33,8 @@ def coming_store(frame: FrameType) -> int | None:
 def assignment(frame: FrameType | None) -> FrameType | None:
     """The frame of the statement behind a store, which a subclass or a wrapper may have passed on."""
     storing = list(filter(is_storing, stack(frame)))
-    return next(filter(operator_of, storing), next(iter(storing), None))
+    augmented = (each for each in storing if each.f_lasti in _operators(each.f_code)[1])
+    return next(augmented, next(iter(storing), None))
 
 
 @functools.lru_cache(maxsize=1024)

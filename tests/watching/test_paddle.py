@@ -166,6 +166,32 @@ def test_only_a_graph_that_scatters_is_named_and_eagerly_it_is_examined(function
     assert bool(seen.findings) == does_scatter and not seen.unseen
 
 
+def test_to_static_does_not_trace_a_hook():
+    x, index = paddle.zeros([2]), paddle.to_tensor([0, 0])
+    with sr.watch() as seen:
+        result = paddle.jit.to_static(paddle.scatter, full_graph=False)(x, index, paddle.arange(2.0))
+    assert result.tolist() == [1, 0]
+    assert [finding.kind for finding in seen.findings] == ["order-dependent"] and not seen.unseen
+
+
+def test_nor_one_of_numpy_and_a_statement_that_it_cuts_in_two_is_not_called_clean(tmp_path):
+    program = """
+import numpy as np, paddle
+
+@paddle.jit.to_static(full_graph=False)
+def count(x):
+    counts = np.zeros(3)
+    counts[[0, 0]] += 1
+    np.add.at(counts, [0, 0], 1)
+    return x + float(counts[0])
+
+assert count(paddle.ones([2])).tolist() == [4, 4]
+"""
+    report = report_of(program, tmp_path)
+    assert "an assignment in a function under paddle.jit" in report and "numpy.add.at" in report
+    assert "numpy.setitem" not in report and "itself failed" not in report
+
+
 def test_a_function_is_saved_eagerly_and_named_when_it_is_loaded(tmp_path):
     x, index = paddle.to_tensor([1.0, 2.0]), paddle.to_tensor([0, 0])
     with eagerly():
