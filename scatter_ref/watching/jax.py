@@ -77,7 +77,10 @@ def hooks() -> Iterator[None]:
 @cache
 def _jitted_anew(real: Any) -> Function:
     own = wraps(real.__wrapped__)(clone(real.__wrapped__))
-    return jax.jit(own, static_argnames=real._jit_info.static_argnames, inline=real._jit_info.inline)
+    anew = jax.jit(own, static_argnames=real._jit_info.static_argnames, inline=real._jit_info.inline)
+    # Only the program calls these, so they trace the function that is hooked.
+    vars(anew).update({name: getattr(real, name) for name in ("lower", "trace", "eval_shape", "clear_cache")})
+    return anew
 
 
 def _hook(observe: Observer, read: Reader, arguments: Function = lambda *args: args) -> Hook:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial, wraps
 from importlib import import_module
-from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -69,7 +69,7 @@ def hooks() -> Iterator[None]:
         methods(variables, only_if(tf.executing_eagerly, own)),
         noting_reads(variables),
         naming_graphs(),
-        methods(autograph, {"is_autograph_artifact": _needs_no_conversion}),
+        methods(autograph, {"_convert_actual": _converted}),
     ):
         yield
 
@@ -85,10 +85,14 @@ def eagerly() -> Iterator[None]:
         tf.config.run_functions_eagerly(before)
 
 
-def _needs_no_conversion(real: Function, function: Any) -> bool:
-    """In `tf.function(tf.scatter_nd)`, AutoGraph would look for the source of a hook's code, and warn."""
-    code = getattr(function, "__code__", None)
-    return real(function) or (isinstance(code, CodeType) and owner(code.co_filename) == "ours")
+def _converted(real: Function, function: Any, context: Any) -> Any:
+    """AutoGraph cannot convert a hook, as in `tf.function(tf.scatter_nd)`, and has no need to."""
+    if not hasattr(function, "__code__") or owner(function.__code__.co_filename) != "ours":
+        return real(function, context)
+    unbound = getattr(function, "__func__", function)
+    same: Any = wraps(unbound)(partial(unbound))
+    same.ag_source_map = {}
+    return same
 
 
 def _hook(op: Op, arguments: Arguments | None = None) -> Hook:

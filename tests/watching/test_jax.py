@@ -96,6 +96,15 @@ def test_so_is_one_that_jax_jits_itself_and_has_just_traced_for_another_caller(n
         assert getattr(module, name) is real
 
 
+def test_one_that_jax_jits_itself_can_still_be_compiled_ahead_of_time():
+    x, index = jnp.arange(3.0), jnp.array([5])
+    with sr.watch() as seen:
+        assert jnp.take_along_axis.eval_shape(x, index, axis=0).shape == (1,)
+        result = jnp.take_along_axis.lower(x, index, axis=0).compile()(x, index)
+    assert np.isnan(result).all()
+    assert [finding.kind for finding in seen.findings] == ["dropped"] and not seen.unseen
+
+
 def scanned(x, indices):
     return jax.lax.scan(lambda x, index: (put(x, index), None), x, indices)[0].sum()
 

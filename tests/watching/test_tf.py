@@ -33,6 +33,18 @@ def test_autograph_does_not_try_to_convert_a_hook(monkeypatch):
     assert len(seen.unseen) == 1 and "tf.function" in str(seen.unseen[0])
 
 
+def test_what_autograph_makes_of_a_hooked_function_is_watched(monkeypatch):
+    monkeypatch.setenv("AUTOGRAPH_STRICT_CONVERSION", "1")
+    variable = tf.Variable([0, 0])
+    with sr.watch() as seen:
+        result = tf.autograph.to_graph(tf.tensor_scatter_nd_update)([0, 0], [[0], [0]], [1, 2])
+        tf.function(variable.scatter_nd_add)([[1], [1]], [1, 2])
+        with pytest.raises(ValueError, match="Dimensions"):
+            tf.function(tf.scatter_nd)([[0], [0]], [1, 2, 3], [2])
+    assert result.numpy().tolist() == [2, 0] and variable.numpy().tolist() == [0, 3]
+    assert [finding.kind for finding in seen.findings] == ["order-dependent"]
+
+
 def test_variables_and_refusals():
     def state():
         return tf.scatter_nd.__code__, tf.compat.v1.scatter_add.__code__, type(variable).scatter_add
