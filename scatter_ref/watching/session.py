@@ -31,6 +31,8 @@ class Watch(Seen):
             if self._record in OPEN:
                 raise RuntimeError("This watch is open already.")
             if not OPEN:
+                # A forked child still has its parent's hooks.
+                _hooks.close()
                 _hooks.enter_context(hooks.installed(hooks.HOOKS))
             OPEN.append(self._record)
         return self

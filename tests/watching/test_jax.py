@@ -105,6 +105,20 @@ def test_one_that_jax_jits_itself_can_still_be_compiled_ahead_of_time():
     assert [finding.kind for finding in seen.findings] == ["dropped"] and not seen.unseen
 
 
+def test_a_child_that_was_forked_in_a_watch_can_open_its_own():
+    program = """
+import os, jax.numpy as jnp, scatter_ref as sr
+with sr.watch():
+    if os.fork():
+        os.wait()
+    else:
+        with sr.watch() as seen:
+            jnp.take_along_axis(jnp.arange(3.0), jnp.array([5]), 0)
+        print(*(finding.kind for finding in seen.findings))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "dropped\n"
+
+
 def scanned(x, indices):
     return jax.lax.scan(lambda x, index: (put(x, index), None), x, indices)[0].sum()
 
