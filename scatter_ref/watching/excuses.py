@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ..core.rules import listed
 from ..findings import KINDS
 from .places import Line, Location
-from .source import source_of
+from .source_files import source_of
 
 UNSEEN = "unseen"
 _COMMENT = re.compile(r"#\s*scatter-ref:\s*ignore(?:\s*\[([^\]]*)\]|(?![\w\[-]))")

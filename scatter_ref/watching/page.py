@@ -17,7 +17,7 @@ from .excerpt import excerpt
 from .places import Line
 from .seen import Seen
 from .sites import Site
-from .source import source_of
+from .source_files import source_of
 from .summary import Summary
 from .table import closing_lines, headline, note_lines, share, table
 

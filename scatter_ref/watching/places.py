@@ -149,6 +149,11 @@ def _is_users(frame: FrameType) -> bool:
 _spots: dict[tuple[int, int], tuple[Line, Position, CodeType]] = {}
 
 
+def is_rewritten(code: CodeType) -> bool:
+    """Paddle cuts a function into pieces with such names, whose positions are not those of the source."""
+    return code.co_name.startswith(("#", "$"))
+
+
 def spot(frame: FrameType) -> tuple[Line, Position]:
     code = frame.f_code
     if (found := _spots.get((id(code), frame.f_lasti))) is None:
@@ -157,6 +162,7 @@ def spot(frame: FrameType) -> tuple[Line, Position]:
         _, line, _, column = next(itertools.islice(code.co_positions(), max(frame.f_lasti, 0) // 2, None))
         steps = dis.get_instructions(code) if code.co_name.startswith("<") else ()
         is_shown = any("PRINT" in step.opname or step.argrepr == "INTRINSIC_PRINT" for step in steps)
-        found = Line(code.co_filename, frame.f_lineno or 0), Position(line, column, is_shown), code
+        position = Position(line, None if is_rewritten(code) else column, is_shown)
+        found = Line(code.co_filename, frame.f_lineno or 0), position, code
         _spots[id(code), frame.f_lasti] = found
     return found[:2]

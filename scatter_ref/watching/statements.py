@@ -5,7 +5,7 @@ import functools
 from types import CodeType, FrameType
 
 from .examining import CannotSee
-from .places import stack
+from .places import is_rewritten, stack
 
 _STORE = "STORE_SUBSCR"
 _STORE_CODE = dis.opmap[_STORE]
@@ -17,8 +17,8 @@ def is_storing(frame: FrameType) -> bool:
 
 def operator_of(frame: FrameType) -> str:
     """For a frame at the store of a statement such as `x[i] *= v`, the sign of its operator."""
-    # Paddle cuts a function into pieces with such names, and a cut may part an operator from its store.
-    if frame.f_code.co_name.startswith(("#", "$")):
+    # A cut may part an operator from its store.
+    if is_rewritten(frame.f_code):
         raise CannotSee(
             "an assignment in a function under paddle.jit; to see it, use scatter-ref run --eager"
         )

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from .seen import Seen
-from .source import source_of
+from .source_files import source_of
 
 
 class Item(NamedTuple):

@@ -192,6 +192,17 @@ assert count(paddle.ones([2])).tolist() == [4, 4]
     assert "numpy.setitem" not in report and "itself failed" not in report
 
 
+def test_a_result_that_is_thrown_away_in_rewritten_code_is_not_called_clean():
+    def forgetful(x, index):
+        print(end="")
+        paddle.scatter(x, index, x)
+        return x
+
+    with sr.watch() as seen:
+        paddle.jit.to_static(forgetful, full_graph=False)(paddle.ones([2]), paddle.to_tensor([0, 1]))
+    assert ["thrown away" in item.what for item in seen.unseen] == [True]
+
+
 def test_a_function_is_saved_eagerly_and_named_when_it_is_loaded(tmp_path):
     x, index = paddle.to_tensor([1.0, 2.0]), paddle.to_tensor([0, 0])
     with eagerly():

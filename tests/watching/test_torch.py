@@ -362,3 +362,13 @@ def test_a_model_in_a_shared_library_is_named(runner):
     with sr.watch() as seen, pytest.raises(TypeError):
         getattr(torch._C._aoti, runner).run(None, [])
     assert "AOTInductor" in seen.unseen[0].what
+
+
+@pytest.mark.parametrize(
+    "line", ["x.scatter(0, index[:1], x)", "x[index] = x[index] + 1", "x[index].add_(1)"]
+)
+def test_code_without_source_is_not_called_clean(line):
+    for _ in range(2):
+        with sr.watch() as seen:
+            exec(line, {"x": torch.zeros(2), "index": torch.tensor([0, 0])})
+        assert ["run the code from a file" in item.what for item in seen.unseen] == [True]
